@@ -1,0 +1,87 @@
+"""Installs and runs Apache Flink, as a local cluster inside one JVM."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+from .outcome import Outcome, Rows, count_rows
+from .paths import PEERS
+from .process import THREADS, BenchError, Command, measure, measure_once, output_of, progress
+
+THROUGHPUT_FLAGS = ["-Xmx10g", "-XX:+UseParallelGC", f"-Dflink.parallelism.default={THREADS}"]
+QUICK_START_FLAGS = [
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-Xms512m",
+    "-Dflink.parallelism.default=1",
+    "-Dflink.taskmanager.memory.managed.size=128m",
+    "-Dflink.taskmanager.memory.network.min=16m",
+    "-Dflink.taskmanager.memory.network.max=16m",
+]
+
+JOB_SECONDS = re.compile(r"^job seconds: ([\d.]+)$", re.MULTILINE)
+SUBTASK_PREFIX = re.compile(rb"^\d+> ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to write a job for Flink."""
+
+    name: str
+    runtime_mode: str
+    program: tuple[str, ...]  # a class in bench/peers/flink, and its arguments
+
+
+def sql(script: Path, runtime_mode: str) -> Form:
+    return Form(f"{runtime_mode} SQL", runtime_mode, ("TimeSql", str(script)))
+
+
+def hot_items_datastream(items: str, score: str, plan: str) -> Form:
+    """HotItems.java explains the arguments."""
+    return Form(f"DataStream, {plan}", "streaming", ("HotItems", items, score, plan))
+
+
+@cache
+def install() -> str:
+    """Returns the class path."""
+    return output_of([PEERS / "flink" / "install"])
+
+
+def version() -> str:
+    install()
+    flink = ElementTree.parse(PEERS / "flink" / "pom.xml").findtext(".//{*}flink.version")
+    java = " ".join(output_of(["java", "--version"]).split()[:2])
+    return f"Flink {flink} on {java}"
+
+
+def command(form: Form, flags: list[str]) -> Command:
+    mode = f"-Dflink.execution.runtime-mode={form.runtime_mode}"
+    return ["java", *flags, mode, "-cp", install(), *form.program]
+
+
+def read_rows(output: Path) -> Rows:
+    return count_rows(SUBTASK_PREFIX.sub(b"", output.read_bytes()))
+
+
+def run(form: Form, folder: Path) -> Outcome:
+    """Times the job alone, without start-up and planning. It is long, so it runs once."""
+    engine = f"Flink ({form.name})"
+    progress(f"  {engine}")
+    output = folder / "flink.out"
+    usage = measure_once(command(form, THROUGHPUT_FLAGS), output)
+    reported = JOB_SECONDS.search(usage.stderr)
+    if not reported:
+        raise BenchError(f"{engine} did not report its time\n{usage.stderr}")
+    progress(f"    {reported[0]}")
+    return Outcome(engine, float(reported[1]), usage.peak_bytes, read_rows(output))
+
+
+def run_from_cold(form: Form, folder: Path) -> Outcome:
+    """Times the whole process, with the JVM and Flink tuned to start quickly."""
+    engine = f"Flink ({form.name}, whole process)"
+    progress(f"  {engine}")
+    output = folder / "flink.out"
+    usage = measure(command(form, QUICK_START_FLAGS), output)
+    return Outcome(engine, usage.seconds, usage.peak_bytes, read_rows(output))

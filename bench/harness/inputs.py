@@ -1,0 +1,63 @@
+"""Generates inputs into the cache, and lays out the folder in which a job runs."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .options import Options
+from .paths import BENCH, CACHE, TOOLS
+from .process import failure, progress
+
+SEED = 1
+
+
+@dataclass(frozen=True)
+class Input:
+    file_name: str  # as the jobs spell it
+    workload: str  # one of bench/generate.c's
+    rows: int
+    keys: int | None = None
+
+
+def generate(source: Input, options: Options) -> Path:
+    arguments = [source.workload, str(options.scaled(source.rows)), str(SEED)]
+    if source.keys:
+        arguments.append(str(source.keys))
+    generator_digest = hashlib.sha256((BENCH / "generate.c").read_bytes()).hexdigest()[:12]
+    path = CACHE / "inputs" / generator_digest / "-".join(arguments)
+    if path.exists():
+        return path
+
+    progress(f"  generating {path}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = [str(TOOLS / "generate"), *arguments]
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        partial = Path(scratch, path.name)
+        with partial.open("wb") as file:
+            if status := subprocess.run(command, stdout=file).returncode:
+                raise failure(command, status)
+            os.fsync(file.fileno())  # or writing it back would compete with the first timed run
+        partial.rename(path)
+    return path
+
+
+def load_into_page_cache(path: Path) -> None:
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
+@contextmanager
+def workspace(options: Options, *sources: Input) -> Iterator[Path]:
+    """A temporary folder that holds each input under the name its jobs expect."""
+    with tempfile.TemporaryDirectory(prefix="weir-bench-") as folder:
+        for source in sources:
+            path = generate(source, options)
+            load_into_page_cache(path)
+            Path(folder, source.file_name).symlink_to(path)
+        yield Path(folder)

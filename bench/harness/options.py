@@ -1,0 +1,15 @@
+"""The choices that hold for a whole run of the benchmarks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Options:
+    weir: Path
+    peers: frozenset[str]
+    scale: float
+    every_form: bool
+
+    def scaled(self, count: int) -> int:
+        return max(100, round(count * self.scale))

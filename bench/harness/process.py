@@ -1,0 +1,83 @@
+"""Runs programs, and measures them as whole processes on the same cores."""
+
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .paths import TOOLS
+
+THREADS = 2
+
+LEAST_RUNS = 3
+MOST_RUNS = 21
+ENOUGH_SECONDS = 3.0
+
+Command = Sequence[str | Path]
+
+
+class BenchError(Exception):
+    """A step failed, and the message says which and why."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    peak_bytes: int
+    stderr: str
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def failure(command: Command, status: int, stderr: str = "") -> BenchError:
+    summary = f"{shlex.join(map(str, command))} ended with status {status}"
+    return BenchError(f"{summary}\n{stderr[:4000]}".rstrip())
+
+
+def output_of(command: Command, directory: Path | None = None) -> str:
+    """Runs a command that is not timed. Its standard error goes to the user."""
+    done = subprocess.run(command, cwd=directory, stdout=subprocess.PIPE, text=True)
+    if done.returncode != 0:
+        raise failure(command, done.returncode, done.stdout)
+    return done.stdout.strip()
+
+
+def confine_to_cores() -> None:
+    """A JVM spreads over every core whatever its parallelism, so all engines get the same few."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
+
+
+def measure_once(command: Command, output: Path) -> Usage:
+    """Runs `command` in the folder of `output`, which receives its standard output."""
+    report = output.with_suffix(".usage")
+    with output.open("wb") as stdout:
+        done = subprocess.run(
+            [TOOLS / "measure", report, *command],
+            cwd=output.parent,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            preexec_fn=confine_to_cores,
+        )
+    if done.returncode != 0:
+        raise failure(command, done.returncode, done.stderr)
+    seconds, peak_kib = report.read_text().split()
+    return Usage(float(seconds), int(peak_kib) * 1024, done.stderr)
+
+
+def measure(command: Command, output: Path) -> Usage:
+    """The median time and the highest peak of several runs. Quick commands run more often."""
+    runs: list[Usage] = []
+    while len(runs) < LEAST_RUNS or (
+        len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS
+    ):
+        runs.append(measure_once(command, output))
+    seconds = statistics.median(run.seconds for run in runs)
+    return Usage(seconds, max(run.peak_bytes for run in runs), runs[-1].stderr)

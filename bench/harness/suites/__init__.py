@@ -1,0 +1,17 @@
+"""The table of suites. A suite is a file of named cases; a case measures and returns findings."""
+
+from collections.abc import Callable, Mapping
+
+from ..options import Options
+from ..report import Finding
+from . import headline, latency, scaling, startup, variants
+
+Case = Callable[[Options], list[Finding]]
+
+SUITES: dict[str, Mapping[str, Case]] = {
+    "headline": headline.CASES,
+    "scaling": scaling.CASES,
+    "startup": startup.CASES,
+    "latency": latency.CASES,
+    "variants": variants.CASES,
+}
