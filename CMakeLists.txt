@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.25)
+project(weir C CXX)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+# Release ships. Dev compiles fastest. Asan (with UBSan) and Tsan are for the tests.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+foreach(language C CXX)
+  set(CMAKE_${language}_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+  set(CMAKE_${language}_FLAGS_DEV "-O0 -g")
+  set(CMAKE_${language}_FLAGS_ASAN
+      "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer")
+  set(CMAKE_${language}_FLAGS_TSAN "-O1 -g1 -fsanitize=thread")
+endforeach()
+# Fused multiply-adds would round differently from Flink.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
+                  libmd libpcre2-8 libutf8proc libxxhash libzstd simdjson zlib)
+find_library(CCTZ cctz REQUIRED)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER engine_sources EXCLUDE REGEX "/src/cli/")
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC include src)
+target_link_libraries(engine PUBLIC PkgConfig::LIBS ${CCTZ} Threads::Threads m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+add_executable(weir ${cli_sources})
+target_link_libraries(weir engine)
+endif()
+
+# Each bench/NAME.c is the program bench/NAME.
+add_custom_target(bench-tools)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+foreach(source ${bench_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench-${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(bench-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
+  target_link_libraries(bench-${name} engine)
+  add_dependencies(bench-tools bench-${name})
+endforeach()
+
+# Each tests/unit/NAME_test.c is a cmocka program. The other files there serve them all.
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(CMOCKA_FOUND)
+  enable_testing()
+  add_custom_target(unit-tests)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+  file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/*.c)
+  list(FILTER support_sources EXCLUDE REGEX "_test.c$")
+  add_library(test-support STATIC EXCLUDE_FROM_ALL ${support_sources})
+  target_link_libraries(test-support PUBLIC engine PkgConfig::CMOCKA)
+  foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} test-support)
+    add_dependencies(unit-tests ${name})
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

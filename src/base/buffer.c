@@ -1,0 +1,32 @@
+/* Growing buffers. */
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void buffer_grow(buffer *b, size_t extra)
+{
+    if (extra > PTRDIFF_MAX) memory_exhausted();
+    size_t capacity = round_up(MAX(b->size + extra + 1, b->capacity + b->capacity / 2), 256);
+    b->data = memory_resize(b->budget, b->data, b->capacity, capacity);
+    b->capacity = capacity;
+}
+
+void buffer_deinit(buffer *b)
+{
+    memory_free(b->budget, b->data, b->capacity);
+    *b = (buffer){.budget = b->budget};
+}
+
+void buffer_printf(buffer *b, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    char *end = buffer_reserve(b, size + 1);
+    va_start(args, format);
+    vsnprintf(end, size + 1, format, args);
+    va_end(args);
+    b->size += size;
+}

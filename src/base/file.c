@@ -1,0 +1,68 @@
+/* Retries the short and interrupted transfers that POSIX allows. */
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+weir_status file_write(int fd, str bytes, const char *name, weir_error *err)
+{
+    while (bytes.size) {
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        if (written >= 0)
+            bytes = str_slice(bytes, (size_t)written, bytes.size);
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        else if (errno == EPIPE)
+            return fail(err, WEIR_CLOSED, "%s was closed by its reader", name);
+        else if (errno != EINTR)
+            return fail_errno(err, "cannot write %s", name);
+    }
+    return WEIR_OK;
+}
+
+weir_status file_read_at(int fd, void *into, size_t size, int64_t offset, size_t *got,
+                         const char *name, weir_error *err)
+{
+    for (*got = 0; *got < size;) {
+        ssize_t count = pread(fd, (char *)into + *got, size - *got, offset + (int64_t)*got);
+        if (count == 0) break;
+        if (count > 0)
+            *got += (size_t)count;
+        else if (errno != EINTR)
+            return fail_errno(err, "cannot read %s", name);
+    }
+    return WEIR_OK;
+}
+
+typedef struct load {
+    int fd;
+    const char *path;
+    size_t limit_bytes;
+    buffer *out;
+} load;
+
+static weir_status read_to_end(void *context, weir_error *err)
+{
+    const load *file = context;
+    for (size_t total = 0; total <= file->limit_bytes;) {
+        ssize_t count = read(file->fd, buffer_reserve(file->out, 16 * KIB), 16 * KIB);
+        if (count == 0) return WEIR_OK;
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) return fail_errno(err, "cannot read %s", file->path);
+        file->out->size += (size_t)count;
+        total += (size_t)count;
+    }
+    return fail(err, WEIR_INVALID, "%s is larger than the limit of %zu MiB", file->path,
+                file->limit_bytes / MIB);
+}
+
+weir_status file_load(const char *path, size_t limit_bytes, buffer *out, weir_error *err)
+{
+    load file = {open(path, O_RDONLY | O_CLOEXEC), path, limit_bytes, out};
+    if (file.fd < 0) return fail_errno(err, "cannot open %s", path);
+    weir_status status = memory_guard(read_to_end, &file, err);
+    close(file.fd);
+    return status;
+}

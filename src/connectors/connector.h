@@ -1,0 +1,133 @@
+/* Connectors bring rows in and take them out. At plan time a table's options become a read-only
+ * table_source or table_sink; at run time those open a source or a sink.
+ * A connector is one file, and one line in connector.c. */
+#pragma once
+
+#include "base/clock.h"
+#include "formats/format.h"
+
+/* ---- Reading ----
+ *
+ * A source has partitions (files, say), each an ordered run of records that is read in chunks.
+ * Every worker has its own reader, which takes a chunk through three calls:
+ *
+ *   claim    one at a time     picks the partition's next chunk
+ *   load     all at once       reads and decodes it, guessing where its first record starts
+ *   settle   in claim order    joins it to the chunk before, and redoes it if the guess was wrong
+ *
+ * Every chunk that is claimed is loaded and settled before the step ends, unless the job fails. */
+
+/* Tells the user something that is no error. Any thread may call it. */
+typedef struct notifier {
+    void (*notify)(void *context, const char *message);
+    void *context;
+} notifier;
+
+typedef struct source_env {
+    arena *arena;       /* lives as long as the source; only `open` and `claim` allocate from it */
+    const bool *wanted; /* by physical column */
+    size_t max_record_bytes;
+    const wall_clock *clock;
+    notifier notifier;
+} source_env;
+
+typedef struct claim {
+    bool taken;   /* false if nothing has arrived */
+    bool is_last; /* taken, and the partition ends with it; it may hold no record */
+    size_t bytes; /* its size, or for rows that have no text an estimate of at least 1 */
+} claim;
+
+/* Batches that were decoded from one stretch of text. */
+typedef struct chunk_piece {
+    const decoded *batches;
+    int batch_count;
+    const char *text;   /* where the stretch begins; the batches' `records` point into it */
+    int64_t first_line; /* the line there, from 1; with no text, the first record's number */
+} chunk_piece;
+
+/* Valid until the reader's next claim. */
+typedef struct chunk {
+    chunk_piece pieces[2]; /* in order: the records across the seam, and the rest */
+    int piece_count;
+} chunk;
+
+/* When a source that had nothing is worth asking again. */
+typedef struct wake_up {
+    int fd;        /* when this is readable; or -1 */
+    int64_t at_ms; /* or at this time; or INT64_MAX */
+} wake_up;
+
+/* Each kind of source begins its own struct with this. */
+typedef struct source {
+    const struct source_methods *methods;
+    int partition_count; /* may be 0: an empty folder */
+} source;
+
+typedef struct source_methods {
+    /* A path or an address, for messages. */
+    const char *(*partition_name)(const source *s, int partition);
+    /* `a` belongs to the reader's thread and releases the reader. */
+    void *(*reader_new)(source *s, arena *a);
+    /* Never waits. Takes about `max_bytes`, at least 1; with 1 it completes one record at most. */
+    weir_status (*claim)(source *s, void *reader, int partition, size_t max_bytes, claim *out,
+                         weir_error *err);
+    weir_status (*load)(source *s, void *reader, weir_error *err);
+    weir_status (*settle)(source *s, void *reader, chunk *out, weir_error *err);
+    /* May be NULL if a claim is always taken. */
+    wake_up (*wake_up)(const source *s, int partition);
+} source_methods;
+
+typedef struct table_source {
+    const table_def *table;
+    bool bounded;
+    bool single_use;         /* a pipe, say, which two scans cannot share */
+    const char *description; /* for EXPLAIN, as in "filesystem behavior.csv, csv" */
+    /* What it acquires is released with the arena of `env`, which it copies. */
+    weir_status (*open)(const struct table_source *planned, const source_env *env, source **out,
+                        weir_error *err);
+} table_source;
+
+/* ---- Writing ----
+ *
+ * Workers encode rows side by side. The runtime puts the bytes in order and writes them. */
+
+typedef struct sink_env {
+    arena *arena; /* releases the sink, which discards whatever was not committed */
+    int stdout_fd;
+} sink_env;
+
+/* Each kind of sink begins its own struct with this. */
+typedef struct sink {
+    const struct sink_methods *methods;
+} sink;
+
+typedef struct sink_methods {
+    /* Any thread. Appends each selected row, and sets ends[i] to out->size after the i-th. NULL
+     * for a sink that discards its rows. */
+    void (*encode)(const sink *s, const batch *rows, buffer *out, size_t *ends);
+    /* One thread at a time. `bytes` are whole encoded rows; readers of a pipe get them at once. */
+    weir_status (*write)(sink *s, str bytes, weir_error *err);
+    /* The output is complete: make it durable and visible. May be NULL. */
+    weir_status (*commit)(sink *s, weir_error *err);
+} sink_methods;
+
+typedef struct table_sink {
+    const table_def *table;
+    bool takes_updates;
+    const char *description;
+    weir_status (*open)(const struct table_sink *planned, const sink_env *env, sink **out,
+                        weir_error *err);
+} table_sink;
+
+/* ---- Planning ----
+ *
+ * These read no input. They record every unknown, missing or bad option, and then return NULL. */
+
+const table_source *connector_plan_source(arena *a, const table_def *table, diagnostics *found);
+
+/* `overwrite` is for INSERT OVERWRITE. */
+const table_sink *connector_plan_sink(arena *a, const table_def *table, bool overwrite,
+                                      diagnostics *found);
+
+/* The sink of a bare SELECT: a table on a terminal, and JSON lines otherwise. */
+const table_sink *connector_plan_result(arena *a, const table_def *table, bool updating);

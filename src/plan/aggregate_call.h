@@ -1,0 +1,50 @@
+/* Aggregate functions: their names, what they take and what they give. */
+#pragma once
+
+#include "expr/expr.h"
+
+typedef enum aggregate_kind {
+    AGGREGATE_COUNT,
+    AGGREGATE_SUM,
+    AGGREGATE_SUM0,
+    AGGREGATE_AVG,
+    AGGREGATE_MIN,
+    AGGREGATE_MAX,
+    AGGREGATE_VAR_POP,
+    AGGREGATE_VAR_SAMP,
+    AGGREGATE_STDDEV_POP,
+    AGGREGATE_STDDEV_SAMP,
+    AGGREGATE_FIRST_VALUE,
+    AGGREGATE_LAST_VALUE,
+    AGGREGATE_LISTAGG,
+    AGGREGATE_ARRAY_AGG,
+    AGGREGATE_COLLECT,
+    AGGREGATE_PERCENTILE,
+} aggregate_kind;
+
+typedef struct aggregate_call {
+    aggregate_kind kind;
+    const char *name;
+    const expr *argument;  /* NULL for COUNT(*) */
+    const expr *parameter; /* a literal: LISTAGG's separator, PERCENTILE's fraction; or NULL */
+    const expr *filter;    /* FILTER (WHERE ...), or NULL */
+    bool distinct;
+    bool keeps_nulls; /* ARRAY_AGG, unless it says IGNORE NULLS */
+    const type *type; /* of the result */
+} aggregate_call;
+
+/* The names of the aggregate functions; NULL past the last. */
+const char *aggregate_name(int index);
+
+/* Whether `name`, in any letter case, is one of them. */
+bool aggregate_exists(const char *name);
+
+/* Checks the arguments (none for COUNT(*)) and fills in all but `filter`. The caller adds the
+ * place to a refusal. */
+weir_status aggregate_call_init(const expr_env *env, const char *name, const expr *const *args,
+                                int arg_count, bool distinct, aggregate_call *out, weir_error *err);
+
+/* Whether a row that was added can be taken out again, as a changelog needs. */
+bool aggregate_call_retracts(const aggregate_call *call);
+
+bool aggregate_call_equal(const aggregate_call *a, const aggregate_call *b);

@@ -1,0 +1,33 @@
+/* Makes plan nodes. */
+#include "plan/plan.h"
+
+plan_node *plan_node_new(arena *a, node_kind kind, plan_node *input, const type *row, place at)
+{
+    plan_node *node = ARENA_NEW(a, plan_node, 1);
+    node->kind = kind;
+    node->row = row;
+    node->at = at;
+    if (input) {
+        ARENA_PUSH(a, node->inputs, node->input_count, input);
+        node->updating = input->updating;
+    }
+    return node;
+}
+
+plan_node *plan_project_new(arena *a, plan_node *input, const expr **projection,
+                            const char *const *names, int count)
+{
+    field *fields = ARENA_ARRAY(a, field, count);
+    for (int i = 0; i < count; i++) fields[i] = (field){names[i], projection[i]->type};
+    plan_node *node = plan_node_new(a, NODE_PROJECT, input, type_row(a, fields, count), input->at);
+    node->projection = projection;
+    return node;
+}
+
+field window_field(const window_spec *window, int which)
+{
+    static const char *const NAMES[] = {"window_start", "window_end", "window_time"};
+    bool is_instant = which == WINDOW_TIME && window->zone;
+    return (field){NAMES[which],
+                   type_temporal(is_instant ? TYPE_TIMESTAMP_LTZ : TYPE_TIMESTAMP, 3)};
+}

@@ -1,0 +1,157 @@
+/* A plan: a tree of plain descriptions, from sources at the leaves to a sink at the root.
+ * It lives in one arena. Expressions in a node refer to the columns of that node's input. */
+#pragma once
+
+#include "plan/aggregate_call.h"
+#include "plan/settings.h"
+#include "plan/table_def.h"
+
+typedef enum node_kind {
+    NODE_SCAN,
+    NODE_VALUES,
+    NODE_FILTER,
+    NODE_PROJECT,
+    NODE_UNNEST,
+    NODE_UNION,
+    NODE_WINDOW,
+    NODE_AGGREGATE,
+    NODE_RANK,
+    NODE_SINK,
+} node_kind;
+
+#define NO_COLUMN (-1)
+
+/* Reads a table. Gives one column for each of `columns`, which refer to the physical columns. */
+typedef struct scan_node {
+    const table_def *table;
+    const struct table_source *source; /* from connector_plan_source */
+    const expr **columns;
+    /* For streaming mode, else NULL. Both refer to the physical columns and give milliseconds. */
+    const expr *event_time;
+    const expr *watermark;
+} scan_node;
+
+/* Rows of expressions that read no column, one row after another. */
+typedef struct values_node {
+    const expr **cells;
+    int row_count;
+} values_node;
+
+/* The input's columns, then for each element: the fields of a ROW, the key and value of a MAP, or
+ * the element itself; then its number from 1, as an INT, if `with_ordinality`. */
+typedef struct unnest_node {
+    const expr *collection;
+    bool keeps_empty; /* LEFT JOIN: an empty or NULL collection gives one row of NULLs */
+    bool with_ordinality;
+} unnest_node;
+
+typedef enum window_kind {
+    WINDOW_NONE,
+    WINDOW_TUMBLE,
+    WINDOW_HOP,
+    WINDOW_CUMULATE,
+    WINDOW_SESSION,
+    WINDOW_ATTACHED, /* assigned upstream: `time` is the row's window_end */
+} window_kind;
+
+typedef struct window_spec {
+    window_kind kind;
+    const expr *time;        /* a timestamp in milliseconds */
+    bool is_processing_time; /* the clock closes the windows, not the watermark */
+    const zone *zone;        /* where the time attribute is a TIMESTAMP_LTZ, else NULL */
+    int64_t size_ms;         /* or a session's gap */
+    int64_t slide_ms;        /* CUMULATE's step; for TUMBLE, the size */
+    int64_t offset_ms;
+} window_spec;
+
+/* The columns that a window adds, in this order. The first two are TIMESTAMP(3) in local time.
+ * The third is the window's last millisecond: TIMESTAMP_LTZ(3) if it has a zone. */
+enum { WINDOW_START, WINDOW_END, WINDOW_TIME, WINDOW_COLUMN_COUNT };
+
+/* A window table function: each row once for each of its windows, with the window's columns. */
+typedef struct window_node {
+    window_spec window;
+    const expr **partition; /* SESSION's PARTITION BY */
+    int partition_count;
+    bool drops_late; /* set by the optimizer: leave out the windows that have closed */
+} window_node;
+
+typedef struct sort_key {
+    int column;
+    bool descending;
+    bool nulls_first;
+} sort_key;
+
+/* GROUP BY. Gives the keys, then the results of the calls.
+ *
+ * A front end makes two kinds. With WINDOW_NONE, it emits at the end in batch mode, and a changelog
+ * in streaming mode. With WINDOW_ATTACHED, the window's columns are among the keys, and a group is
+ * emitted when its window closes. The optimizer fuses the latter with the NODE_WINDOW below it: the
+ * aggregate then assigns windows itself, and gives the window's three columns after the results. */
+typedef struct aggregate_node {
+    const expr **keys;
+    int key_count;
+    aggregate_call *calls;
+    int call_count;
+    window_spec window;
+    /* Set by the optimizer if not 0: only each window's first `leader_count` rows by
+     * `leader_order`, ties included, are wanted. */
+    int64_t leader_count;
+    sort_key leader_order;
+} aggregate_node;
+
+/* ROW_NUMBER: the rows numbered `first` to `last` in each partition, each with its number as a
+ * last column, a BIGINT. Ties go to the earlier row. A partition is emitted, in order, when its
+ * window (WINDOW_ATTACHED) closes or, in batch mode (WINDOW_NONE), at the end. */
+typedef struct rank_node {
+    int *partition;
+    int partition_count;
+    sort_key *order;
+    int order_count;
+    int64_t first, last; /* from 1; INT64_MAX for no end */
+    window_spec window;
+} rank_node;
+
+/* Writes its input, which has the table's types exactly. */
+typedef struct sink_node {
+    const table_def *table;
+    const struct table_sink *sink; /* from connector_plan_sink or connector_plan_result */
+} sink_node;
+
+typedef struct plan_node {
+    node_kind kind;
+    place at;
+    const type *row;           /* a ROW of the columns that it gives */
+    bool updating;             /* whether it may retract rows */
+    struct plan_node **inputs; /* those of a NODE_UNION all have its types */
+    int input_count;
+    union {
+        scan_node scan;
+        values_node values;
+        const expr *condition;   /* NODE_FILTER */
+        const expr **projection; /* NODE_PROJECT: one for each column */
+        unnest_node unnest;
+        window_node window;
+        aggregate_node aggregate;
+        rank_node rank;
+        sink_node sink;
+    };
+} plan_node;
+
+/* One statement that does something: an INSERT, a bare SELECT, or an EXPLAIN of either. */
+typedef struct plan {
+    plan_node *root;   /* a NODE_SINK */
+    settings settings; /* as they stood at the statement */
+    bool streaming;    /* the runtime mode, with "automatic" decided */
+    bool explain_only;
+} plan;
+
+/* A zeroed node over one input, or over none if `input` is NULL. It updates if its input does. */
+plan_node *plan_node_new(arena *a, node_kind kind, plan_node *input, const type *row, place at);
+
+/* A NODE_PROJECT whose columns have these names. Borrows the expressions' array. */
+plan_node *plan_project_new(arena *a, plan_node *input, const expr **projection,
+                            const char *const *names, int count);
+
+/* The window's column of this number: WINDOW_START, WINDOW_END or WINDOW_TIME. */
+field window_field(const window_spec *window, int which);

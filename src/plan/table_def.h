@@ -1,0 +1,14 @@
+/* A table as a connector sees it: the columns that are stored, and the options of its WITH. */
+#pragma once
+
+#include "base/option.h"
+#include "base/zone.h"
+#include "data/type.h"
+
+typedef struct table_def {
+    const char *name;
+    place at;
+    const type *row; /* a ROW of the physical columns */
+    option_list options;
+    const zone *local_zone;
+} table_def;
