@@ -46,6 +46,6 @@ def both_sql_modes(job: str) -> list[flink.Form]:
     return [flink.sql(WORKLOADS / job, mode) for mode in ("batch", "streaming")]
 
 
-def hot_items_forms(job: str, items: str, score: str) -> list[flink.Form]:
-    plans = [flink.hot_items_datastream(items, score, plan) for plan in ("sliced", "direct")]
-    return plans + both_sql_modes(job)
+def hot_items_forms(job: str, items: str, score: str, few_keys: bool = False) -> list[flink.Form]:
+    plans = ("sliced", "direct") if few_keys else ("direct", "sliced")
+    return [flink.hot_items_datastream(items, score, plan) for plan in plans] + both_sql_modes(job)

@@ -9,8 +9,8 @@ def variant(job: str, source: Input, flink_forms: list[flink.Form]) -> Race:
     return Race(job, source, flink_forms, times_flink=10, times_duckdb=1.5)
 
 
-def hopping(job: str, source: Input, items: str, score: str) -> Race:
-    return variant(job, source, hot_items_forms(job, items, score))
+def hopping(job: str, source: Input, items: str, score: str, few_keys: bool = False) -> Race:
+    return variant(job, source, hot_items_forms(job, items, score, few_keys))
 
 
 CLICKS = Input("behavior.csv", "behavior", 2_000_000)
@@ -23,6 +23,6 @@ CASES = {
     "string-keys": hopping("hot-items-text.sql", TEXT_CLICKS, "text", "count"),
     "max": hopping("hot-items-max.sql", CLICKS, "number", "max"),
     "avg": hopping("hot-items-avg.sql", CLICKS, "number", "avg"),
-    "100-keys": hopping("hot-items.sql", FEW_KEYS, "number", "count"),
+    "100-keys": hopping("hot-items.sql", FEW_KEYS, "number", "count", few_keys=True),
     "10m-keys": variant("hot-items-week.sql", MANY_KEYS, both_sql_modes("hot-items-week.sql")),
 }
