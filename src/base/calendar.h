@@ -26,3 +26,27 @@ typedef struct moment {
 int64_t calendar_days(civil_date date);
 civil_date calendar_date(int64_t days);
 int calendar_month_length(int year, int month);
+
+/* 1 for Monday to 7 for Sunday. */
+static inline int calendar_weekday(int64_t days)
+{
+    return (int)floor_mod(days + 3, 7) + 1;
+}
+
+/* Counts from 1. */
+int calendar_day_of_year(int64_t days);
+
+/* ISO 8601: weeks start on Monday, and belong to the year that has their Thursday. */
+typedef struct iso_week {
+    int year, week;
+} iso_week;
+
+iso_week calendar_iso_week(int64_t days);
+
+/* A day that the new month lacks becomes its last. At most a million years either way. */
+int64_t calendar_add_months(int64_t days, int64_t months);
+
+static inline bool calendar_holds(int64_t ms)
+{
+    return ms >= EARLIEST_MS && ms <= LATEST_MS;
+}

@@ -21,3 +21,13 @@ int64_t zone_to_instant(const zone *z, int64_t local_ms);
 
 /* The last instant at which the clock shows `local_ms` or anything earlier. */
 int64_t zone_last_instant(const zone *z, int64_t local_ms);
+
+/* What the zone is called at an instant: CET or CEST, say. A fixed one goes by its name. */
+const char *zone_abbreviation(const zone *z, int64_t instant_ms);
+
+/* The name that it was loaded by; for the machine's own zone, "localtime". */
+const char *zone_name(const zone *z);
+
+/* Reads a sign, then hours, then optionally minutes and seconds, with or without colons, from the
+ * start of `text`. Returns how many bytes that took, or 0 unless it is within 18 hours. */
+size_t zone_scan_offset(str text, int64_t *offset_ms);
