@@ -11,6 +11,7 @@ bool text_parse_int(str text, int64_t *out);
 
 /* Java's forms: decimal and exponent notation, NaN and Infinity. */
 bool text_parse_double(str text, double *out);
+bool text_parse_float(str text, float *out);
 
 /* Decimal and exponent notation, rounded half up to `scale`. */
 bool text_parse_decimal(str text, int precision, int scale, int128 *out);
@@ -24,8 +25,14 @@ typedef struct parsed_timestamp {
 
 bool text_parse_timestamp(str text, parsed_timestamp *out);
 
+/* A shortcut for hot loops: only 'YYYY-MM-DD HH:MM:SS' and '...SS.fff', with a space or a 'T'. */
+bool text_parse_plain_timestamp(str text, int64_t *wall_ms);
+
+/* Hours and minutes, then optionally seconds and a fraction. */
+bool text_parse_time(str text, int64_t *ms_of_day);
+
 /* Any type that is not nested; text and bytes are views. `local` is the zone of a TIMESTAMP_LTZ
- * that has no offset. */
+ * that has no offset, and the zone that a TIMESTAMP with an offset is moved to; NULL is UTC. */
 bool text_parse_value(const type *t, str text, const zone *local, value *out);
 
 /* Why text_parse_value refused the text, as in "'abc' is not an INT". Shortens long text. */

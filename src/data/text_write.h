@@ -14,7 +14,19 @@ char *text_write_double(char *out, double number);
 char *text_write_float(char *out, float number);
 /* With no exponent, and `scale` digits after the point. */
 char *text_write_decimal(char *out, int128 unscaled, int scale);
+/* As Java's BigDecimal.toString, which gives small numbers an exponent. */
+char *text_write_big_decimal(char *out, int128 unscaled, int scale);
 char *text_write_date(char *out, int64_t days);
+
+/* How many digits of a second's fraction to write: 0 to 9, or one of these. */
+enum {
+    FRACTION_TRIMMED = -1,   /* no zeros at the end */
+    FRACTION_IN_THREES = -2, /* 0, 3, 6 or 9 */
+};
+
+/* HH:MM:SS and a fraction, for the time of day of `m`. */
+char *text_write_time(char *out, moment m, int fraction_digits);
+char *text_write_timestamp(char *out, moment m, char separator, int fraction_digits);
 
 /* As CAST(v AS STRING) gives it. Inside a nested value, NULL is written as NULL. */
 void text_write_cast(buffer *out, const type *t, value v, const zone *local);
@@ -24,3 +36,6 @@ void text_write_printed(buffer *out, const type *t, value v);
 
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void text_write_json_string(buffer *out, str text);
+
+/* Bytes as text, with U+FFFD for whatever is not UTF-8. */
+void text_write_utf8(buffer *out, str bytes);

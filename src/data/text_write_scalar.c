@@ -1,0 +1,174 @@
+/* Writes numbers, dates and times. Digits are stored eight at a time, so a call may leave scraps
+ * after the end that it returns, within TEXT_MAX_SCALAR_BYTES. */
+#include "data/text_write.h"
+
+#include <math.h>
+
+#include "data/swar.h"
+#include "glue/floats.h"
+
+#define E8 100000000
+#define E16 UINT64_C(10000000000000000)
+
+static inline char *put(char *out, const char *text, size_t size)
+{
+    memcpy(out, text, size);
+    return out + size;
+}
+
+static inline char *put_word(char *out, uint64_t word, size_t size)
+{
+    memcpy(out, &word, 8);
+    return out + size;
+}
+
+static inline char *put_eight(char *out, uint64_t number)
+{
+    return put_word(out, swar_digits((uint32_t)number) | EACH_BYTE('0'), 8);
+}
+
+static inline char *put_up_to_eight(char *out, uint64_t number)
+{
+    uint64_t digits = swar_digits((uint32_t)number);
+    unsigned zeros = swar_first(digits | UINT64_C(1) << 56);
+    return put_word(out, (digits | EACH_BYTE('0')) >> zeros * 8, 8 - zeros);
+}
+
+static inline char *put_sixteen(char *out, uint64_t number)
+{
+    return put_eight(put_eight(out, number / E8), number % E8);
+}
+
+static inline char *put_unsigned(char *out, uint64_t number)
+{
+    if (number < E8) return put_up_to_eight(out, number);
+    if (number < E16) return put_eight(put_up_to_eight(out, number / E8), number % E8);
+    return put_sixteen(put_up_to_eight(out, number / E16), number % E16);
+}
+
+static char *put_wide(char *out, uint128 number)
+{
+    if (number <= UINT64_MAX) return put_unsigned(out, (uint64_t)number);
+    return put_sixteen(put_wide(out, number / E16), (uint64_t)(number % E16));
+}
+
+char *text_write_int(char *out, int64_t number)
+{
+    *out = '-';
+    return put_unsigned(out + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number);
+}
+
+/* Writes digits with a point after the first `point` of them, which may lie outside them. */
+static char *put_with_point(char *out, const char *digits, int count, int point)
+{
+    if (point <= 0) *out++ = '0';
+    for (int i = 0; i < point; i++) *out++ = i < count ? digits[i] : '0';
+    *out++ = '.';
+    if (point >= count) *out++ = '0';
+    for (int i = point; i < count; i++) *out++ = i >= 0 ? digits[i] : '0';
+    return out;
+}
+
+static char *write_floating(char *out, double number, bool single)
+{
+    if (isnan(number)) return put(out, "NaN", 3);
+    if (signbit(number)) *out++ = '-';
+    number = fabs(number);
+    if (isinf(number)) return put(out, "Infinity", 8);
+    if (number < 1e7 && number == (double)(int64_t)number)
+        return put(put_up_to_eight(out, (uint64_t)number), ".0", 2);
+
+    char text[GLUE_FLOAT_MAX_BYTES];
+    char *end = single ? glue_write_float(text, (float)number) : glue_write_double(text, number);
+    char *mark = end[-4] == 'e' ? end - 4 : end - 5, *digits = text;
+    int exponent = 0;
+    for (const char *at = mark + 2; at < end; at++) exponent = exponent * 10 + (*at - '0');
+    if (mark[1] == '-') exponent = -exponent;
+    if (text[1] == '.') *++digits = text[0];
+
+    int count = (int)(mark - digits);
+    if (exponent >= -3 && exponent < 7) return put_with_point(out, digits, count, exponent + 1);
+    out = put_with_point(out, digits, count, 1);
+    *out++ = 'E';
+    return text_write_int(out, exponent);
+}
+
+char *text_write_double(char *out, double number)
+{
+    return write_floating(out, number, false);
+}
+
+char *text_write_float(char *out, float number)
+{
+    return write_floating(out, number, true);
+}
+
+static char *write_decimal(char *out, int128 unscaled, int scale, bool plain)
+{
+    if (unscaled < 0) *out++ = '-';
+    char digits[TEXT_MAX_SCALAR_BYTES];
+    int count =
+        (int)(put_wide(digits, unscaled < 0 ? -(uint128)unscaled : (uint128)unscaled) - digits);
+    if (scale == 0) return put(out, digits, (size_t)count);
+    int exponent = count - 1 - scale;
+    if (plain || exponent >= -6) return put_with_point(out, digits, count, count - scale);
+    out = count == 1 ? put(out, digits, 1) : put_with_point(out, digits, count, 1);
+    *out++ = 'E';
+    return text_write_int(out, exponent);
+}
+
+char *text_write_decimal(char *out, int128 unscaled, int scale)
+{
+    return write_decimal(out, unscaled, scale, true);
+}
+
+char *text_write_big_decimal(char *out, int128 unscaled, int scale)
+{
+    return write_decimal(out, unscaled, scale, false);
+}
+
+/* Three numbers below 100, in a layout such as "00:00:00". */
+static inline char *put_three_pairs(char *out, uint64_t first, uint64_t second, uint64_t third,
+                                    const char *layout)
+{
+    uint64_t pairs = first | second << 24 | third << 48;
+    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f00000f00000f);
+    return put_word(out, tens | (pairs - tens * 10) << 8 | swar_load(layout), 8);
+}
+
+char *text_write_date(char *out, int64_t days)
+{
+    civil_date date = calendar_date(days);
+    if (UNLIKELY(date.year < 0)) *out++ = '-';
+    unsigned year = (unsigned)(date.year < 0 ? -date.year : date.year);
+    if (UNLIKELY(year > 9999)) { /* the end of a window may lie past the last year */
+        if (date.year > 0) *out++ = '+';
+        out = put_unsigned(out, year / 10000);
+        year %= 10000;
+    }
+    *out++ = (char)('0' + year / 1000);
+    *out++ = (char)('0' + year / 100 % 10);
+    return put_three_pairs(out, year % 100, (uint64_t)date.month, (uint64_t)date.day, "00-00-00");
+}
+
+char *text_write_time(char *out, moment m, int fraction_digits)
+{
+    uint32_t ms = (uint32_t)floor_mod(m.ms, MS_PER_DAY), seconds = ms / 1000;
+    out = put_three_pairs(out, seconds / 3600, seconds / 60 % 60, seconds % 60, "00:00:00");
+    uint32_t nanos = ms % 1000 * (uint32_t)NANOS_PER_MS + (uint32_t)m.nanos;
+    if (fraction_digits == 0 || (fraction_digits < 0 && nanos == 0)) return out;
+
+    *out++ = '.';
+    *put_eight(out, nanos / 10) = (char)('0' + nanos % 10);
+    if (fraction_digits > 0) return out + fraction_digits;
+    out += m.nanos == 0 ? 3 : m.nanos % 1000 == 0 ? 6 : 9;
+    while (fraction_digits == FRACTION_TRIMMED && out[-1] == '0') out--;
+    return out;
+}
+
+char *text_write_timestamp(char *out, moment m, char separator, int fraction_digits)
+{
+    out = text_write_date(out, floor_div(m.ms, MS_PER_DAY));
+    *out++ = separator;
+    return text_write_time(out, m, fraction_digits);
+}
