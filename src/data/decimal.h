@@ -9,10 +9,23 @@ int128 decimal_power_of_ten(int exponent);
 
 bool decimal_fits(int128 unscaled, int precision);
 
+/* `from_scale` and `scale` are at most 76 apart. */
 bool decimal_rescale(int128 unscaled, int from_scale, int precision, int scale, int128 *out);
 
-/* `divisor` is not 0. */
+bool decimal_add(int128 a, int a_scale, int128 b, int b_scale, int precision, int scale,
+                 int128 *out);
+
+bool decimal_multiply(int128 a, int a_scale, int128 b, int b_scale, int precision, int scale,
+                      int128 *out);
+
+/* In these two, `divisor` is not 0. A remainder has the sign of the dividend. */
 bool decimal_divide(int128 dividend, int dividend_scale, int128 divisor, int divisor_scale,
                     int precision, int scale, int128 *out);
+bool decimal_remainder(int128 dividend, int dividend_scale, int128 divisor, int divisor_scale,
+                       int precision, int scale, int128 *out);
 
+/* Less than, equal to or greater than 0, as `a` is to `b`. */
+int decimal_compare(int128 a, int a_scale, int128 b, int b_scale);
+
+/* The nearest double. */
 double decimal_to_double(int128 unscaled, int scale);
