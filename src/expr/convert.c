@@ -1,0 +1,237 @@
+/* Converts one value to another type. */
+#include "expr/convert.h"
+
+#include <math.h>
+
+#include "data/decimal.h"
+#include "data/text_parse.h"
+#include "data/text_write.h"
+
+/* ---- Numbers ---- */
+
+bool convert_double_to_decimal(double number, int precision, int scale, int128 *out)
+{
+    char text[TEXT_MAX_SCALAR_BYTES];
+    size_t size = (size_t)(text_write_double(text, number) - text);
+    return text_parse_decimal((str){text, size}, precision, scale, out);
+}
+
+/* The unscaled value of a BOOLEAN, an integer or a DECIMAL. */
+static int128 exact_value(const type *t, value v)
+{
+    return t->storage == STORAGE_WIDE  ? v.as_wide
+           : t->storage == STORAGE_INT ? v.as_int
+                                       : v.as_bool;
+}
+
+static bool to_integer(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    if (how->from->storage == STORAGE_FLOAT)
+        return convert_double_to_int(v.as_float, type_max(how->to), &out->as_int);
+    int128 whole = exact_value(how->from, v) / decimal_power_of_ten(how->from->scale);
+    out->as_int = (int64_t)whole;
+    return whole >= type_min(how->to) && whole <= type_max(how->to);
+}
+
+static bool to_decimal(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    const type *from = how->from, *to = how->to;
+    if (from->storage == STORAGE_FLOAT)
+        return convert_double_to_decimal(v.as_float, to->precision, to->scale, &out->as_wide);
+    return decimal_rescale(exact_value(from, v), from->scale, to->precision, to->scale,
+                           &out->as_wide);
+}
+
+static bool to_floating(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    double number = how->from->storage == STORAGE_FLOAT
+                        ? v.as_float
+                        : decimal_to_double(exact_value(how->from, v), how->from->scale);
+    if (how->to->kind == TYPE_DOUBLE)
+        out->as_float = number;
+    else
+        out->as_float = type_is_integer(how->from) ? (float)v.as_int : (float)number;
+    return !isinf(out->as_float) || isinf(number);
+}
+
+static bool number_to_boolean(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    out->as_bool =
+        how->from->storage == STORAGE_FLOAT ? v.as_float != 0 : exact_value(how->from, v) != 0;
+    return true;
+}
+
+/* ---- Text ---- */
+
+/* Cuts text to the type's length, and pads a CHAR to it. */
+static str fit_text(arena *a, const type *t, str text)
+{
+    size_t length = (size_t)t->precision;
+    if (t->kind == TYPE_BYTES) return (str){text.data, MIN(text.size, length)};
+    if (t->kind == TYPE_STRING && text.size <= length) return text;
+    size_t characters = 0;
+    for (size_t at = 0; at < text.size; at++)
+        if ((text.data[at] & 0xC0) != 0x80 && characters++ == length) return str_slice(text, 0, at);
+    if (t->kind == TYPE_STRING || characters == length) return text;
+    size_t size = text.size + length - characters;
+    char *padded = memset(arena_bytes(a, size), ' ', size);
+    if (text.size) memcpy(padded, text.data, text.size);
+    return (str){padded, size};
+}
+
+static bool resize_text(call *c, const conversion *how, value v, value *out)
+{
+    out->as_text = fit_text(c->arena, how->to, v.as_text);
+    return true;
+}
+
+static bool to_text(call *c, const conversion *how, value v, value *out)
+{
+    buffer *text = call_scratch(c);
+    text_write_cast(text, how->from, v, how->local_zone);
+    out->as_text = fit_text(c->arena, how->to, arena_str(c->arena, buffer_str(text)));
+    return true;
+}
+
+static bool text_to_boolean(call *c, const conversion *how, value v, value *out)
+{
+    (void)c, (void)how;
+    static const char *const SPELLINGS[] = {"false", "true", "f", "t", "no",
+                                            "yes",   "n",    "y", "0", "1"};
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
+        out->as_bool = i % 2;
+        if (str_equal_nocase(str_trim(v.as_text), str_of(SPELLINGS[i]))) return true;
+    }
+    return false;
+}
+
+/* Takes a fraction too, and drops it. */
+static bool text_to_integer(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    str text = str_trim(v.as_text);
+    if (!text_parse_int(text, &out->as_int)) {
+        size_t end = text.size;
+        while (end && text.data[end - 1] >= '0' && text.data[end - 1] <= '9') end--;
+        if (end == 0 || text.data[end - 1] != '.') return false;
+        str whole = str_slice(text, 0, end - 1);
+        bool only_fraction = end < text.size && (whole.size == 0 || str_equal(whole, STR("-")) ||
+                                                 str_equal(whole, STR("+")));
+        if (!text_parse_int(only_fraction ? STR("0") : whole, &out->as_int)) return false;
+    }
+    return out->as_int >= type_min(how->to) && out->as_int <= type_max(how->to);
+}
+
+static bool from_text(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    return text_parse_value(how->to, str_trim(v.as_text), how->local_zone, out);
+}
+
+/* ---- Dates and times ---- */
+
+static bool between_times(call *c, const conversion *how, value v, value *out)
+{
+    (void)c;
+    const type *from = how->from, *to = how->to;
+    moment m =
+        from->kind == TYPE_DATE ? (moment){v.as_int * MS_PER_DAY, 0} : value_to_moment(from, v);
+    if (from->kind == TYPE_TIMESTAMP_LTZ && to->kind != TYPE_TIMESTAMP_LTZ)
+        m.ms = zone_to_local(how->local_zone, m.ms);
+    if (to->kind == TYPE_TIMESTAMP_LTZ && from->kind != TYPE_TIMESTAMP_LTZ)
+        m.ms = zone_to_instant(how->local_zone, m.ms);
+    if (to->kind == TYPE_DATE)
+        out->as_int = floor_div(m.ms, MS_PER_DAY);
+    else if (to->kind == TYPE_TIME)
+        *out = value_from_moment(type_temporal(TYPE_TIME, MIN(to->precision, 3)),
+                                 (moment){floor_mod(m.ms, MS_PER_DAY), 0});
+    else
+        *out = value_from_moment(to, m);
+    return m.ms >= EARLIEST_MS && m.ms <= LATEST_MS;
+}
+
+/* ---- Nested values ---- */
+
+static bool convert_parts(call *c, const conversion *how, value v, value *out)
+{
+    nested whole = v.as_nested;
+    column *parts = column_new_parts(c->arena, how->to, whole.count);
+    for (int part = 0; part < how->to->field_count; part++) {
+        const conversion *inner = how->parts[part];
+        for (uint32_t i = 0; i < whole.count; i++) {
+            value item = nested_get(whole, part, i), converted = item.is_null ? NULL_VALUE : item;
+            if (!item.is_null && inner->convert && !inner->convert(c, inner, item, &converted))
+                return false;
+            column_set(&parts[part], i, converted);
+        }
+    }
+    out->as_nested = (nested){parts, 0, whole.count};
+    return true;
+}
+
+/* ---- Which one applies ---- */
+
+static bool is_time(const type *t)
+{
+    return t->kind >= TYPE_DATE && t->kind <= TYPE_TIMESTAMP_LTZ;
+}
+
+static bool stays_as_stored(const type *from, const type *to)
+{
+    if (type_equal(from, to)) return true;
+    bool widens = to->precision >= from->precision && to->storage == from->storage;
+    switch (to->kind) {
+    case TYPE_SMALLINT:
+    case TYPE_INT:
+    case TYPE_BIGINT: return widens && type_is_integer(from);
+    case TYPE_DOUBLE: return from->kind == TYPE_FLOAT;
+    case TYPE_STRING: return widens && type_is_text(from);
+    case TYPE_BYTES:
+        return widens && (from->kind == TYPE_BYTES || to->precision == LENGTH_UNLIMITED);
+    default:
+        return widens && to->storage != STORAGE_NESTED && to->kind != TYPE_CHAR &&
+               from->kind == to->kind && from->scale == to->scale;
+    }
+}
+
+static convert_fn *scalar_converter(const type *from, const type *to)
+{
+    if (type_is_text(to)) return type_is_text(from) ? resize_text : to_text;
+    if (to->kind == TYPE_BYTES) return from->storage == STORAGE_TEXT ? resize_text : NULL;
+    if (type_is_text(from)) {
+        if (to->kind == TYPE_BOOLEAN) return text_to_boolean;
+        if (type_is_integer(to)) return text_to_integer;
+        return type_is_numeric(to) || is_time(to) ? from_text : NULL;
+    }
+    if (type_is_numeric(from) || from->kind == TYPE_BOOLEAN) {
+        if (to->kind == TYPE_BOOLEAN) return number_to_boolean;
+        if (type_is_integer(to)) return to_integer;
+        if (to->kind == TYPE_DECIMAL) return to_decimal;
+        return to->storage == STORAGE_FLOAT ? to_floating : NULL;
+    }
+    bool overlap = from->kind == to->kind || type_is_timestamp(from) || type_is_timestamp(to);
+    return is_time(from) && is_time(to) && overlap ? between_times : NULL;
+}
+
+const conversion *conversion_new(const expr_env *env, const type *from, const type *to)
+{
+    conversion *how = ARENA_NEW(env->arena, conversion, 1);
+    *how = (conversion){.from = from, .to = to, .local_zone = env->local_zone};
+    if (from->kind == TYPE_NULL || stays_as_stored(from, to)) return how;
+    if (to->storage != STORAGE_NESTED) {
+        how->convert = scalar_converter(from, to);
+        return how->convert ? how : NULL;
+    }
+    if (from->kind != to->kind || from->field_count != to->field_count) return NULL;
+    how->convert = convert_parts;
+    how->parts = ARENA_ARRAY(env->arena, const conversion *, to->field_count);
+    for (int i = 0; i < to->field_count; i++) {
+        how->parts[i] = conversion_new(env, from->fields[i].type, to->fields[i].type);
+        if (!how->parts[i]) return NULL;
+    }
+    return how;
+}

@@ -1,0 +1,187 @@
+/* = <> < <= > >= and IS DISTINCT FROM. As in Java, NaN is neither equal to nor ordered with any
+ * number. */
+#include "expr/functions/comparison.h"
+
+#include "data/decimal.h"
+#include "expr/rows.h"
+
+/* ---- Types ---- */
+
+static bool is_exact(const type *t)
+{
+    return type_is_integer(t) || t->kind == TYPE_DECIMAL;
+}
+
+/* The type that text is read as, to compare it with values of `t`: one that loses none of it. */
+static const type *reading_of_text(arena *a, const type *t)
+{
+    if (is_exact(t))
+        return type_decimal(a, DECIMAL_MAX_PRECISION, t->kind == TYPE_DECIMAL ? t->scale : 18);
+    return t->kind == TYPE_BYTES ? type_simple(TYPE_BYTES) : t;
+}
+
+static const type *comparable_type(arena *a, const type *x, const type *y)
+{
+    const type *common = type_common(a, x, y);
+    if (common || type_is_text(x) == type_is_text(y)) return common;
+    const type *other = type_is_text(x) ? y : x;
+    return other->kind <= TYPE_TIMESTAMP_LTZ ? reading_of_text(a, other) : NULL;
+}
+
+static bool compares_as_stored(const type *t, const type *common)
+{
+    if (type_is_integer(common)) return type_is_integer(t);
+    return common->storage == STORAGE_TEXT && t->storage == STORAGE_TEXT;
+}
+
+weir_status comparison_align(call_site *site, weir_error *err)
+{
+    arena *a = site->env->arena;
+    const type *common = site->args[0]->type;
+    for (int i = 1; i < site->arg_count; i++) {
+        const type *next = site->args[i]->type, *both = comparable_type(a, common, next);
+        if (!both)
+            return refuse(err, NO_PLACE, "cannot compare %s with %s; CAST one of them",
+                          type_name(a, common), type_name(a, next));
+        common = both;
+    }
+    for (int i = 0; i < site->arg_count; i++) {
+        const type *t = site->args[i]->type;
+        bool would_round = common->kind == TYPE_DECIMAL && t->scale > common->scale;
+        if (!would_round && !compares_as_stored(t, common))
+            TRY(call_site_cast(site, i, common, err));
+    }
+    return WEIR_OK;
+}
+
+/* ---- Kernels ---- */
+
+ALWAYS_INLINE int text_order(str a, str b)
+{
+    if (a.size && b.size && a.data[0] != b.data[0])
+        return (unsigned char)a.data[0] - (unsigned char)b.data[0];
+    return str_compare(a, b);
+}
+
+static int any_order(const call *c, const column *args, uint32_t row)
+{
+    const type *x = c->expr->args[0]->type, *y = c->expr->args[1]->type;
+    value a = column_get(&args[0], row), b = column_get(&args[1], row);
+    if (x->kind == TYPE_DECIMAL && !a.is_null && !b.is_null)
+        return decimal_compare(a.as_wide, x->scale, b.as_wide, y->scale);
+    return value_compare(x, a, b);
+}
+
+#define DEFINE_KEEP(name, member, ...)                                                \
+    static uint32_t name(call *c, const column *args, selection rows, uint32_t *kept) \
+    {                                                                                 \
+        (void)c;                                                                      \
+        __auto_type a = args[0].member;                                               \
+        __auto_type b = args[1].member;                                               \
+        (void)a, (void)b;                                                             \
+        RETURN_KEPT(rows, kept, row, __VA_ARGS__);                                    \
+    }
+
+/* An operator's kernels, by storage. The one for nested values does for any type. */
+#define DEFINE_OPERATOR(name, OP, ...)                                                      \
+    DEFINE_KEEP(name##_bools, bools, a[row] OP b[row])                                      \
+    DEFINE_KEEP(name##_ints, ints, a[row] OP b[row])                                        \
+    DEFINE_KEEP(name##_floats, floats, a[row] OP b[row])                                    \
+    DEFINE_KEEP(name##_wides, wides, a[row] OP b[row])                                      \
+    DEFINE_KEEP(name##_texts, texts, (__VA_ARGS__)OP 0)                                     \
+    DEFINE_KEEP(name##_any, values, any_order(c, args, row) OP 0)                           \
+    static const kernel name[] = {                                                          \
+        [STORAGE_BOOL] = {.keep = name##_bools},   [STORAGE_INT] = {.keep = name##_ints},   \
+        [STORAGE_FLOAT] = {.keep = name##_floats}, [STORAGE_WIDE] = {.keep = name##_wides}, \
+        [STORAGE_TEXT] = {.keep = name##_texts},   [STORAGE_NESTED] = {.keep = name##_any}, \
+    };
+
+DEFINE_OPERATOR(equal, ==, !text_equal(a[row], b[row]))
+DEFINE_OPERATOR(unequal, !=, !text_equal(a[row], b[row]))
+DEFINE_OPERATOR(less, <, text_order(a[row], b[row]))
+DEFINE_OPERATOR(at_most, <=, text_order(a[row], b[row]))
+DEFINE_OPERATOR(greater, >, text_order(a[row], b[row]))
+DEFINE_OPERATOR(at_least, >=, text_order(a[row], b[row]))
+
+#define SHORT_LITERAL_MAX_BYTES 16
+
+/* Text of another size cannot be read as far, so the literal is read in its place: choosing an
+ * address needs no branch. */
+ALWAYS_INLINE uint32_t keep_matches(const str *texts, str literal, size_t part, bool wanted,
+                                    selection rows, uint32_t *restrict kept)
+{
+    size_t count = 0;
+    FOR_EACH_ROW (row, rows) {
+        bool same_size = texts[row].size == literal.size;
+        const char *data = texts[row].data;
+        __asm__("" : "+r"(data)); /* loaded either way, or the compiler would branch around it */
+        data = same_size ? data : literal.data;
+        __asm__("" : "+r"(data));
+        kept[count] = row;
+        count += (same_size & ends_equal(data, literal.data, literal.size, part)) == wanted;
+    }
+    return (uint32_t)count;
+}
+
+ALWAYS_INLINE uint32_t keep_by_literal(call *c, const column *args, bool wanted, selection rows,
+                                       uint32_t *kept)
+{
+    str literal = c->expr->args[1]->literal.as_text;
+    if (literal.size >= 8) return keep_matches(args->texts, literal, 8, wanted, rows, kept);
+    if (literal.size >= 4) return keep_matches(args->texts, literal, 4, wanted, rows, kept);
+    if (literal.size >= 2) return keep_matches(args->texts, literal, 2, wanted, rows, kept);
+    if (literal.size == 1) return keep_matches(args->texts, literal, 1, wanted, rows, kept);
+    RETURN_KEPT(rows, kept, row, (args->texts[row].size == 0) == wanted);
+}
+
+static uint32_t equal_to_literal(call *c, const column *args, selection rows, uint32_t *kept)
+{
+    return keep_by_literal(c, args, true, rows, kept);
+}
+
+static uint32_t unequal_to_literal(call *c, const column *args, selection rows, uint32_t *kept)
+{
+    return keep_by_literal(c, args, false, rows, kept);
+}
+
+DEFINE_KEEP(distinct, values, any_order(c, args, row) != 0)
+
+/* ---- Resolvers ---- */
+
+/* The table's kernel is the first of the operator's. */
+static weir_status resolve_order(call_site *site, weir_error *err)
+{
+    TRY(comparison_align(site, err));
+    const type *x = site->args[0]->type, *y = site->args[1]->type;
+    site->kernel += x->scale == y->scale ? x->storage : STORAGE_NESTED;
+    return WEIR_OK;
+}
+
+static weir_status resolve_equality(call_site *site, weir_error *err)
+{
+    static const kernel EQUAL = {.keep = equal_to_literal}, UNEQUAL = {.keep = unequal_to_literal};
+    TRY(resolve_order(site, err));
+    const expr *first = site->args[0];
+    if (first->type->storage != STORAGE_TEXT) return WEIR_OK;
+    if (first->kind == EXPR_LITERAL) {
+        site->args[0] = site->args[1];
+        site->args[1] = first;
+    }
+    value literal;
+    if (call_site_literal(site, 1, &literal) && literal.as_text.size <= SHORT_LITERAL_MAX_BYTES)
+        site->kernel = site->function->kernel == equal ? &EQUAL : &UNEQUAL;
+    return WEIR_OK;
+}
+
+const function COMPARISON_FUNCTIONS[] = {
+    {"=", "xx", TYPE_BOOLEAN, equal, .resolve = resolve_equality},
+    {"<>", "xx", TYPE_BOOLEAN, unequal, .resolve = resolve_equality},
+    {"<", "xx", TYPE_BOOLEAN, less, .resolve = resolve_order},
+    {"<=", "xx", TYPE_BOOLEAN, at_most, .resolve = resolve_order},
+    {">", "xx", TYPE_BOOLEAN, greater, .resolve = resolve_order},
+    {">=", "xx", TYPE_BOOLEAN, at_least, .resolve = resolve_order},
+    {"IS DISTINCT FROM", "xx", TYPE_BOOLEAN, WITH_KERNEL(.keep = distinct, .sees_nulls = true),
+     .resolve = comparison_align},
+    {"IN", "xx*", TYPE_BOOLEAN, .resolve = resolve_in_list},
+    {0},
+};

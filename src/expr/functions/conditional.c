@@ -1,0 +1,224 @@
+/* Functions that choose among their arguments, and tests of what text looks like. */
+#include <utf8proc.h>
+
+#include "data/text_parse.h"
+#include "expr/function.h"
+#include "expr/rows.h"
+
+/* ---- CASE and IF ---- */
+
+static column eval_case(call *c, const batch *input, selection rows)
+{
+    const expr *e = c->expr;
+    column out = column_new(c->arena, e->type, input->size);
+    for (int i = 0; rows.count; i += 2) {
+        bool is_otherwise = i == e->arg_count - 1;
+        selection taken = is_otherwise ? rows : expr_select(c->ev, e->args[i], input, rows);
+        if (taken.count == 0) continue;
+        column result = expr_eval(c->ev, e->args[i + !is_otherwise], input, taken);
+        rows_copy(c->arena, &out, input->size, &result, taken);
+        rows = rows_without(c->arena, rows, taken);
+    }
+    return out;
+}
+
+static weir_status resolve_case(call_site *site, weir_error *err)
+{
+    arena *a = site->env->arena;
+    int last = site->arg_count - 1;
+    if (last % 2)
+        return call_site_refuse(site, "pairs of a condition and a result, then a result", err);
+    call_site results = *site;
+    results.args = ARENA_ARRAY(a, const expr *, last / 2 + 1);
+    results.arg_count = last / 2 + 1;
+    for (int i = 0; i <= last; i += 2) results.args[i / 2] = site->args[MIN(i + 1, last)];
+    TRY(call_site_unify(&results, 0, 1, &site->type, err));
+    for (int i = 0; i <= last; i += 2) site->args[MIN(i + 1, last)] = results.args[i / 2];
+    for (int i = 0; i < last; i += 2) {
+        const type *t = site->args[i]->type;
+        if (t->kind > TYPE_BOOLEAN)
+            return refuse(err, NO_PLACE, "a WHEN condition must be BOOLEAN, not %s",
+                          type_name(a, t));
+    }
+    return WEIR_OK;
+}
+
+/* ---- NULLs ---- */
+
+static column eval_coalesce(call *c, const batch *input, selection rows)
+{
+    const expr *e = c->expr;
+    column next = expr_eval(c->ev, e->args[0], input, rows);
+    if (e->arg_count == 1 || !rows_may_be_null(&next, rows)) return next;
+    /* Each argument is copied over the rows that are still NULL, whether it has a value or not. */
+    column out = column_new(c->arena, e->type, input->size);
+    memcpy(out.values, next.values, (rows.rows[rows.count - 1] + 1) * type_width(e->type));
+    for (int i = 1; i < e->arg_count && rows_may_be_null(&next, rows); i++) {
+        rows = rows_where(c->arena, rows, next.nulls, true);
+        next = expr_eval(c->ev, e->args[i], input, rows);
+        column copied = next;
+        if (i < e->arg_count - 1) copied.nulls = NULL;
+        rows_copy(c->arena, &out, input->size, &copied, rows);
+    }
+    return out;
+}
+
+static weir_status resolve_alike(call_site *site, weir_error *err)
+{
+    return call_site_unify(site, 0, 1, &site->type, err);
+}
+
+/* What is prepared is a comparison of two columns, so that each argument is evaluated once. */
+static column eval_nullif(call *c, const batch *input, selection rows)
+{
+    column pair[2];
+    for (int i = 0; i < 2; i++) pair[i] = expr_eval(c->ev, c->expr->args[i], input, rows);
+    batch both = {.columns = pair, .column_count = 2, .size = input->size};
+    selection equal = expr_select(c->ev, c->expr->prepared, &both, rows);
+    column out = pair[0];
+    out.nulls = ARENA_NEW(c->arena, bool, input->size);
+    if (pair[0].nulls)
+        FOR_EACH_ROW (row, rows) out.nulls[row] = pair[0].nulls[row];
+    FOR_EACH_ROW (row, equal) out.nulls[row] = true;
+    if (out.type->storage == STORAGE_NESTED) { /* whose NULLs must be empty */
+        out.values = ARENA_ARRAY(c->arena, nested, input->size);
+        FOR_EACH_ROW (row, rows)
+            out.nesteds[row] = out.nulls[row] ? (nested){0} : pair[0].nesteds[row];
+    }
+    return out;
+}
+
+static weir_status resolve_nullif(call_site *site, weir_error *err)
+{
+    const expr *pair[2], *test;
+    for (int i = 0; i < 2; i++) pair[i] = expr_column(site->env->arena, i, site->args[i]->type);
+    if (site->args[1]->kind == EXPR_LITERAL) pair[1] = site->args[1];
+    TRY(expr_call(site->env, "=", pair, 2, &test, err));
+    site->type = site->args[0]->type;
+    site->prepared = test;
+    return WEIR_OK;
+}
+
+static column eval_not_null(call *c, const batch *input, selection rows)
+{
+    column values = expr_eval(c->ev, c->expr->args[0], input, rows);
+    if (!rows_may_be_null(&values, rows)) return values;
+    str name = c->expr->args[1]->literal.as_text;
+    FOR_EACH_ROW (row, rows)
+        if (values.nulls[row])
+            call_fail_row(c, row, "column '%.*s' is NOT NULL, but its value is NULL",
+                          STR_ARG(name));
+    return values;
+}
+
+static weir_status resolve_not_null(call_site *site, weir_error *err)
+{
+    value name;
+    if (!call_site_literal(site, 1, &name))
+        return call_site_refuse(site, "a value and a literal name", err);
+    site->type = site->args[0]->type;
+    return WEIR_OK;
+}
+
+/* ---- GREATEST and LEAST ---- */
+
+ALWAYS_INLINE void extreme(call *c, const column *args, selection rows, column *out, int sign)
+{
+    column first = args[0];
+    first.nulls = NULL;
+    rows_copy(c->arena, out, 0, &first, rows);
+    const column best = *out;
+    for (int i = 1; i < c->expr->arg_count; i++) {
+        const column next = args[i];
+        if (best.type->storage == STORAGE_INT) {
+            FOR_EACH_ROW (row, rows) {
+                int64_t a = best.ints[row], b = next.ints[row];
+                best.ints[row] = sign > 0 ? MAX(a, b) : MIN(a, b);
+            }
+            continue;
+        }
+        FOR_EACH_ROW (row, rows) {
+            value v = column_get(&next, row);
+            if (sign * value_compare(best.type, v, column_get(&best, row)) > 0)
+                column_set(&best, row, v);
+        }
+    }
+}
+
+static void greatest(call *c, const column *args, selection rows, column *out)
+{
+    extreme(c, args, rows, out, 1);
+}
+
+static void least(call *c, const column *args, selection rows, column *out)
+{
+    extreme(c, args, rows, out, -1);
+}
+
+/* ---- What text looks like. NULL looks like nothing. ---- */
+
+static bool all_in_categories(const call *c, value v, utf8proc_category_t first,
+                              utf8proc_category_t last)
+{
+    if (v.is_null || !type_is_text(c->expr->args[0]->type)) return false;
+    for (size_t at = 0; at < v.as_text.size;) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t size =
+            utf8proc_iterate((const utf8proc_uint8_t *)v.as_text.data + at,
+                             (utf8proc_ssize_t)(v.as_text.size - at), &character);
+        if (size < 0 || utf8proc_category(character) < first || utf8proc_category(character) > last)
+            return false;
+        at += (size_t)size;
+    }
+    return v.as_text.size > 0;
+}
+
+static value is_alpha(call *c, const value *args)
+{
+    return (value){.as_bool =
+                       all_in_categories(c, args[0], UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO)};
+}
+
+static value is_digit(call *c, const value *args)
+{
+    if (type_is_integer(c->expr->args[0]->type)) return (value){.as_bool = !args[0].is_null};
+    return (value){.as_bool =
+                       all_in_categories(c, args[0], UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_ND)};
+}
+
+static value is_decimal(call *c, const value *args)
+{
+    const type *t = c->expr->args[0]->type;
+    double number;
+    if (args[0].is_null || !type_is_text(t))
+        return (value){.as_bool = !args[0].is_null && type_is_numeric(t)};
+    return (value){.as_bool = text_parse_double(str_trim(args[0].as_text), &number)};
+}
+
+static weir_status resolve_typeof(call_site *site, weir_error *err)
+{
+    (void)err;
+    arena *a = site->env->arena;
+    value name = {.as_text = str_of(type_name(a, site->args[0]->type))};
+    site->replacement = expr_literal(a, site->type, name);
+    return WEIR_OK;
+}
+
+#define LAZY(fn) WITH_KERNEL(.lazy = (fn))
+#define TEST(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)
+
+const function CONDITIONAL_FUNCTIONS[] = {
+    {"CASE", "xxx*", TYPE_NULL, LAZY(eval_case), .resolve = resolve_case},
+    {"IF", "bxx", TYPE_NULL, LAZY(eval_case), .resolve = resolve_case},
+    {"COALESCE", "x*", TYPE_NULL, LAZY(eval_coalesce), .resolve = resolve_alike},
+    {"IFNULL", "xx", TYPE_NULL, LAZY(eval_coalesce), .resolve = resolve_alike},
+    {"NULLIF", "xx", TYPE_NULL, LAZY(eval_nullif), .resolve = resolve_nullif},
+    {"$NOT_NULL", "xs", TYPE_NULL, LAZY(eval_not_null), .resolve = resolve_not_null},
+    {"GREATEST", "x*", TYPE_NULL, PER_BATCH(greatest), .resolve = resolve_alike},
+    {"LEAST", "x*", TYPE_NULL, PER_BATCH(least), .resolve = resolve_alike},
+    {"IS_ALPHA", "x", TYPE_BOOLEAN, TEST(is_alpha)},
+    {"IS_DIGIT", "x", TYPE_BOOLEAN, TEST(is_digit)},
+    {"IS_DECIMAL", "x", TYPE_BOOLEAN, TEST(is_decimal)},
+    {"TYPEOF", "x|b", TYPE_STRING, .resolve = resolve_typeof},
+    {0},
+};
