@@ -22,6 +22,18 @@ weir_status file_write(int fd, str bytes, const char *name, weir_error *err)
     return WEIR_OK;
 }
 
+weir_status file_write_at(int fd, str bytes, int64_t offset, const char *name, weir_error *err)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = pwrite(fd, bytes.data + done, bytes.size - done, offset + (int64_t)done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            return fail_errno(err, "cannot write %s", name);
+    }
+    return WEIR_OK;
+}
+
 weir_status file_read_at(int fd, void *into, size_t size, int64_t offset, size_t *got,
                          const char *name, weir_error *err)
 {

@@ -1,0 +1,137 @@
+/* Each value begins with a number: one byte that counts the bytes after it (or says NULL), then
+ * those bytes, least significant first.
+ *
+ *   bool, int   the number, zigzagged so that small negatives are short
+ *   float       its bits
+ *   wide        its low word, then a second number for its high word
+ *   text        its length, then the bytes
+ *   nested      its count, then the values, element by element
+ */
+#include "data/codec.h"
+
+#include <math.h>
+
+#define NULL_MARK 0xff
+#define NUMBER_MAX_BYTES 9
+
+static uint64_t zigzag(int64_t number)
+{
+    return (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+}
+
+static int64_t unzigzag(uint64_t bits)
+{
+    return (int64_t)(bits >> 1 ^ -(bits & 1));
+}
+
+static char *put_number(char *out, uint64_t number)
+{
+    int size = number ? 8 - __builtin_clzll(number) / 8 : 0;
+    *out = (char)size;
+    memcpy(out + 1, &number, sizeof number);
+    return out + 1 + size;
+}
+
+static uint64_t take_number(const char **in)
+{
+    const unsigned char *bytes = (const unsigned char *)*in;
+    uint64_t number = 0;
+    for (int i = bytes[0]; i > 0; i--) number = number << 8 | bytes[i];
+    *in += 1 + bytes[0];
+    return number;
+}
+
+static size_t size_bound(const type *t, value v)
+{
+    size_t size = (size_t)2 * NUMBER_MAX_BYTES;
+    if (v.is_null || t->storage < STORAGE_TEXT) return size;
+    if (t->storage == STORAGE_TEXT) return size + v.as_text.size;
+    for (uint32_t i = 0; i < v.as_nested.count; i++)
+        for (int part = 0; part < t->field_count; part++)
+            size += size_bound(t->fields[part].type, nested_get(v.as_nested, part, i));
+    return size;
+}
+
+static char *put_value(char *out, const type *t, value v)
+{
+    if (v.is_null) {
+        *out = (char)NULL_MARK;
+        return out + 1;
+    }
+    switch (t->storage) {
+    case STORAGE_BOOL: return put_number(out, v.as_bool);
+    case STORAGE_INT: return put_number(out, zigzag(v.as_int));
+    case STORAGE_FLOAT:
+        if (isnan(v.as_float)) v.as_float = NAN;
+        return put_number(out, (uint64_t)v.as_int);
+    case STORAGE_WIDE:
+        return put_number(put_number(out, (uint64_t)v.as_wide), zigzag((int64_t)(v.as_wide >> 64)));
+    case STORAGE_TEXT:
+        out = put_number(out, v.as_text.size);
+        return v.as_text.size ? mempcpy(out, v.as_text.data, v.as_text.size) : out;
+    case STORAGE_NESTED: break;
+    }
+    out = put_number(out, v.as_nested.count);
+    for (uint32_t i = 0; i < v.as_nested.count; i++)
+        for (int part = 0; part < t->field_count; part++)
+            out = put_value(out, t->fields[part].type, nested_get(v.as_nested, part, i));
+    return out;
+}
+
+static value take_value(arena *a, const type *t, const char **in)
+{
+    if ((unsigned char)**in == NULL_MARK) {
+        ++*in;
+        return NULL_VALUE;
+    }
+    uint64_t number = take_number(in);
+    switch (t->storage) {
+    case STORAGE_BOOL: return (value){.as_bool = number != 0};
+    case STORAGE_INT: return (value){.as_int = unzigzag(number)};
+    case STORAGE_FLOAT: return (value){.as_int = (int64_t)number};
+    case STORAGE_WIDE:
+        return (value){.as_wide = (int128)((uint128)unzigzag(take_number(in)) << 64 | number)};
+    case STORAGE_TEXT: *in += number; return (value){.as_text = {*in - number, number}};
+    case STORAGE_NESTED: break;
+    }
+    column *parts = column_new_parts(a, t, (uint32_t)number);
+    for (uint32_t i = 0; i < number; i++)
+        for (int part = 0; part < t->field_count; part++)
+            column_set(&parts[part], i, take_value(a, parts[part].type, in));
+    return (value){.as_nested = {parts, 0, (uint32_t)number}};
+}
+
+static str finish(arena *a, const char *start, char *end)
+{
+    arena_trim(a, end);
+    return (str){start, (size_t)(end - start)};
+}
+
+str codec_encode(arena *a, const type *t, value v)
+{
+    char *start = arena_bytes(a, size_bound(t, v));
+    return finish(a, start, put_value(start, t, v));
+}
+
+str codec_encode_row(arena *a, const column *columns, int column_count, uint32_t row)
+{
+    size_t bound = 0;
+    for (int i = 0; i < column_count; i++)
+        bound += size_bound(columns[i].type, column_get(&columns[i], row));
+    char *start = arena_bytes(a, bound), *end = start;
+    for (int i = 0; i < column_count; i++)
+        end = put_value(end, columns[i].type, column_get(&columns[i], row));
+    return finish(a, start, end);
+}
+
+value codec_decode(arena *a, const type *t, const char *bytes)
+{
+    return take_value(a, t, &bytes);
+}
+
+void codec_decode_row(arena *a, const char *bytes, const column *columns, int column_count,
+                      uint32_t row)
+{
+    for (int i = 0; i < column_count; i++)
+        column_set(&columns[i], row, take_value(a, columns[i].type, &bytes));
+}

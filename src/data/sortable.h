@@ -1,0 +1,12 @@
+/* Values as bytes whose order under memcmp is the order of the values. No such string is the start
+ * of another, so several can be joined into one sort key. */
+#pragma once
+
+#include "base/buffer.h"
+#include "data/column.h"
+
+void sortable_write(buffer *out, const type *t, value v, bool descending, bool nulls_first);
+void sortable_write_word(buffer *out, uint64_t word);
+
+/* A word that rises with the value, which is not NULL. Different values may share one. */
+uint64_t sortable_word(storage kind, value v);

@@ -1,0 +1,180 @@
+/* The table of aggregate functions, with Flink's rules for their types. */
+#include "plan/aggregate_call.h"
+
+typedef enum takes { TAKES_ANYTHING, TAKES_NUMBER, TAKES_TEXT } takes;
+
+typedef struct aggregate_function {
+    const char *name;
+    aggregate_kind kind;
+    takes takes;
+} aggregate_function;
+
+static const aggregate_function FUNCTIONS[] = {
+    {"COUNT", AGGREGATE_COUNT, TAKES_ANYTHING},
+    {"APPROX_COUNT_DISTINCT", AGGREGATE_COUNT, TAKES_ANYTHING},
+    {"SUM", AGGREGATE_SUM, TAKES_NUMBER},
+    {"SUM0", AGGREGATE_SUM0, TAKES_NUMBER},
+    {"AVG", AGGREGATE_AVG, TAKES_NUMBER},
+    {"MIN", AGGREGATE_MIN, TAKES_ANYTHING},
+    {"MAX", AGGREGATE_MAX, TAKES_ANYTHING},
+    {"VAR_POP", AGGREGATE_VAR_POP, TAKES_NUMBER},
+    {"VAR_SAMP", AGGREGATE_VAR_SAMP, TAKES_NUMBER},
+    {"VARIANCE", AGGREGATE_VAR_SAMP, TAKES_NUMBER},
+    {"STDDEV_POP", AGGREGATE_STDDEV_POP, TAKES_NUMBER},
+    {"STDDEV_SAMP", AGGREGATE_STDDEV_SAMP, TAKES_NUMBER},
+    {"STDDEV", AGGREGATE_STDDEV_SAMP, TAKES_NUMBER},
+    {"FIRST_VALUE", AGGREGATE_FIRST_VALUE, TAKES_ANYTHING},
+    {"LAST_VALUE", AGGREGATE_LAST_VALUE, TAKES_ANYTHING},
+    {"LISTAGG", AGGREGATE_LISTAGG, TAKES_TEXT},
+    {"ARRAY_AGG", AGGREGATE_ARRAY_AGG, TAKES_ANYTHING},
+    {"COLLECT", AGGREGATE_COLLECT, TAKES_ANYTHING},
+    {"PERCENTILE", AGGREGATE_PERCENTILE, TAKES_NUMBER},
+};
+
+const char *aggregate_name(int index)
+{
+    return (size_t)index < COUNT_OF(FUNCTIONS) ? FUNCTIONS[index].name : NULL;
+}
+
+static const aggregate_function *find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
+        if (strcasecmp(FUNCTIONS[i].name, name) == 0) return &FUNCTIONS[i];
+    return NULL;
+}
+
+bool aggregate_exists(const char *name)
+{
+    return find(name) != NULL;
+}
+
+static const type *result_type(arena *a, const aggregate_call *call)
+{
+    if (call->kind == AGGREGATE_COUNT) return type_simple(TYPE_BIGINT);
+    const type *input = call->argument->type;
+    bool is_decimal = input->kind == TYPE_DECIMAL;
+    switch (call->kind) {
+    case AGGREGATE_SUM:
+    case AGGREGATE_SUM0:
+        return is_decimal ? type_decimal(a, DECIMAL_MAX_PRECISION, input->scale) : input;
+    case AGGREGATE_AVG:
+    case AGGREGATE_VAR_POP:
+    case AGGREGATE_VAR_SAMP:
+    case AGGREGATE_STDDEV_POP:
+    case AGGREGATE_STDDEV_SAMP:
+        return is_decimal ? type_decimal(a, DECIMAL_MAX_PRECISION, MAX(input->scale, 6)) : input;
+    case AGGREGATE_LISTAGG: return type_simple(TYPE_STRING);
+    case AGGREGATE_ARRAY_AGG: return type_array(a, input);
+    case AGGREGATE_COLLECT: return type_multiset(a, input);
+    case AGGREGATE_PERCENTILE: {
+        const type *number = type_simple(TYPE_DOUBLE);
+        return call->parameter->type->kind == TYPE_ARRAY ? type_array(a, number) : number;
+    }
+    default: return input;
+    }
+}
+
+/* COUNT(a, b) counts the rows where neither is NULL: it is a count of their ROW, or of NULL. */
+static weir_status combine_counted(const expr_env *env, const expr *const *args, int arg_count,
+                                   const expr **out, weir_error *err)
+{
+    const expr **tests = ARENA_ARRAY(env->arena, const expr *, arg_count), *choice[3];
+    for (int i = 0; i < arg_count; i++) TRY(expr_call(env, "IS NULL", &args[i], 1, &tests[i], err));
+    TRY(expr_call(env, "OR", tests, arg_count, &choice[0], err));
+    TRY(expr_call(env, "ROW", args, arg_count, &choice[2], err));
+    choice[1] = expr_literal(env->arena, choice[2]->type, NULL_VALUE);
+    return expr_call(env, "CASE", choice, 3, out, err);
+}
+
+static bool is_fraction(value v)
+{
+    return !v.is_null && v.as_float >= 0 && v.as_float <= 1;
+}
+
+static weir_status take_fractions(const expr_env *env, const expr *given, aggregate_call *call,
+                                  weir_error *err)
+{
+    const type *number = type_simple(TYPE_DOUBLE);
+    bool is_array = given->type->kind == TYPE_ARRAY;
+    TRY(expr_cast(env, call->argument, number, CAST_EXPLICIT, &call->argument, err));
+    TRY(expr_cast(env, given, is_array ? type_array(env->arena, number) : number, CAST_EXPLICIT,
+                  &call->parameter, err));
+    value wanted = call->parameter->literal;
+    bool valid = call->parameter->kind == EXPR_LITERAL && !wanted.is_null;
+    if (valid && !is_array) valid = is_fraction(wanted);
+    for (uint32_t i = 0; valid && is_array && i < wanted.as_nested.count; i++)
+        valid = is_fraction(nested_get(wanted.as_nested, 0, i));
+    if (valid) return WEIR_OK;
+    return refuse(err, NO_PLACE, "PERCENTILE takes a constant from 0 to 1, or an ARRAY of them");
+}
+
+static weir_status take_separator(const expr *given, aggregate_call *call, weir_error *err)
+{
+    if (given->kind != EXPR_LITERAL || !type_is_text(given->type) || given->literal.is_null)
+        return refuse(err, NO_PLACE, "the separator of LISTAGG must be constant text");
+    call->parameter = given;
+    return WEIR_OK;
+}
+
+static weir_status take_arguments(const expr_env *env, const aggregate_function *function,
+                                  const expr *const *args, int arg_count, aggregate_call *call,
+                                  weir_error *err)
+{
+    if (call->kind == AGGREGATE_COUNT && arg_count == 0 && !call->distinct) return WEIR_OK;
+    if (call->kind == AGGREGATE_COUNT && arg_count > 1)
+        return combine_counted(env, args, arg_count, &call->argument, err);
+
+    int least = call->kind == AGGREGATE_PERCENTILE ? 2 : 1;
+    int most = call->kind == AGGREGATE_LISTAGG ? 2 : least;
+    if (arg_count < least || arg_count > most) {
+        return refuse(err, NO_PLACE, "%s takes %s", call->name,
+                      most == 1    ? "one argument"
+                      : least == 2 ? "two arguments"
+                                   : "one or two arguments");
+    }
+    call->argument = args[0];
+    const type *given = args[0]->type;
+    if (function->takes == TAKES_NUMBER ? !type_is_numeric(given)
+                                        : function->takes == TAKES_TEXT && !type_is_text(given)) {
+        return refuse(err, NO_PLACE, "%s takes %s, not %s; CAST the argument", call->name,
+                      function->takes == TAKES_NUMBER ? "a number" : "text",
+                      type_name(env->arena, given));
+    }
+    if (call->kind == AGGREGATE_PERCENTILE) return take_fractions(env, args[1], call, err);
+    return arg_count == 2 ? take_separator(args[1], call, err) : WEIR_OK;
+}
+
+weir_status aggregate_call_init(const expr_env *env, const char *name, const expr *const *args,
+                                int arg_count, bool distinct, aggregate_call *out, weir_error *err)
+{
+    const aggregate_function *function = find(name);
+    assert(function);
+    *out = (aggregate_call){
+        .kind = function->kind,
+        .name = function->name,
+        .distinct = distinct || strcmp(function->name, "APPROX_COUNT_DISTINCT") == 0,
+        .keeps_nulls = function->kind == AGGREGATE_ARRAY_AGG,
+    };
+    if (out->kind == AGGREGATE_MIN || out->kind == AGGREGATE_MAX) out->distinct = false;
+    TRY(take_arguments(env, function, args, arg_count, out, err));
+    out->type = result_type(env->arena, out);
+    return WEIR_OK;
+}
+
+bool aggregate_call_retracts(const aggregate_call *call)
+{
+    return call->kind == AGGREGATE_COUNT || call->kind == AGGREGATE_SUM ||
+           call->kind == AGGREGATE_SUM0 || call->kind == AGGREGATE_AVG;
+}
+
+static bool same_or_absent(const expr *a, const expr *b)
+{
+    return a && b ? expr_equal(a, b) : a == b;
+}
+
+bool aggregate_call_equal(const aggregate_call *a, const aggregate_call *b)
+{
+    return a->kind == b->kind && a->distinct == b->distinct && a->keeps_nulls == b->keeps_nulls &&
+           same_or_absent(a->argument, b->argument) && same_or_absent(a->parameter, b->parameter) &&
+           same_or_absent(a->filter, b->filter);
+}

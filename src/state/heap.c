@@ -1,0 +1,109 @@
+/* The allocator inside a heap. Sizes are rounded to one of four classes per doubling, and each
+ * class has a free list. Blocks are never split or joined: windows come and go in the same sizes,
+ * so a steady stream reuses them exactly. */
+#include "state/heap.h"
+
+#include <string.h>
+
+#include "base/region.h"
+#include "state/frozen_heap.h"
+
+#define EXACT_CLASSES 8
+
+static int class_holding(size_t words)
+{
+    if (words <= EXACT_CLASSES) return (int)words - 1;
+    int shift = 61 - __builtin_clzll(words - 1);
+    return 4 * shift + (int)((words - 1) >> shift);
+}
+
+static size_t class_words(int size_class)
+{
+    if (size_class < EXACT_CLASSES) return (size_t)size_class + 1;
+    return (size_t)(5 + size_class % 4) << (size_class / 4 - 1);
+}
+
+static int class_for_bytes(size_t size)
+{
+    if (size > HEAP_MAX_BYTES) memory_exhausted();
+    return class_holding((MAX(size, 1) + WORD_BYTES - 1) / WORD_BYTES);
+}
+
+void heap_init(heap *h, memory *budget)
+{
+    *h = (heap){.budget = budget};
+    heap_clear(h);
+}
+
+void heap_clear(heap *h)
+{
+    h->header = (heap_header){.due = INT64_MAX, .top = 1};
+}
+
+void heap_release(heap *h)
+{
+    assert(!h->frozen);
+    region_free(h->bytes, h->capacity);
+    memory_refund(h->budget, h->capacity);
+    h->bytes = NULL;
+    h->capacity = 0;
+}
+
+void heap_reserve(heap *h, size_t size)
+{
+    if (size <= h->capacity) return;
+    if (size > HEAP_MAX_BYTES) memory_exhausted();
+    size_t capacity = region_size(MAX(size, h->capacity + h->capacity / 4));
+    memory_charge(h->budget, capacity - h->capacity);
+    if (h->frozen) frozen_heap_lock(h->frozen); /* its writer may be reading the bytes */
+    char *moved = region_resize(h->bytes, h->capacity, capacity);
+    if (moved) h->bytes = moved;
+    if (h->frozen) frozen_heap_unlock(h->frozen);
+    if (!moved) {
+        memory_refund(h->budget, capacity - h->capacity);
+        memory_exhausted();
+    }
+    h->capacity = capacity;
+}
+
+static void push_free(heap *h, ref block, int size_class)
+{
+    *HEAP_WRITE(h, ref, block) = h->header.free_lists[size_class];
+    h->header.free_lists[size_class] = block;
+}
+
+static ref pop_free(heap *h, int size_class)
+{
+    ref block = h->header.free_lists[size_class];
+    h->header.free_lists[size_class] = *HEAP_READ(h, ref, block);
+    return block;
+}
+
+ref heap_alloc(heap *h, size_t size)
+{
+    int size_class = class_for_bytes(size);
+    if (h->header.free_lists[size_class]) return pop_free(h, size_class);
+
+    size_t words = class_words(size_class);
+    heap_reserve(h, heap_size(h) + words * WORD_BYTES);
+    h->header.top += (ref)words;
+    return h->header.top - (ref)words;
+}
+
+ref heap_alloc_zeroed(heap *h, size_t size)
+{
+    ref block = heap_alloc(h, size);
+    memset(heap_write(h, block, size), 0, size);
+    return block;
+}
+
+void heap_free(heap *h, ref block, size_t size)
+{
+    if (block) push_free(h, block, class_for_bytes(size));
+}
+
+ref heap_root(heap *h, size_t size)
+{
+    if (!h->header.root) h->header.root = heap_alloc_zeroed(h, size);
+    return h->header.root;
+}

@@ -1,0 +1,78 @@
+/* A heap holds all that one operator knows about one key group, in one run of bytes with no
+ * pointers in it. So it can be moved, written out, read back or handed to another thread as it is.
+ *
+ * Things in a heap refer to each other by `ref`. A C pointer into it is good only until the next
+ * allocation. Every change goes through heap_write, which lets a snapshot keep the old page. */
+#pragma once
+
+#include "base/memory.h"
+
+/* An offset in words; 0 is no block. */
+typedef uint32_t ref;
+
+#define WORD_BYTES 8
+#define HEAP_SIZE_CLASSES 124
+#define HEAP_MAX_BYTES ((size_t)WORD_BYTES << 31)
+
+/* The ref of a field, which must be aligned to a word, of the T at `at`. */
+#define FIELD_REF(at, T, field) ((ref)((at) + offsetof(T, field) / WORD_BYTES))
+
+/* What must be saved beside the bytes. */
+typedef struct heap_header {
+    int64_t due; /* when the owner wants to be woken; INT64_MAX for never */
+    ref root;    /* the owner's first block */
+    ref top;     /* nothing is allocated from here on */
+    ref free_lists[HEAP_SIZE_CLASSES];
+} heap_header;
+
+typedef struct heap {
+    char *bytes;
+    struct frozen_heap *frozen; /* a snapshot that still needs the old pages, or NULL */
+    size_t capacity;
+    memory *budget;
+    heap_header header;
+} heap;
+
+void heap_init(heap *h, memory *budget);
+/* Frees the bytes, and leaves the header as it is. */
+void heap_release(heap *h);
+/* Forgets every block, and keeps the memory. */
+void heap_clear(heap *h);
+/* Makes room for `size` bytes in all. */
+void heap_reserve(heap *h, size_t size);
+
+static inline size_t heap_size(const heap *h)
+{
+    return (size_t)h->header.top * WORD_BYTES;
+}
+
+/* Uninitialised. heap_free is given the same size. */
+ref heap_alloc(heap *h, size_t size);
+ref heap_alloc_zeroed(heap *h, size_t size);
+void heap_free(heap *h, ref block, size_t size);
+
+/* The owner's first block, which is made, zeroed, on first use. */
+ref heap_root(heap *h, size_t size);
+
+static inline const void *heap_read(const heap *h, ref at)
+{
+    return h->bytes + (size_t)at * WORD_BYTES;
+}
+
+void frozen_heap_preserve(struct frozen_heap *frozen, size_t offset, size_t size);
+
+/* For changing `size` bytes that begin `offset` bytes into the block. */
+static inline void *heap_write_at(heap *h, ref at, size_t offset, size_t size)
+{
+    offset += (size_t)at * WORD_BYTES;
+    if (UNLIKELY(h->frozen)) frozen_heap_preserve(h->frozen, offset, size);
+    return h->bytes + offset;
+}
+
+static inline void *heap_write(heap *h, ref at, size_t size)
+{
+    return heap_write_at(h, at, 0, size);
+}
+
+#define HEAP_READ(h, T, at) ((const T *)heap_read(h, at))
+#define HEAP_WRITE(h, T, at) ((T *)heap_write(h, at, sizeof(T)))

@@ -1,0 +1,29 @@
+/* A priority queue in a heap, lowest first: timers by their time, or the rows of a Top-N. It is a
+ * vector, so a zeroed header is an empty queue and vector_clear frees it. */
+#pragma once
+
+#include "state/vector.h"
+
+typedef struct queued {
+    int64_t priority;
+    ref item;
+    uint32_t item_bytes; /* for the owner's use */
+} queued;
+
+/* Whether `a` leaves before `b`, which has the same priority. NULL if that does not matter. */
+typedef bool queue_tie_fn(const heap *h, queued a, queued b);
+
+void queue_push(heap *h, ref queue, queued added, queue_tie_fn *before);
+queued queue_pop(heap *h, ref queue, queue_tie_fn *before);
+
+static inline size_t queue_count(const heap *h, ref queue)
+{
+    return VECTOR_COUNT(h, queued, queue);
+}
+
+/* An empty queue gives no item, with the priority INT64_MAX. */
+static inline queued queue_peek(const heap *h, ref queue)
+{
+    return queue_count(h, queue) ? *VECTOR_ITEMS(h, queued, queue)
+                                 : (queued){.priority = INT64_MAX};
+}

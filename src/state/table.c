@@ -1,0 +1,265 @@
+/* Entries lie densely in a chain of segments, which makes walking them fast. An index of slots,
+ * probed linearly, finds them:
+ *
+ *   slots      [hash|entry] [ 0 ] [hash|entry] ...
+ *   segments   [older|words] [key|payload] [key|payload] ...
+ *
+ * A slot holds enough of the hash to grow the index and to pass over other keys, so that neither
+ * touches an entry. */
+#include "state/table.h"
+
+#define FIRST_SLOT_COUNT 4
+#define MAX_SEGMENT_WORDS 512
+
+typedef struct slot {
+    uint32_t hash;
+    ref entry;
+} slot;
+
+typedef struct segment {
+    ref older;
+    uint32_t words; /* this header included */
+} segment;
+
+#define VACANT_HIGH ((uint64_t)KEY_TAG_VACANT << KEY_TAG_SHIFT)
+
+static const key *key_of_entry(const heap *h, ref entry)
+{
+    return heap_read(h, entry - KEY_WORDS);
+}
+
+static const long_key *stored_long_part(const heap *h, key stored)
+{
+    return heap_read(h, (ref)key_location(stored));
+}
+
+static bool long_keys_match(const heap *h, key stored, key wanted)
+{
+    if (!key_is_long(stored)) return false;
+    const long_key *a = stored_long_part(h, stored), *b = key_long_part(wanted);
+    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+/* The slot that holds the key, or the empty one where it belongs. */
+ALWAYS_INLINE const slot *probe(const heap *h, const slot *slots, uint32_t mask, key wanted,
+                                uint32_t hash)
+{
+    for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
+        if (!slots[at].entry) return &slots[at];
+        if (slots[at].hash != hash) continue;
+        key stored = *key_of_entry(h, slots[at].entry);
+        if (stored.low != wanted.low) continue;
+        if (UNLIKELY(key_is_long(wanted)) ? long_keys_match(h, stored, wanted)
+                                          : stored.high == wanted.high)
+            return &slots[at];
+    }
+}
+
+static void grow_index(heap *h, ref t, uint32_t slot_count)
+{
+    ref grown = heap_alloc_zeroed(h, slot_count * sizeof(slot));
+    table *header = HEAP_WRITE(h, table, t);
+    const slot *old = heap_read(h, header->slots);
+    slot *slots = heap_write(h, grown, slot_count * sizeof(slot));
+    for (uint32_t i = 0; i < header->slot_count; i++) {
+        if (!old[i].entry) continue;
+        uint32_t at = old[i].hash & (slot_count - 1);
+        while (slots[at].entry) at = (at + 1) & (slot_count - 1);
+        slots[at] = old[i];
+    }
+    heap_free(h, header->slots, header->slot_count * sizeof(slot));
+    header->slots = grown;
+    header->slot_count = slot_count;
+}
+
+static void add_segment(heap *h, ref t)
+{
+    const table *before = heap_read(h, t);
+    uint32_t entry_words = before->entry_words;
+    uint32_t words = MIN((before->count + 1) * (uint64_t)entry_words * 2, MAX_SEGMENT_WORDS - 1);
+    words = 1 + MAX(words / entry_words, 1) * entry_words;
+    ref added = heap_alloc(h, (size_t)words * WORD_BYTES);
+    table *header = HEAP_WRITE(h, table, t);
+    *HEAP_WRITE(h, segment, added) = (segment){header->segment, words};
+    header->segment = added;
+    header->unused = added + 1;
+    header->unused_end = added + words;
+}
+
+static key store_long_key(heap *h, key k)
+{
+    const long_key *from = key_long_part(k);
+    size_t size = sizeof *from + from->size;
+    ref copy = heap_alloc(h, size);
+    memcpy(heap_write(h, copy, size), from, size);
+    return key_located_at(k, copy);
+}
+
+static void free_long_key(heap *h, key stored)
+{
+    if (LIKELY(!key_is_long(stored))) return;
+    heap_free(h, (ref)key_location(stored), sizeof(long_key) + stored_long_part(h, stored)->size);
+}
+
+static ref add_entry(heap *h, ref t, key k, uint32_t hash, uint32_t slot_at)
+{
+    if (UNLIKELY(key_is_long(k))) k = store_long_key(h, k);
+    const table *before = heap_read(h, t);
+    if (UNLIKELY(before->unused == before->unused_end && !before->vacant)) add_segment(h, t);
+
+    table *header = HEAP_WRITE(h, table, t);
+    ref start = header->vacant;
+    if (start) {
+        header->vacant = (ref)HEAP_READ(h, key, start)->low;
+    } else {
+        start = header->unused;
+        header->unused += header->entry_words;
+    }
+    header->count++;
+    volatile uint64_t *words = heap_write(h, start, (size_t)header->entry_words * WORD_BYTES);
+    words[0] = k.low;
+    words[1] = k.high;
+    /* `volatile` keeps this loop of a word or two from becoming a call to memset. */
+    for (uint32_t i = KEY_WORDS; i < header->entry_words; i++) words[i] = 0;
+    *HEAP_WRITE(h, slot, header->slots + slot_at) = (slot){hash, start + KEY_WORDS};
+    return start + KEY_WORDS;
+}
+
+/* Keeps the index under two thirds full even if every one of `extra` keys is new. */
+static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra)
+{
+    const table *header = heap_read(h, t);
+    uint64_t needed = (header->count + (uint64_t)extra) * 3 / 2 + 1;
+    if (LIKELY(needed <= header->slot_count)) return;
+    uint64_t slot_count = MAX(header->slot_count, FIRST_SLOT_COUNT);
+    while (slot_count < needed) slot_count *= 2;
+    if (slot_count > HEAP_MAX_BYTES / sizeof(slot)) memory_exhausted();
+    HEAP_WRITE(h, table, t)->entry_words =
+        KEY_WORDS + (uint32_t)(round_up(payload_bytes, WORD_BYTES) / WORD_BYTES);
+    grow_index(h, t, (uint32_t)slot_count);
+}
+
+#define RUN_KEYS 128
+
+/* Three passes, so that the cache misses of a whole run overlap. */
+static void upsert_run(heap *h, ref t, const key *keys, uint32_t count, ref *entries)
+{
+    const table *header = heap_read(h, t);
+    const uint32_t mask = header->slot_count - 1;
+    const ref slots_at = header->slots;
+    const slot *slots = heap_read(h, slots_at);
+
+    uint32_t hashes[RUN_KEYS];
+    for (uint32_t i = 0; i < count; i++) {
+        hashes[i] = (uint32_t)key_hash(keys[i]);
+        __builtin_prefetch(&slots[hashes[i] & mask]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        entries[i] = slots[hashes[i] & mask].entry;
+        __builtin_prefetch(heap_read(h, entries[i]));
+        __builtin_prefetch((const key *)heap_read(h, MAX(entries[i], KEY_WORDS)) - 1);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const slot *found = probe(h, slots, mask, keys[i], hashes[i]);
+        entries[i] = found->entry;
+        if (entries[i]) continue;
+        entries[i] = add_entry(h, t, keys[i], hashes[i], (uint32_t)(found - slots));
+        slots = heap_read(h, slots_at);
+    }
+}
+
+uint32_t table_upsert(heap *h, ref t, size_t payload_bytes, const key *keys, uint32_t count,
+                      ref *entries)
+{
+    uint32_t count_before = table_count(h, t);
+    for (uint32_t done = 0, run; done < count; done += run) {
+        /* Short runs while the table is small, or many rows of a few keys would bloat the index. */
+        run = MIN(count - done, MIN(RUN_KEYS, table_count(h, t) / 2 + 8));
+        make_room(h, t, payload_bytes, run);
+        upsert_run(h, t, keys + done, run, entries + done);
+    }
+    for (uint32_t i = 0; UNLIKELY(h->frozen) && i < count; i++)
+        heap_write(h, entries[i], payload_bytes);
+    return table_count(h, t) - count_before;
+}
+
+ref table_find(const heap *h, ref t, key k)
+{
+    const table *header = heap_read(h, t);
+    if (!header->count) return 0;
+    return probe(h, heap_read(h, header->slots), header->slot_count - 1, k, (uint32_t)key_hash(k))
+        ->entry;
+}
+
+void table_remove(heap *h, ref t, ref entry)
+{
+    table *header = HEAP_WRITE(h, table, t);
+    const slot *slots = heap_read(h, header->slots);
+    const uint32_t mask = header->slot_count - 1;
+    key stored = *key_of_entry(h, entry);
+
+    uint32_t hole = (uint32_t)key_hash(stored) & mask;
+    while (slots[hole].entry != entry) hole = (hole + 1) & mask;
+    /* Each later slot of the cluster moves into the hole, unless that is before its home. */
+    for (uint32_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
+        if (((at - slots[at].hash) & mask) < ((at - hole) & mask)) continue;
+        *HEAP_WRITE(h, slot, header->slots + hole) = slots[at];
+        hole = at;
+    }
+    *HEAP_WRITE(h, slot, header->slots + hole) = (slot){0, 0};
+
+    free_long_key(h, stored);
+    *HEAP_WRITE(h, key, entry - KEY_WORDS) = (key){header->vacant, VACANT_HIGH};
+    header->vacant = entry - KEY_WORDS;
+    header->count--;
+}
+
+void table_clear(heap *h, ref t)
+{
+    const table header = *HEAP_READ(h, table, t);
+    for (ref at = header.segment; at;) {
+        segment freed = *HEAP_READ(h, segment, at);
+        ref end = at == header.segment ? header.unused : at + freed.words;
+        for (ref start = at + 1; start < end; start += header.entry_words)
+            free_long_key(h, *HEAP_READ(h, key, start));
+        heap_free(h, at, (size_t)freed.words * WORD_BYTES);
+        at = freed.older;
+    }
+    heap_free(h, header.slots, header.slot_count * sizeof(slot));
+    *HEAP_WRITE(h, table, t) = (table){0};
+}
+
+void table_keys(const heap *h, const ref *entries, uint32_t count, arena *a, key *keys)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = *key_of_entry(h, entries[i]);
+        if (UNLIKELY(key_is_long(keys[i])))
+            keys[i] = key_copy_long(a, keys[i], stored_long_part(h, keys[i]));
+    }
+}
+
+table_cursor table_begin(const heap *h, ref t)
+{
+    const table *header = heap_read(h, t);
+    if (!header->segment) return (table_cursor){0};
+    return (table_cursor){header->segment, header->segment + 1, header->unused,
+                          header->entry_words};
+}
+
+uint32_t table_next(const heap *h, table_cursor *cursor, ref *entries, uint32_t room)
+{
+    table_cursor c = *cursor;
+    uint32_t count = 0;
+    while (c.segment && count < room) {
+        for (; c.at < c.end && count < room; c.at += c.entry_words) {
+            entries[count] = c.at + KEY_WORDS;
+            count += HEAP_READ(h, key, c.at)->high != VACANT_HIGH;
+        }
+        if (c.at < c.end) break;
+        c.segment = HEAP_READ(h, segment, c.segment)->older;
+        c.at = c.segment + 1;
+        c.end = c.segment ? c.segment + HEAP_READ(h, segment, c.segment)->words : 0;
+    }
+    *cursor = c;
+    return count;
+}

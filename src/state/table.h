@@ -1,0 +1,59 @@
+/* A hash table in a heap, from keys to payloads of one size. An entry never moves, so its ref can
+ * be kept until it is removed. A table is known by the ref of its header, and a zeroed header is an
+ * empty table. */
+#pragma once
+
+#include "state/heap.h"
+#include "state/key.h"
+
+typedef struct table {
+    _Alignas(WORD_BYTES) ref slots;
+    uint32_t slot_count;
+    uint32_t count;
+    uint32_t entry_words;
+    ref segment;    /* the newest */
+    ref unused;     /* its first entry that has never been used */
+    ref unused_end; /* and its end */
+    ref vacant;     /* a list of removed entries */
+} table;
+
+/* Entries are known by the ref of their payload, which follows the key. */
+#define KEY_WORDS ((ref)(sizeof(key) / WORD_BYTES))
+
+/* Sets entries[i] to the entry of keys[i], adding it with a zeroed payload if there is none. Each
+ * payload may then be changed through table_payload. Returns how many it added. */
+uint32_t table_upsert(heap *h, ref t, size_t payload_bytes, const key *keys, uint32_t count,
+                      ref *entries);
+
+/* The payload of an entry that table_upsert has just given. */
+static inline char *table_payload(const heap *h, ref entry)
+{
+    return h->bytes + (size_t)entry * WORD_BYTES;
+}
+
+/* 0 if there is none. */
+ref table_find(const heap *h, ref t, key k);
+
+void table_remove(heap *h, ref t, ref entry);
+
+/* Frees the entries and leaves the table empty. */
+void table_clear(heap *h, ref t);
+
+static inline uint32_t table_count(const heap *h, ref t)
+{
+    return HEAP_READ(h, table, t)->count;
+}
+
+/* Copies out the keys of entries, with long ones in the arena. */
+void table_keys(const heap *h, const ref *entries, uint32_t count, arena *a, key *keys);
+
+/* Walks the entries in no particular order. Removing entries on the way is allowed. */
+typedef struct table_cursor {
+    ref segment, at, end;
+    uint32_t entry_words;
+} table_cursor;
+
+table_cursor table_begin(const heap *h, ref t);
+
+/* Gives up to `room` more entries; 0 at the end. */
+uint32_t table_next(const heap *h, table_cursor *cursor, ref *entries, uint32_t room);

@@ -1,0 +1,80 @@
+"""Runs the weir program, which $WEIR names, in a scratch folder."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("WEIR", ROOT / "build" / "weir")).resolve()
+TIMEOUT_SECONDS = 120
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+    rejects: list
+
+    @property
+    def lines(self):
+        return self.stdout.split("\n")[:-1]
+
+    @property
+    def rows(self):
+        """What a bare SELECT printed."""
+        return [json.loads(line) for line in self.lines]
+
+
+class Weir:
+    def __init__(self, folder):
+        self.folder = folder
+        self.program = PROGRAM
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def call(self, *arguments, stdin=b""):
+        rejects = self.folder / "job.rejects.jsonl"
+        rejects.unlink(missing_ok=True)
+        done = subprocess.run(
+            [self.program, *arguments],
+            cwd=self.folder,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+            env={**os.environ, "TZ": "UTC"},
+        )
+        stderr = done.stderr.decode(errors="replace")
+        assert 0 <= done.returncode <= 3 and "Sanitizer" not in stderr, stderr
+        assert "runtime error:" not in stderr, stderr
+        lines = rejects.read_bytes().splitlines() if rejects.exists() else []
+        stdout = done.stdout.decode(errors="replace")
+        return Result(done.returncode, stdout, stderr, [json.loads(line) for line in lines])
+
+    def run(self, script, *flags, stdin=b"", command="run"):
+        """Saves the script as job.sql and runs it."""
+        self.write("job.sql", script)
+        return self.call(command, *flags, "job.sql", stdin=stdin)
+
+    def start(self, script, *flags):
+        """Starts a job with pipes on all three streams. Use it in a `with`."""
+        self.write("job.sql", script)
+        pipe = subprocess.PIPE
+        command = [self.program, "run", *flags, "job.sql"]
+        environment = {**os.environ, "TZ": "UTC"}
+        return subprocess.Popen(
+            command, cwd=self.folder, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+        )
+
+
+@pytest.fixture
+def weir(tmp_path):
+    return Weir(tmp_path)
