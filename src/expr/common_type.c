@@ -26,18 +26,18 @@ static const type *common_nested(arena *a, const type *x, const type *y)
 
 const type *type_common(arena *a, const type *x, const type *y)
 {
+    int precision = MAX(x->precision, y->precision);
+    if (type_is_timestamp(x) && type_is_timestamp(y)) return type_temporal(x->kind, precision);
     if (x->kind > y->kind) return type_common(a, y, x);
     if (x->kind == TYPE_NULL) return y;
     if (type_equal(x, y)) return x;
     if (type_is_numeric(x) && type_is_numeric(y)) return common_number(a, x, y);
-    int precision = MAX(x->precision, y->precision);
     /* CHARs of two lengths make a VARCHAR, so that neither is padded. */
     if (type_is_text(x) && type_is_text(y))
         return y->kind == TYPE_STRING && y->precision == precision
                    ? y
                    : type_sized(a, TYPE_STRING, precision);
-    if (type_is_timestamp(y) && (type_is_timestamp(x) || x->kind == TYPE_DATE))
-        return type_temporal(y->kind, precision);
+    if (x->kind == TYPE_DATE && type_is_timestamp(y)) return y;
     if (x->kind != y->kind) return NULL;
     if (x->storage == STORAGE_NESTED) return common_nested(a, x, y);
     return x->precision == precision ? x : y;

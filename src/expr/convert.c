@@ -97,18 +97,6 @@ static bool to_text(call *c, const conversion *how, value v, value *out)
     return true;
 }
 
-static bool text_to_boolean(call *c, const conversion *how, value v, value *out)
-{
-    (void)c, (void)how;
-    static const char *const SPELLINGS[] = {"false", "true", "f", "t", "no",
-                                            "yes",   "n",    "y", "0", "1"};
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
-        out->as_bool = i % 2;
-        if (str_equal_nocase(str_trim(v.as_text), str_of(SPELLINGS[i]))) return true;
-    }
-    return false;
-}
-
 /* Takes a fraction too, and drops it. */
 static bool text_to_integer(call *c, const conversion *how, value v, value *out)
 {
@@ -173,6 +161,19 @@ static bool convert_parts(call *c, const conversion *how, value v, value *out)
     return true;
 }
 
+/* Where no part changes as it is stored, only their types do. */
+static bool relabel_parts(call *c, const conversion *how, value v, value *out)
+{
+    *out = v;
+    if (v.as_nested.count == 0) return true;
+    column *parts =
+        arena_copy(c->arena, v.as_nested.parts, sizeof(column) * (size_t)how->to->field_count);
+    for (int part = 0; part < how->to->field_count; part++)
+        parts[part].type = how->to->fields[part].type;
+    out->as_nested.parts = parts;
+    return true;
+}
+
 /* ---- Which one applies ---- */
 
 static bool is_time(const type *t)
@@ -203,9 +204,9 @@ static convert_fn *scalar_converter(const type *from, const type *to)
     if (type_is_text(to)) return type_is_text(from) ? resize_text : to_text;
     if (to->kind == TYPE_BYTES) return from->storage == STORAGE_TEXT ? resize_text : NULL;
     if (type_is_text(from)) {
-        if (to->kind == TYPE_BOOLEAN) return text_to_boolean;
+
         if (type_is_integer(to)) return text_to_integer;
-        return type_is_numeric(to) || is_time(to) ? from_text : NULL;
+        return to->kind != TYPE_NULL && to->kind <= TYPE_TIMESTAMP_LTZ ? from_text : NULL;
     }
     if (type_is_numeric(from) || from->kind == TYPE_BOOLEAN) {
         if (to->kind == TYPE_BOOLEAN) return number_to_boolean;
@@ -227,11 +228,13 @@ const conversion *conversion_new(const expr_env *env, const type *from, const ty
         return how->convert ? how : NULL;
     }
     if (from->kind != to->kind || from->field_count != to->field_count) return NULL;
-    how->convert = convert_parts;
+    how->convert = relabel_parts;
     how->parts = ARENA_ARRAY(env->arena, const conversion *, to->field_count);
     for (int i = 0; i < to->field_count; i++) {
         how->parts[i] = conversion_new(env, from->fields[i].type, to->fields[i].type);
         if (!how->parts[i]) return NULL;
+        if (how->parts[i]->convert || from->fields[i].type->kind == TYPE_NULL)
+            how->convert = convert_parts;
     }
     return how;
 }

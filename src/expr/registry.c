@@ -4,9 +4,6 @@
 #include "base/suggest.h"
 #include "expr/function.h"
 
-#pragma weak MATH_FUNCTIONS
-#pragma weak COLLECTION_FUNCTIONS
-
 #pragma weak STRING_FUNCTIONS
 #pragma weak SPLIT_FUNCTIONS
 #pragma weak PATTERN_FUNCTIONS

@@ -199,10 +199,13 @@ static weir_status resolve_numbers(call_site *site, weir_error *err)
                            t->kind == TYPE_DECIMAL ? type_decimal(a, own->precision, 0) : t, err));
     }
     site->kernel = &KERNELS[op][t->storage];
-    site->type = t->kind == TYPE_DECIMAL                 ? decimal_result(a, op, x, y)
-                 : op == REMAINDER && type_is_integer(t) ? y
-                                                         : t;
-    return WEIR_OK;
+    site->type = t->kind == TYPE_DECIMAL ? decimal_result(a, op, x, y) : t;
+    if (op != REMAINDER || t->storage == STORAGE_FLOAT || x->scale || y->scale) return WEIR_OK;
+    /* The remainder of whole numbers has the divisor's type. */
+    site->type = y->storage == t->storage ? y : site->args[1]->type;
+    const expr *remainder;
+    TRY(call_site_finish(site, &remainder, err));
+    return expr_cast(site->env, remainder, y, CAST_EXPLICIT, &site->replacement, err);
 }
 
 static weir_status resolve_intervals(call_site *site, weir_error *err)

@@ -12,20 +12,15 @@ static bool is_exact(const type *t)
     return type_is_integer(t) || t->kind == TYPE_DECIMAL;
 }
 
-/* The type that text is read as, to compare it with values of `t`: one that loses none of it. */
-static const type *reading_of_text(arena *a, const type *t)
-{
-    if (is_exact(t))
-        return type_decimal(a, DECIMAL_MAX_PRECISION, t->kind == TYPE_DECIMAL ? t->scale : 18);
-    return t->kind == TYPE_BYTES ? type_simple(TYPE_BYTES) : t;
-}
-
+/* Text is read as the other side's type, or as a DECIMAL with room for a fraction. */
 static const type *comparable_type(arena *a, const type *x, const type *y)
 {
     const type *common = type_common(a, x, y);
     if (common || type_is_text(x) == type_is_text(y)) return common;
     const type *other = type_is_text(x) ? y : x;
-    return other->kind <= TYPE_TIMESTAMP_LTZ ? reading_of_text(a, other) : NULL;
+    if (is_exact(other)) return type_common(a, other, type_decimal(a, DECIMAL_MAX_PRECISION, 18));
+    if (other->kind == TYPE_BYTES) return type_simple(TYPE_BYTES);
+    return other->kind <= TYPE_TIMESTAMP_LTZ ? other : NULL;
 }
 
 static bool compares_as_stored(const type *t, const type *common)

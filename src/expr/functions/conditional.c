@@ -63,8 +63,25 @@ static column eval_coalesce(call *c, const batch *input, selection rows)
     return out;
 }
 
+static bool has_argument_of(const call_site *site, type_kind kind)
+{
+    for (int i = 0; i < site->arg_count; i++)
+        if (site->args[i]->type->kind == kind) return true;
+    return false;
+}
+
+/* Unlike CASE, these functions let a DECIMAL join FLOATs, and always prefer TIMESTAMP_LTZ. */
 static weir_status resolve_alike(call_site *site, weir_error *err)
 {
+    bool in_floats = has_argument_of(site, TYPE_FLOAT) && !has_argument_of(site, TYPE_DOUBLE);
+    bool in_instants = has_argument_of(site, TYPE_TIMESTAMP_LTZ);
+    for (int i = 0; i < site->arg_count; i++) {
+        const type *t = site->args[i]->type;
+        if (in_floats && t->kind == TYPE_DECIMAL) t = type_simple(TYPE_FLOAT);
+        if (in_instants && t->kind == TYPE_TIMESTAMP)
+            t = type_temporal(TYPE_TIMESTAMP_LTZ, t->precision);
+        TRY(call_site_cast(site, i, t, err));
+    }
     return call_site_unify(site, 0, 1, &site->type, err);
 }
 
@@ -199,7 +216,10 @@ static weir_status resolve_typeof(call_site *site, weir_error *err)
 {
     (void)err;
     arena *a = site->env->arena;
-    value name = {.as_text = str_of(type_name(a, site->args[0]->type))};
+    value constant;
+    const char *suffix = call_site_literal(site, 0, &constant) ? " NOT NULL" : "";
+    value name = {.as_text =
+                      str_of(arena_printf(a, "%s%s", type_name(a, site->args[0]->type), suffix))};
     site->replacement = expr_literal(a, site->type, name);
     return WEIR_OK;
 }
