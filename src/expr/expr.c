@@ -57,18 +57,25 @@ const expr *expr_substitute(arena *a, const expr *e, const expr *const *replacem
     return copy;
 }
 
-/* A field is a call on the row and the field's index. */
-static value field_of_row(call *c, const value *args)
+bool expr_is_row_constructor(const expr *e)
 {
-    (void)c;
-    return nested_get(args[0].as_nested, (int)args[1].as_int, 0);
+    return e->kind == EXPR_CALL && strcmp(e->function->name, "ROW") == 0;
+}
+
+/* A field is a call on the row and the field's index. */
+static void field_of_row(call *c, const column *args, selection rows, column *out)
+{
+    int index = (int)c->expr->args[1]->literal.as_int;
+    const column fields = *out;
+    FOR_EACH_ROW (row, rows) column_set(&fields, row, nested_get(args[0].nesteds[row], index, 0));
 }
 
 const expr *expr_field(arena *a, const expr *row, int index)
 {
-    static const kernel KERNEL = {.per_row = field_of_row};
+    static const kernel KERNEL = {.per_batch = field_of_row, .makes_nulls = true};
     static const function FIELD = {.name = "."};
     const type *t = row->type->fields[index].type;
+    if (expr_is_row_constructor(row)) return row->args[index];
     if (row->kind == EXPR_LITERAL) {
         value whole = row->literal;
         return expr_literal(a, t, whole.is_null ? whole : nested_get(whole.as_nested, index, 0));

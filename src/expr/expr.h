@@ -72,6 +72,9 @@ typedef enum cast_mode {
 weir_status expr_cast(const expr_env *env, const expr *from, const type *to, cast_mode mode,
                       const expr **out, weir_error *err);
 
+/* Whether it is a call of ROW. */
+bool expr_is_row_constructor(const expr *e);
+
 /* Field `index` of a ROW. */
 const expr *expr_field(arena *a, const expr *row, int index);
 

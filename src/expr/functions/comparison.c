@@ -4,6 +4,7 @@
 
 #include "data/decimal.h"
 #include "expr/rows.h"
+#include "expr/value_set.h"
 
 /* ---- Types ---- */
 
@@ -58,6 +59,11 @@ ALWAYS_INLINE int text_order(str a, str b)
     return str_compare(a, b);
 }
 
+ALWAYS_INLINE bool texts_differ(str a, str b)
+{
+    return !text_equal(a, b);
+}
+
 static int any_order(const call *c, const column *args, uint32_t row)
 {
     const type *x = c->expr->args[0]->type, *y = c->expr->args[1]->type;
@@ -65,6 +71,36 @@ static int any_order(const call *c, const column *args, uint32_t row)
     if (x->kind == TYPE_DECIMAL && !a.is_null && !b.is_null)
         return decimal_compare(a.as_wide, x->scale, b.as_wide, y->scale);
     return value_compare(x, a, b);
+}
+
+/* As value_compare tells, except that the order of a map's entries does not count. */
+static bool is_same(arena *a, const type *t, value x, value y)
+{
+    if (t->storage != STORAGE_NESTED || x.is_null || y.is_null) return value_compare(t, x, y) == 0;
+    nested left = x.as_nested, right = y.as_nested;
+    if (left.count != right.count) return false;
+    bool is_keyed = t->kind == TYPE_MAP || t->kind == TYPE_MULTISET;
+    value_set keys = {0};
+    if (is_keyed) {
+        keys = value_set_new(a, t->fields[0].type, right.count);
+        for (uint32_t i = 0; i < right.count; i++) value_set_add(&keys, nested_get(right, 0, i));
+    }
+    for (uint32_t i = 0; i < left.count; i++) {
+        uint32_t match = is_keyed ? value_set_find(&keys, nested_get(left, 0, i)) : i;
+        if (match == NOT_A_MEMBER) return false;
+        for (int part = is_keyed; part < t->field_count; part++)
+            if (!is_same(a, t->fields[part].type, nested_get(left, part, i),
+                         nested_get(right, part, match)))
+                return false;
+    }
+    return true;
+}
+
+static bool any_differ(const call *c, const column *args, uint32_t row)
+{
+    const type *t = c->expr->args[0]->type;
+    if (t->storage != STORAGE_NESTED) return any_order(c, args, row) != 0;
+    return !is_same(c->arena, t, column_get(&args[0], row), column_get(&args[1], row));
 }
 
 #define DEFINE_KEEP(name, member, ...)                                                \
@@ -78,25 +114,25 @@ static int any_order(const call *c, const column *args, uint32_t row)
     }
 
 /* An operator's kernels, by storage. The one for nested values does for any type. */
-#define DEFINE_OPERATOR(name, OP, ...)                                                      \
+#define DEFINE_OPERATOR(name, OP, of_texts, of_any)                                         \
     DEFINE_KEEP(name##_bools, bools, a[row] OP b[row])                                      \
     DEFINE_KEEP(name##_ints, ints, a[row] OP b[row])                                        \
     DEFINE_KEEP(name##_floats, floats, a[row] OP b[row])                                    \
     DEFINE_KEEP(name##_wides, wides, a[row] OP b[row])                                      \
-    DEFINE_KEEP(name##_texts, texts, (__VA_ARGS__)OP 0)                                     \
-    DEFINE_KEEP(name##_any, values, any_order(c, args, row) OP 0)                           \
+    DEFINE_KEEP(name##_texts, texts, of_texts(a[row], b[row]) OP 0)                         \
+    DEFINE_KEEP(name##_any, values, of_any(c, args, row) OP 0)                              \
     static const kernel name[] = {                                                          \
         [STORAGE_BOOL] = {.keep = name##_bools},   [STORAGE_INT] = {.keep = name##_ints},   \
         [STORAGE_FLOAT] = {.keep = name##_floats}, [STORAGE_WIDE] = {.keep = name##_wides}, \
         [STORAGE_TEXT] = {.keep = name##_texts},   [STORAGE_NESTED] = {.keep = name##_any}, \
     };
 
-DEFINE_OPERATOR(equal, ==, !text_equal(a[row], b[row]))
-DEFINE_OPERATOR(unequal, !=, !text_equal(a[row], b[row]))
-DEFINE_OPERATOR(less, <, text_order(a[row], b[row]))
-DEFINE_OPERATOR(at_most, <=, text_order(a[row], b[row]))
-DEFINE_OPERATOR(greater, >, text_order(a[row], b[row]))
-DEFINE_OPERATOR(at_least, >=, text_order(a[row], b[row]))
+DEFINE_OPERATOR(equal, ==, texts_differ, any_differ)
+DEFINE_OPERATOR(unequal, !=, texts_differ, any_differ)
+DEFINE_OPERATOR(less, <, text_order, any_order)
+DEFINE_OPERATOR(at_most, <=, text_order, any_order)
+DEFINE_OPERATOR(greater, >, text_order, any_order)
+DEFINE_OPERATOR(at_least, >=, text_order, any_order)
 
 #define SHORT_LITERAL_MAX_BYTES 16
 
@@ -139,7 +175,7 @@ static uint32_t unequal_to_literal(call *c, const column *args, selection rows, 
     return keep_by_literal(c, args, false, rows, kept);
 }
 
-DEFINE_KEEP(distinct, values, any_order(c, args, row) != 0)
+DEFINE_KEEP(distinct, values, any_differ(c, args, row))
 
 /* ---- Resolvers ---- */
 
@@ -152,9 +188,31 @@ static weir_status resolve_order(call_site *site, weir_error *err)
     return WEIR_OK;
 }
 
+/* A row that is written out is compared field by field, so a NULL in it makes the answer NULL. */
+static weir_status compare_fields(call_site *site, weir_error *err)
+{
+    arena *a = site->env->arena;
+    int count = site->args[0]->type->field_count;
+    const expr **tests = ARENA_ARRAY(a, const expr *, count);
+    for (int i = 0; i < count; i++) {
+        const expr *pair[] = {expr_field(a, site->args[0], i), expr_field(a, site->args[1], i)};
+        TRY(expr_call(site->env, site->function->name, pair, 2, &tests[i], err));
+    }
+    return expr_call(site->env, site->kernel == equal ? "AND" : "OR", tests, count,
+                     &site->replacement, err);
+}
+
+static bool is_row_pair(const expr *x, const expr *y)
+{
+    return expr_is_row_constructor(x) && y->type->kind == TYPE_ROW &&
+           x->type->field_count == y->type->field_count;
+}
+
 static weir_status resolve_equality(call_site *site, weir_error *err)
 {
     static const kernel EQUAL = {.keep = equal_to_literal}, UNEQUAL = {.keep = unequal_to_literal};
+    if (is_row_pair(site->args[0], site->args[1]) || is_row_pair(site->args[1], site->args[0]))
+        return compare_fields(site, err);
     TRY(resolve_order(site, err));
     const expr *first = site->args[0];
     if (first->type->storage != STORAGE_TEXT) return WEIR_OK;

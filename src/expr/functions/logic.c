@@ -90,8 +90,8 @@ static uint32_t is_false(call *c, const column *args, selection rows, uint32_t *
 }
 
 const function LOGIC_FUNCTIONS[] = {
-    {"AND", "bb*", TYPE_BOOLEAN, WITH_KERNEL(.lazy = eval_and, .lazy_keep = keep_and)},
-    {"OR", "bb*", TYPE_BOOLEAN, WITH_KERNEL(.lazy = eval_or, .lazy_keep = keep_or)},
+    {"AND", "b*", TYPE_BOOLEAN, WITH_KERNEL(.lazy = eval_and, .lazy_keep = keep_and)},
+    {"OR", "b*", TYPE_BOOLEAN, WITH_KERNEL(.lazy = eval_or, .lazy_keep = keep_or)},
     {"NOT", "b", TYPE_BOOLEAN, WITH_KERNEL(.keep = keep_false)},
     {"IS NULL", "x", TYPE_BOOLEAN, WITH_KERNEL(.lazy = is_null)},
     {"IS TRUE", "b", TYPE_BOOLEAN, WITH_KERNEL(.keep = is_true, .sees_nulls = true)},
