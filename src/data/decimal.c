@@ -146,13 +146,20 @@ bool decimal_multiply(int128 a, int a_scale, int128 b, int b_scale, int precisio
 bool decimal_divide(int128 dividend, int dividend_scale, int128 divisor, int divisor_scale,
                     int precision, int scale, int128 *out)
 {
+    int quotient_scale = dividend_scale - divisor_scale, added = scale - quotient_scale;
+    int64_t small = 0;
+    if (added >= 0 && added <= DECIMAL_SMALL_DIGITS && divisor > 0 && divisor <= INT64_MAX &&
+        dividend == (int64_t)dividend &&
+        !__builtin_mul_overflow((int64_t)dividend, (int64_t)POWERS[added], &small)) {
+        *out = decimal_divide_small(small, (int64_t)divisor);
+        return decimal_fits(*out, precision);
+    }
     uint256 quotient = {0, magnitude(dividend)};
-    int quotient_scale = dividend_scale - divisor_scale;
-    if (quotient_scale > scale) {
+    if (added < 0) {
         /* It has digits to spare, and those further on cannot change how they round. */
         divide(&quotient, magnitude(divisor));
     } else {
-        if (!shift_up(&quotient, scale - quotient_scale)) return false;
+        if (!shift_up(&quotient, added)) return false;
         divide_rounding(&quotient, magnitude(divisor));
         quotient_scale = scale;
     }
@@ -183,7 +190,7 @@ double decimal_to_double(int128 unscaled, int scale)
 {
     /* Where a double holds both exactly, their quotient is rounded correctly. */
     uint128 digits = magnitude(unscaled);
-    if (LIKELY(!(digits >> 53) && scale <= 18))
+    if (LIKELY(!(digits >> 53) && scale <= DECIMAL_SMALL_DIGITS))
         return (double)(int64_t)unscaled / (double)(int64_t)POWERS[scale];
     char text[64];
     snprintf(text, sizeof text, "%s%llu%019llue-%d", unscaled < 0 ? "-" : "",

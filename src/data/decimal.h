@@ -4,6 +4,9 @@
 
 #include "base/common.h"
 
+/* The largest power of ten that fits 64 bits, with a sign. */
+#define DECIMAL_SMALL_DIGITS 18
+
 /* For an exponent of 0 to 38. */
 int128 decimal_power_of_ten(int exponent);
 
@@ -26,6 +29,13 @@ bool decimal_remainder(int128 dividend, int dividend_scale, int128 divisor, int 
 
 /* Less than, equal to or greater than 0, as `a` is to `b`. */
 int decimal_compare(int128 a, int a_scale, int128 b, int b_scale);
+
+/* A quotient of 64-bit numbers; `divisor` is positive. */
+static inline int64_t decimal_divide_small(int64_t dividend, int64_t divisor)
+{
+    int64_t rest = dividend % divisor, half = divisor - divisor / 2;
+    return dividend / divisor + (rest >= half) - (rest <= -half);
+}
 
 /* The nearest double. */
 double decimal_to_double(int128 unscaled, int scale);

@@ -1,5 +1,8 @@
 /* CAST and TRY_CAST as expressions: what is allowed where, and loops for the common pairs of types.
  * A row that such a loop cannot do goes to the general conversion. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "data/decimal.h"
 #include "data/text_parse.h"
 #include "expr/convert.h"
@@ -48,24 +51,48 @@ static void convert_rows(call *c, const column *args, selection rows, column *ou
 #define INT_RANGE int64_t max = type_max(to.type), whole = 0
 #define WITHIN_RANGE(n) ((n) <= max && (n) >= -max - 1)
 
-/* Numbers of a magnitude below `limit` fit the DECIMAL once multiplied by `factor`. */
-#define DECIMAL_RANGE                                           \
-    int added = to.type->scale - c->expr->args[0]->type->scale; \
-    int128 factor = decimal_power_of_ten(added),                \
-           limit = decimal_power_of_ten(to.type->precision - added)
+/* For the 64-bit part of a DECIMAL's range: the loops leave the rest to the general conversion. */
+static int64_t small_power(int exponent)
+{
+    return (int64_t)decimal_power_of_ten(MIN(exponent, DECIMAL_SMALL_DIGITS));
+}
+
+#define FROM_SCALE (c->expr->args[0]->type->scale)
+#define IS_SMALL(n) ((n) == (int64_t)(n))
+#define BELOW_LIMIT(n) ((n) < limit && (n) > -limit)
+
+/* A number below `limit` fits once it is multiplied by `factor`. */
+#define SCALING_UP                           \
+    int added = to.type->scale - FROM_SCALE; \
+    int64_t factor = small_power(added), limit = small_power(to.type->precision - added)
+/* A number is rounded to `whole`, with `factor` between the two scales, and fits below `limit`. */
+#define ROUNDING                                                    \
+    int64_t factor = small_power(abs(to.type->scale - FROM_SCALE)), \
+            limit = small_power(to.type->precision), whole = 0
 
 DEFINE_CAST(int_to_int, ints, ints, INT_RANGE, WITHIN_RANGE(whole = x), whole)
 DEFINE_CAST(float_to_int, floats, ints, INT_RANGE, convert_double_to_int(x, max, &whole), whole)
 DEFINE_CAST(text_to_int, texts, ints, INT_RANGE, text_parse_int(x, &whole) && WITHIN_RANGE(whole),
             whole)
+DEFINE_CAST(decimal_to_int, wides, ints, INT_RANGE;
+            int64_t factor = small_power(FROM_SCALE),
+            IS_SMALL(x) && (whole = (int64_t)x / factor, WITHIN_RANGE(whole)), whole)
 DEFINE_CAST(bool_to_int, bools, ints, , true, x)
 DEFINE_CAST(int_to_double, ints, floats, , true, (double)x)
 DEFINE_CAST(int_to_float, ints, floats, , true, (float)x)
-DEFINE_CAST(double_to_float, floats, floats, , x<0x1p127 && x> - 0x1p127, (float)x)
-DEFINE_CAST(decimal_to_float, wides, floats, int scale = c->expr->args[0]->type->scale, true,
-            decimal_to_double(x, scale))
-DEFINE_CAST(int_to_decimal, ints, wides, DECIMAL_RANGE, x<limit && x> - limit, x *factor)
-DEFINE_CAST(decimal_to_finer, wides, wides, DECIMAL_RANGE, x<limit && x> - limit, x *factor)
+DEFINE_CAST(double_to_float, floats, floats, , fabs(x) < 0x1p127, (float)x)
+DEFINE_CAST(decimal_to_real, wides, floats, double factor = (double)small_power(FROM_SCALE),
+            IS_SMALL(x) && (uint64_t)x + (UINT64_C(1) << 53) < UINT64_C(1) << 54,
+            (double)(int64_t)x / factor)
+DEFINE_CAST(int_to_decimal, ints, wides, SCALING_UP, BELOW_LIMIT(x), (int128)x *factor)
+DEFINE_CAST(decimal_to_finer, wides, wides, SCALING_UP, IS_SMALL(x) && BELOW_LIMIT((int64_t)x),
+            (int128)(int64_t)x *factor)
+DEFINE_CAST(decimal_to_coarser, wides, wides, ROUNDING,
+            IS_SMALL(x) && (whole = decimal_divide_small((int64_t)x, factor), BELOW_LIMIT(whole)),
+            whole)
+DEFINE_CAST(float_to_decimal, floats, wides, ROUNDING,
+            convert_round_scaled(fabs(x), (double)factor, &whole) && whole < limit,
+            x < 0 ? -whole : whole)
 
 #define LOOP(fn)                                                               \
     do {                                                                       \
@@ -85,20 +112,24 @@ static const kernel *cast_kernel(const conversion *how)
     static const kernel RELABEL = {.lazy = relabel};
     const type *from = how->from, *to = how->to;
     if (!how->convert) return &RELABEL;
+    if (abs(to->scale - from->scale) > DECIMAL_SMALL_DIGITS) LOOP(convert_rows);
     if (type_is_integer(to)) {
         if (type_is_integer(from)) LOOP(int_to_int);
         if (from->storage == STORAGE_FLOAT) LOOP(float_to_int);
+        if (from->kind == TYPE_DECIMAL) LOOP(decimal_to_int);
         if (from->kind == TYPE_BOOLEAN) LOOP(bool_to_int);
         if (type_is_text(from)) LOOP(text_to_int);
-    } else if (type_is_integer(from)) {
-        if (to->kind == TYPE_DOUBLE) LOOP(int_to_double);
-        if (to->kind == TYPE_FLOAT) LOOP(int_to_float);
-        if (to->kind == TYPE_DECIMAL) LOOP(int_to_decimal);
-    } else if (from->kind == TYPE_DECIMAL) {
-        if (to->kind == TYPE_DOUBLE) LOOP(decimal_to_float);
-        if (to->kind == TYPE_DECIMAL && to->scale >= from->scale) LOOP(decimal_to_finer);
-    } else if (from->kind == TYPE_DOUBLE && to->kind == TYPE_FLOAT) {
-        LOOP(double_to_float);
+    } else if (to->kind == TYPE_DECIMAL) {
+        if (type_is_integer(from)) LOOP(int_to_decimal);
+        if (from->storage == STORAGE_FLOAT) LOOP(float_to_decimal);
+        if (from->kind == TYPE_DECIMAL && to->scale >= from->scale) LOOP(decimal_to_finer);
+        if (from->kind == TYPE_DECIMAL) LOOP(decimal_to_coarser);
+    } else if (to->kind == TYPE_DOUBLE) {
+        if (type_is_integer(from)) LOOP(int_to_double);
+        if (from->kind == TYPE_DECIMAL) LOOP(decimal_to_real);
+    } else if (to->kind == TYPE_FLOAT) {
+        if (type_is_integer(from)) LOOP(int_to_float);
+        if (from->kind == TYPE_DOUBLE) LOOP(double_to_float);
     }
     LOOP(convert_rows);
 }

@@ -9,7 +9,8 @@
 
 /* ---- Numbers ---- */
 
-bool convert_double_to_decimal(double number, int precision, int scale, int128 *out)
+/* The DECIMAL that the double's shortest spelling rounds to. */
+static bool convert_double_to_decimal(double number, int precision, int scale, int128 *out)
 {
     char text[TEXT_MAX_SCALAR_BYTES];
     size_t size = (size_t)(text_write_double(text, number) - text);
@@ -86,6 +87,16 @@ static str fit_text(arena *a, const type *t, str text)
 static bool resize_text(call *c, const conversion *how, value v, value *out)
 {
     out->as_text = fit_text(c->arena, how->to, v.as_text);
+    return true;
+}
+
+static bool integer_to_text(call *c, const conversion *how, value v, value *out)
+{
+    (void)how;
+    char *start = arena_bytes(c->arena, TEXT_MAX_SCALAR_BYTES),
+         *end = text_write_int(start, v.as_int);
+    arena_trim(c->arena, end);
+    out->as_text = (str){start, (size_t)(end - start)};
     return true;
 }
 
@@ -201,6 +212,7 @@ static bool stays_as_stored(const type *from, const type *to)
 
 static convert_fn *scalar_converter(const type *from, const type *to)
 {
+    if (type_is_integer(from) && type_equal(to, type_simple(TYPE_STRING))) return integer_to_text;
     if (type_is_text(to)) return type_is_text(from) ? resize_text : to_text;
     if (to->kind == TYPE_BYTES) return from->storage == STORAGE_TEXT ? resize_text : NULL;
     if (type_is_text(from)) {

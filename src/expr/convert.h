@@ -18,8 +18,20 @@ struct conversion {
 /* NULL if there is none between these types. */
 const conversion *conversion_new(const expr_env *env, const type *from, const type *to);
 
-/* A double as the DECIMAL that its shortest spelling rounds to. */
-bool convert_double_to_decimal(double number, int precision, int scale, int128 *out);
+/* A decimal of at most 15 digits is what its nearest double prints as. So below this limit a double
+ * can be compared with such a boundary, even where its product with a power of ten is a little off.
+ */
+#define CONVERT_SHORT_LIMIT 1e14
+
+/* Rounds the decimal that `size` (not negative) prints as, times `factor` (a power of ten), half
+ * up. False if that has too many digits to be done without printing it. */
+static inline bool convert_round_scaled(double size, double factor, int64_t *out)
+{
+    if (!(size * factor < CONVERT_SHORT_LIMIT)) return false;
+    int64_t below = (int64_t)(size * factor);
+    *out = below + (size >= ((double)below + 0.5) / factor);
+    return true;
+}
 
 /* Drops the fraction. False unless the rest lies within -max - 1 to max. */
 static inline bool convert_double_to_int(double number, int64_t max, int64_t *out)

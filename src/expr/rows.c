@@ -39,7 +39,11 @@ selection rows_not_null(arena *a, selection rows, const column *columns, int cou
 ALWAYS_INLINE void copy(char *restrict into, const char *restrict from, size_t width,
                         selection rows)
 {
-    FOR_EACH_ROW (row, rows) memcpy(into + row * width, from + row * width, width);
+    if (rows.count && rows.rows[rows.count - 1] == rows.count - 1) {
+        memcpy(into, from, rows.count * width);
+        return;
+    }
+    UNROLLED FOR_EACH_ROW (row, rows) memcpy(into + row * width, from + row * width, width);
 }
 
 void rows_copy(arena *a, column *into, uint32_t size, const column *from, selection rows)
@@ -49,7 +53,11 @@ void rows_copy(arena *a, column *into, uint32_t size, const column *from, select
     case 8: copy(into->values, from->values, 8, rows); break;
     default: copy(into->values, from->values, 16, rows); break;
     }
-    if (!rows_may_be_null(from, rows)) return;
+    if (!rows_may_be_null(from, rows)) {
+        if (into->nulls)
+            FOR_EACH_ROW (row, rows) into->nulls[row] = false;
+        return;
+    }
     if (!into->nulls) into->nulls = ARENA_NEW(a, bool, size);
     copy((char *)into->nulls, (const char *)from->nulls, 1, rows);
 }

@@ -4,11 +4,15 @@
 
 #include "data/batch.h"
 
+/* Goes before a loop whose body is only a few instructions. */
+#define UNROLLED _Pragma("GCC unroll 4")
+
 /* Returns, from a function with `kept` for its output, how many of `rows` pass a test of `row`. */
 #define RETURN_KEPT(rows, kept, row, ...) \
     do {                                  \
         size_t count_ = 0;                \
-        FOR_EACH_ROW (row, rows) {        \
+        UNROLLED FOR_EACH_ROW (row, rows) \
+        {                                 \
             bool passes_ = (__VA_ARGS__); \
             (kept)[count_] = row;         \
             count_ += passes_;            \
@@ -29,5 +33,5 @@ bool rows_may_be_null(const column *c, selection rows);
 selection rows_not_null(arena *a, selection rows, const column *columns, int count);
 
 /* Copies `rows` of `from` to the same rows of `into`, which has `size` rows and is made nullable if
- * it has to be. These rows of it have not been set before. */
+ * it has to be.  */
 void rows_copy(arena *a, column *into, uint32_t size, const column *from, selection rows);

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "expr/rows.h"
+#include "expr/short_text.h"
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
@@ -44,7 +45,7 @@ ALWAYS_INLINE bool is_same(const type *t, storage stored, const value *member, v
 {
     if (member->is_null || v.is_null) return member->is_null == v.is_null;
     if (stored == STORAGE_INT) return member->as_int == v.as_int;
-    if (stored == STORAGE_TEXT) return str_equal(member->as_text, v.as_text);
+    if (stored == STORAGE_TEXT) return text_equal(member->as_text, v.as_text);
     return value_compare(t, *member, v) == 0;
 }
 

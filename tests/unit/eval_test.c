@@ -2,7 +2,7 @@
  * side of expressions. */
 #include "support.h"
 
-#include "expr/eval.h"
+#include "expr/convert.h"
 
 #define COLUMNS 3
 
@@ -290,6 +290,42 @@ static void literal_columns_stay_apart(void **state)
     for (int i = 0; i < LITERALS; i++) assert_int_equal(got[i].ints[BATCH_MAX_ROWS - 1], i);
 }
 
+static const type *random_number_type(bench *b)
+{
+    type_kind kind = TYPE_TINYINT + random_below(&b->seed, 10);
+    if (kind != TYPE_DECIMAL && kind <= TYPE_DOUBLE) return type_simple(kind);
+    int precision = 1 + (int)random_below(&b->seed, DECIMAL_MAX_PRECISION);
+    return type_decimal(b->env.arena, precision,
+                        (int)random_below(&b->seed, (uint64_t)precision + 1));
+}
+
+static const expr *try_cast(bench *b, const expr *from, const type *to)
+{
+    weir_error err;
+    assert_int_equal(expr_cast(&b->env, from, to, CAST_TRY, &from, &err), WEIR_OK);
+    return from;
+}
+
+static void quick_casts_match_the_general_ones(void **state)
+{
+    bench *b = new_bench(*state);
+    arena *a = *state;
+    for (int round = 0; round < 20000; round++) {
+        const char *digits = arena_printf(a, "%s", round % 2 ? "-" : "");
+        for (uint64_t left = 1 + random_below(&b->seed, 21); left; left--)
+            digits = arena_printf(a, "%s%c%s", digits, "0459991"[random_below(&b->seed, 7)],
+                                  strchr(digits, '.') || random_below(&b->seed, 6) ? "" : ".");
+        const expr *from = try_cast(b, text(b, str_of(digits)), random_number_type(b));
+        const type *to = random_number_type(b);
+        const conversion *how = conversion_new(&b->env, from->type, to);
+        value expected = from->literal;
+        if (!expected.is_null && how->convert && !how->convert(NULL, how, from->literal, &expected))
+            expected = NULL_VALUE;
+        if (!expr_equal(try_cast(b, from, to), expr_literal(a, to, expected)))
+            fail_msg("%s from %s to %s", digits, type_name(a, from->type), type_name(a, to));
+    }
+}
+
 /* ---- Plan time ---- */
 
 static void constants_fold_unless_they_fail(void **state)
@@ -352,6 +388,7 @@ int main(void)
         ARENA_TEST(text_equals_a_literal_of_any_size),
         ARENA_TEST(a_long_list_takes_little_memory),
         ARENA_TEST(literal_columns_stay_apart),
+        ARENA_TEST(quick_casts_match_the_general_ones),
         ARENA_TEST(constants_fold_unless_they_fail),
         ARENA_TEST(a_substituted_tree_is_written_as_sql),
         ARENA_TEST(refusals_say_what_would_do),

@@ -5,6 +5,7 @@
 
 #include "data/decimal.h"
 #include "expr/convert.h"
+#include "expr/rows.h"
 
 /* The digits after the point that Flink gives a quotient, and keeps when it has to cut a scale. */
 #define LEAST_SCALE 6
@@ -77,7 +78,7 @@ ALWAYS_INLINE void on_floats(operation op, call *c, const column *args, selectio
     (void)c;
     const double *a = args[0].floats, *b = args[1].floats;
     double *results = out->floats;
-    FOR_EACH_ROW (row, rows) results[row] = operate_on_doubles(op, a[row], b[row]);
+    UNROLLED FOR_EACH_ROW (row, rows) results[row] = operate_on_doubles(op, a[row], b[row]);
     /* A double has digits enough that rounding twice gives what float arithmetic would. */
     if (out->type->kind == TYPE_FLOAT)
         FOR_EACH_ROW (row, rows) results[row] = (float)results[row];
@@ -104,7 +105,8 @@ ALWAYS_INLINE void on_decimals(operation op, call *c, const column *args, select
     /* Where no digit is dropped, operands of 64 bits give a result that needs no check: the type
      * was made to hold it, and it has fewer than 39 digits. */
     int exact_scale = op == MULTIPLY ? x->scale + y->scale : MAX(x->scale, y->scale);
-    bool is_simple = op <= MULTIPLY && t->scale == exact_scale && abs(x->scale - y->scale) <= 18;
+    bool is_simple = op <= MULTIPLY && t->scale == exact_scale &&
+                     abs(x->scale - y->scale) <= DECIMAL_SMALL_DIGITS;
     bool aligns = is_simple && op != MULTIPLY;
     int64_t a_factor = aligns ? (int64_t)decimal_power_of_ten(exact_scale - x->scale) : 1;
     int64_t b_factor = aligns ? (int64_t)decimal_power_of_ten(exact_scale - y->scale) : 1;

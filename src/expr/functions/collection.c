@@ -1,7 +1,7 @@
 /* The types of the functions on ARRAY, MAP and ROW. Most kernels are in array.c and map.c. */
 #include "expr/functions/collection.h"
 
-#include "expr/functions/comparison.h"
+#include "expr/short_text.h"
 
 uint32_t collection_find(nested n, const type *t, value wanted)
 {

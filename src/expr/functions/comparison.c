@@ -4,6 +4,7 @@
 
 #include "data/decimal.h"
 #include "expr/rows.h"
+#include "expr/short_text.h"
 #include "expr/value_set.h"
 
 /* ---- Types ---- */
@@ -136,43 +137,55 @@ DEFINE_OPERATOR(at_least, >=, text_order, any_order)
 
 #define SHORT_LITERAL_MAX_BYTES 16
 
-/* Text of another size cannot be read as far, so the literal is read in its place: choosing an
- * address needs no branch. */
-ALWAYS_INLINE uint32_t keep_matches(const str *texts, str literal, size_t part, bool wanted,
-                                    selection rows, uint32_t *restrict kept)
+/* Hides a value from the optimizer, which would otherwise turn a choice into a branch. */
+#define KEEP_AS_IS(variable) __asm__("" : "+r"(variable))
+
+/* Compares the first `part` bytes and, unless they are the whole literal, the last. Text of another
+ * size cannot be read as far, so the literal's opposite is read in its place: choosing an address
+ * needs no branch. */
+ALWAYS_INLINE uint32_t keep_matches(const str *texts, str literal, size_t part, bool is_whole,
+                                    bool wanted, selection rows, uint32_t *kept)
 {
-    size_t count = 0;
-    FOR_EACH_ROW (row, rows) {
-        bool same_size = texts[row].size == literal.size;
+    char opposite[SHORT_LITERAL_MAX_BYTES] = {(char)~literal.data[0]};
+    size_t last = literal.size - part, count = 0;
+    uint64_t head = load_part(literal.data, part), tail = load_part(literal.data + last, part);
+    UNROLLED FOR_EACH_ROW (row, rows)
+    {
         const char *data = texts[row].data;
-        __asm__("" : "+r"(data)); /* loaded either way, or the compiler would branch around it */
-        data = same_size ? data : literal.data;
-        __asm__("" : "+r"(data));
+        KEEP_AS_IS(data);
+        data = texts[row].size == literal.size ? data : opposite;
+        KEEP_AS_IS(data);
+        uint64_t differences = load_part(data, part) ^ head;
+        if (!is_whole) differences |= load_part(data + last, part) ^ tail;
         kept[count] = row;
-        count += (same_size & ends_equal(data, literal.data, literal.size, part)) == wanted;
+        count += (differences == 0) == wanted;
     }
     return (uint32_t)count;
 }
 
-ALWAYS_INLINE uint32_t keep_by_literal(call *c, const column *args, bool wanted, selection rows,
+ALWAYS_INLINE uint32_t keep_by_literal(call *c, const str *texts, bool wanted, selection rows,
                                        uint32_t *kept)
 {
     str literal = c->expr->args[1]->literal.as_text;
-    if (literal.size >= 8) return keep_matches(args->texts, literal, 8, wanted, rows, kept);
-    if (literal.size >= 4) return keep_matches(args->texts, literal, 4, wanted, rows, kept);
-    if (literal.size >= 2) return keep_matches(args->texts, literal, 2, wanted, rows, kept);
-    if (literal.size == 1) return keep_matches(args->texts, literal, 1, wanted, rows, kept);
-    RETURN_KEPT(rows, kept, row, (args->texts[row].size == 0) == wanted);
+    switch (literal.size) {
+    case 0: RETURN_KEPT(rows, kept, row, (texts[row].size == 0) == wanted);
+    case 1: return keep_matches(texts, literal, 1, true, wanted, rows, kept);
+    case 2: return keep_matches(texts, literal, 2, true, wanted, rows, kept);
+    case 3: return keep_matches(texts, literal, 2, false, wanted, rows, kept);
+    default:
+        return literal.size < 8 ? keep_matches(texts, literal, 4, false, wanted, rows, kept)
+                                : keep_matches(texts, literal, 8, false, wanted, rows, kept);
+    }
 }
 
 static uint32_t equal_to_literal(call *c, const column *args, selection rows, uint32_t *kept)
 {
-    return keep_by_literal(c, args, true, rows, kept);
+    return keep_by_literal(c, args->texts, true, rows, kept);
 }
 
 static uint32_t unequal_to_literal(call *c, const column *args, selection rows, uint32_t *kept)
 {
-    return keep_by_literal(c, args, false, rows, kept);
+    return keep_by_literal(c, args->texts, false, rows, kept);
 }
 
 DEFINE_KEEP(distinct, values, any_differ(c, args, row))

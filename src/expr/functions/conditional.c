@@ -7,18 +7,28 @@
 
 /* ---- CASE and IF ---- */
 
+static void take_result(call *c, const expr *result, const batch *input, selection rows,
+                        column *out)
+{
+    if (rows.count == 0) return;
+    column values = expr_eval(c->ev, result, input, rows);
+    rows_copy(c->arena, out, input->size, &values, rows);
+}
+
 static column eval_case(call *c, const batch *input, selection rows)
 {
-    const expr *e = c->expr;
-    column out = column_new(c->arena, e->type, input->size);
-    for (int i = 0; rows.count; i += 2) {
-        bool is_otherwise = i == e->arg_count - 1;
-        selection taken = is_otherwise ? rows : expr_select(c->ev, e->args[i], input, rows);
-        if (taken.count == 0) continue;
-        column result = expr_eval(c->ev, e->args[i + !is_otherwise], input, taken);
-        rows_copy(c->arena, &out, input->size, &result, taken);
+    const expr **args = c->expr->args, **otherwise = args + c->expr->arg_count - 1;
+    column out = column_new(c->arena, c->expr->type, input->size);
+    /* An ELSE that cannot fail is given to every row first, which saves finding its own. */
+    bool is_prefilled = (*otherwise)->kind != EXPR_CALL;
+    if (is_prefilled) take_result(c, *otherwise, input, rows, &out);
+    for (; args < otherwise; args += 2) {
+        selection taken = expr_select(c->ev, args[0], input, rows);
+        take_result(c, args[1], input, taken, &out);
+        if (is_prefilled && args + 2 == otherwise) return out;
         rows = rows_without(c->arena, rows, taken);
     }
+    take_result(c, *otherwise, input, rows, &out);
     return out;
 }
 
@@ -50,16 +60,14 @@ static column eval_coalesce(call *c, const batch *input, selection rows)
     const expr *e = c->expr;
     column next = expr_eval(c->ev, e->args[0], input, rows);
     if (e->arg_count == 1 || !rows_may_be_null(&next, rows)) return next;
-    /* Each argument is copied over the rows that are still NULL, whether it has a value or not. */
     column out = column_new(c->arena, e->type, input->size);
-    memcpy(out.values, next.values, (rows.rows[rows.count - 1] + 1) * type_width(e->type));
     for (int i = 1; i < e->arg_count && rows_may_be_null(&next, rows); i++) {
+        /* The NULLs come along as values, and the next argument replaces them. */
+        rows_copy(c->arena, &out, input->size, &(column){e->type, .values = next.values}, rows);
         rows = rows_where(c->arena, rows, next.nulls, true);
         next = expr_eval(c->ev, e->args[i], input, rows);
-        column copied = next;
-        if (i < e->arg_count - 1) copied.nulls = NULL;
-        rows_copy(c->arena, &out, input->size, &copied, rows);
     }
+    rows_copy(c->arena, &out, input->size, &next, rows);
     return out;
 }
 

@@ -6,6 +6,7 @@
 
 #include "data/decimal.h"
 #include "data/text_write.h"
+#include "expr/convert.h"
 #include "expr/functions/math.h"
 
 /* No number has a digit this far from the point. */
@@ -14,11 +15,12 @@
 typedef enum rounding { TOWARD_ZERO, HALF_AWAY, DOWNWARD, UPWARD } rounding;
 
 /* The number with its last `digits`, which are at least 1, rounded off and removed. */
-static int128 drop_digits(int128 number, int digits, rounding mode)
+ALWAYS_INLINE int128 drop_digits(int128 number, int digits, rounding mode)
 {
     if (digits > DECIMAL_MAX_PRECISION) return 0;
     int128 unit = decimal_power_of_ten(digits);
-    bool is_small = number == (int64_t)number && digits <= 18;
+    bool is_small = number == (int64_t)number && digits <= DECIMAL_SMALL_DIGITS;
+    if (is_small && mode == HALF_AWAY) return decimal_divide_small((int64_t)number, (int64_t)unit);
     int128 kept = is_small ? (int64_t)number / (int64_t)unit : number / unit;
     int128 rest = number - kept * unit;
     switch (mode) {
@@ -45,23 +47,24 @@ static double round_by_spelling(double size, int places, rounding mode)
     return strtod(text, NULL);
 }
 
-ALWAYS_INLINE double round_double(double number, int places, rounding mode)
+/* NaN unless it is a power of ten that the quick ways can use. */
+static double factor_for(int places)
+{
+    return places >= 0 && places <= DECIMAL_SMALL_DIGITS
+               ? (double)(int64_t)decimal_power_of_ten(places)
+               : NAN;
+}
+
+ALWAYS_INLINE double round_double(double number, int places, double factor, rounding mode)
 {
     if (mode >= DOWNWARD) return mode == DOWNWARD ? floor(number) : ceil(number);
-    double size = fabs(number), rounded;
-    double factor =
-        places >= 0 && places <= 18 ? (double)(int64_t)decimal_power_of_ten(places) : NAN;
-    if (LIKELY(size * factor < 1e14)) {
-        /* The product may be off, but a boundary of at most 15 digits is what its double prints as,
-         * so comparing with that double decides rightly. */
-        int64_t kept = (int64_t)(size * factor + (mode == HALF_AWAY ? 0 : 0.5));
-        kept += mode == HALF_AWAY ? size >= ((double)kept + 0.5) / factor
-                                  : -(size < (double)kept / factor);
-        rounded = (double)kept / factor;
-    } else {
-        rounded = isfinite(size) && size > 0 ? round_by_spelling(size, places, mode) : size;
-    }
-    return copysign(rounded, number) + 0.0; /* a decimal has no negative zero */
+    double size = fabs(number);
+    int64_t kept;
+    if (LIKELY(convert_round_scaled(size, factor, &kept)))
+        size = (double)(kept - (mode == TOWARD_ZERO && size < (double)kept / factor)) / factor;
+    else if (isfinite(size) && size > 0)
+        size = round_by_spelling(size, places, mode);
+    return copysign(size, number) + 0.0; /* a decimal has no negative zero */
 }
 
 /* For integers too. False if the result does not fit `to`. */
@@ -81,21 +84,38 @@ ALWAYS_INLINE int places_at(const int64_t *places, uint32_t row)
     return places ? (int)MAX(-FARTHEST_PLACE, MIN(places[row], FARTHEST_PLACE)) : 0;
 }
 
+ALWAYS_INLINE void round_floats(const double *numbers, const int64_t *places, selection rows,
+                                column out, rounding mode)
+{
+    int current = 0;
+    double factor = 1;
+    FOR_EACH_ROW (row, rows) {
+        if (places && UNLIKELY(places[row] != current))
+            factor = factor_for(current = places_at(places, row));
+        out.floats[row] = round_double(numbers[row], current, factor, mode);
+    }
+    if (out.type->kind == TYPE_FLOAT)
+        FOR_EACH_ROW (row, rows) out.floats[row] = (float)out.floats[row];
+}
+
 ALWAYS_INLINE void round_rows(call *c, const column *args, selection rows, column out,
                               rounding mode)
 {
     const type *from = c->expr->args[0]->type;
-    const int64_t *places = c->expr->arg_count > 1 ? args[1].ints : NULL;
+    const int64_t *places = mode < DOWNWARD && c->expr->arg_count > 1 ? args[1].ints : NULL;
     if (from->storage == STORAGE_FLOAT) {
-        FOR_EACH_ROW (row, rows)
-            out.floats[row] = round_double(args[0].floats[row], places_at(places, row), mode);
-        if (from->kind == TYPE_FLOAT)
-            FOR_EACH_ROW (row, rows) out.floats[row] = (float)out.floats[row];
+        round_floats(args[0].floats, places, rows, out, mode);
         return;
     }
     bool is_wide = from->storage == STORAGE_WIDE;
+    /* Rounding to the result's own scale drops a digit, which leaves room for any carry. */
+    int dropped = from->scale - out.type->scale;
     FOR_EACH_ROW (row, rows) {
         int128 number = is_wide ? args[0].wides[row] : args[0].ints[row], rounded;
+        if (dropped && places_at(places, row) == out.type->scale) {
+            out.wides[row] = drop_digits(number, dropped, mode);
+            continue;
+        }
         if (!round_exact(number, from->scale, places_at(places, row), mode, out.type, &rounded)) {
             call_fail_row(c, row, "%s(%s, %d) overflows %s", c->expr->function->name,
                           call_show(c, from, column_get(args, row)), places_at(places, row),

@@ -1,0 +1,82 @@
+-- Casts among numbers, booleans and text cut toward zero for integers and round half up for DECIMAL.
+-- compare: set
+SET 'execution.runtime-mode' = 'streaming';
+
+CREATE TABLE t (
+  id INT,
+  b BIGINT,
+  f FLOAT,
+  d DOUBLE,
+  n DECIMAL(12, 4),
+  p BOOLEAN
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 't.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE sink (
+  id INT,
+  c1 STRING,
+  c2 STRING,
+  c3 STRING,
+  c4 STRING,
+  c5 STRING,
+  c6 STRING,
+  c7 STRING,
+  c8 STRING,
+  c9 STRING,
+  c10 STRING,
+  c11 STRING,
+  c12 STRING,
+  c13 STRING,
+  c14 STRING,
+  c15 STRING,
+  c16 STRING,
+  c17 STRING,
+  c18 STRING,
+  c19 STRING,
+  c20 STRING,
+  c21 STRING,
+  c22 STRING,
+  c23 STRING,
+  c24 STRING,
+  c25 STRING,
+  c26 STRING,
+  c27 STRING
+) WITH (
+  'connector' = 'print'
+);
+
+INSERT INTO sink
+SELECT
+  id,
+  CAST(CAST(b AS TINYINT) AS STRING) AS c1,
+  CAST(CAST(b AS SMALLINT) AS STRING) AS c2,
+  CAST(CAST(b AS INT) AS STRING) AS c3,
+  CAST(CAST(b AS FLOAT) AS STRING) AS c4,
+  CAST(CAST(b AS DOUBLE) AS STRING) AS c5,
+  CAST(CAST(b AS DECIMAL(5, 2)) AS STRING) AS c6,
+  CAST(CAST(b AS BOOLEAN) AS STRING) AS c7,
+  CAST(CAST(f AS TINYINT) AS STRING) AS c8,
+  CAST(CAST(f AS BIGINT) AS STRING) AS c9,
+  CAST(CAST(f AS DOUBLE) AS STRING) AS c10,
+  CAST(CAST(f AS DECIMAL(20, 12)) AS STRING) AS c11,
+  CAST(CAST(d AS SMALLINT) AS STRING) AS c12,
+  CAST(CAST(d AS FLOAT) AS STRING) AS c13,
+  CAST(CAST(d AS DECIMAL(5, 2)) AS STRING) AS c14,
+  CAST(CAST(n AS TINYINT) AS STRING) AS c15,
+  CAST(CAST(n AS BIGINT) AS STRING) AS c16,
+  CAST(CAST(n AS FLOAT) AS STRING) AS c17,
+  CAST(CAST(n AS DOUBLE) AS STRING) AS c18,
+  CAST(CAST(n AS DECIMAL(5, 2)) AS STRING) AS c19,
+  CAST(CAST(n AS DECIMAL(20, 8)) AS STRING) AS c20,
+  CAST(CAST(n AS DECIMAL) AS STRING) AS c21,
+  CAST(CAST(p AS TINYINT) AS STRING) AS c22,
+  CAST(CAST(p AS DOUBLE) AS STRING) AS c23,
+  CAST(CAST(p AS DECIMAL(3, 1)) AS STRING) AS c24,
+  CAST(CAST(n AS VARCHAR(3)) AS STRING) AS c25,
+  CAST(CAST(b AS CHAR(5)) || '|' AS STRING) AS c26,
+  CAST(CAST(p AS CHAR(6)) || '|' AS STRING) AS c27
+FROM t;

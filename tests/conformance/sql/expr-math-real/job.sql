@@ -1,0 +1,84 @@
+-- Logarithms, powers and trigonometry, inside and outside their domains. The last digit may vary between libraries, so most are cut to FLOAT.
+-- compare: set
+SET 'execution.runtime-mode' = 'streaming';
+
+CREATE TABLE t (
+  id INT,
+  x DOUBLE,
+  y DOUBLE,
+  n DECIMAL(6, 2)
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 't.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE sink (
+  id INT,
+  c1 STRING,
+  c2 STRING,
+  c3 STRING,
+  c4 STRING,
+  c5 STRING,
+  c6 STRING,
+  c7 STRING,
+  c8 STRING,
+  c9 STRING,
+  c10 STRING,
+  c11 STRING,
+  c12 STRING,
+  c13 STRING,
+  c14 STRING,
+  c15 STRING,
+  c16 STRING,
+  c17 STRING,
+  c18 STRING,
+  c19 STRING,
+  c20 STRING,
+  c21 STRING,
+  c22 STRING,
+  c23 STRING,
+  c24 STRING,
+  c25 STRING,
+  c26 STRING,
+  c27 STRING,
+  c28 STRING,
+  c29 STRING
+) WITH (
+  'connector' = 'print'
+);
+
+INSERT INTO sink
+SELECT
+  id,
+  CAST(CAST(EXP(x) AS FLOAT) AS STRING) AS c1,
+  CAST(CAST(LN(x) AS FLOAT) AS STRING) AS c2,
+  CAST(CAST(LOG(x) AS FLOAT) AS STRING) AS c3,
+  CAST(CAST(LOG(y, x) AS FLOAT) AS STRING) AS c4,
+  CAST(CAST(LOG2(x) AS FLOAT) AS STRING) AS c5,
+  CAST(CAST(LOG10(x) AS FLOAT) AS STRING) AS c6,
+  CAST(CAST(SIN(x) AS FLOAT) AS STRING) AS c7,
+  CAST(CAST(COS(x) AS FLOAT) AS STRING) AS c8,
+  CAST(CAST(TAN(x) AS FLOAT) AS STRING) AS c9,
+  CAST(CAST(COT(x) AS FLOAT) AS STRING) AS c10,
+  CAST(CAST(ASIN(x) AS FLOAT) AS STRING) AS c11,
+  CAST(CAST(ACOS(x) AS FLOAT) AS STRING) AS c12,
+  CAST(CAST(ATAN(x) AS FLOAT) AS STRING) AS c13,
+  CAST(CAST(ATAN2(x, y) AS FLOAT) AS STRING) AS c14,
+  CAST(CAST(SINH(x) AS FLOAT) AS STRING) AS c15,
+  CAST(CAST(COSH(x) AS FLOAT) AS STRING) AS c16,
+  CAST(CAST(TANH(x) AS FLOAT) AS STRING) AS c17,
+  CAST(CAST(POWER(x, y) AS FLOAT) AS STRING) AS c18,
+  CAST(CAST(LN(n) AS FLOAT) AS STRING) AS c19,
+  CAST(CAST(POWER(n, id) AS FLOAT) AS STRING) AS c20,
+  CAST(SQRT(x) AS STRING) AS c21,
+  CAST(SQRT(n) AS STRING) AS c22,
+  CAST(POWER(x, 2) AS STRING) AS c23,
+  CAST(DEGREES(x) AS STRING) AS c24,
+  CAST(RADIANS(n) AS STRING) AS c25,
+  CAST(LOG10(id * 0 + 1000) AS STRING) AS c26,
+  CAST(LOG2(id * 0 + 8) AS STRING) AS c27,
+  CAST(PI() * id AS STRING) AS c28,
+  CAST(E() * id AS STRING) AS c29
+FROM t;

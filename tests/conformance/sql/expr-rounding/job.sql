@@ -1,0 +1,98 @@
+-- ROUND, TRUNCATE, FLOOR, CEIL and SIGN treat a double as the decimal number it prints as.
+-- compare: set
+SET 'execution.runtime-mode' = 'streaming';
+
+CREATE TABLE t (
+  id INT,
+  d DOUBLE,
+  f FLOAT,
+  n DECIMAL(10, 3),
+  i INT,
+  p INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 't.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE sink (
+  id INT,
+  c1 STRING,
+  c2 STRING,
+  c3 STRING,
+  c4 STRING,
+  c5 STRING,
+  c6 STRING,
+  c7 STRING,
+  c8 STRING,
+  c9 STRING,
+  c10 STRING,
+  c11 STRING,
+  c12 STRING,
+  c13 STRING,
+  c14 STRING,
+  c15 STRING,
+  c16 STRING,
+  c17 STRING,
+  c18 STRING,
+  c19 STRING,
+  c20 STRING,
+  c21 STRING,
+  c22 STRING,
+  c23 STRING,
+  c24 STRING,
+  c25 STRING,
+  c26 STRING,
+  c27 STRING,
+  c28 STRING,
+  c29 STRING,
+  c30 STRING,
+  c31 STRING,
+  c32 STRING,
+  c33 STRING,
+  c34 STRING,
+  c35 STRING
+) WITH (
+  'connector' = 'print'
+);
+
+INSERT INTO sink
+SELECT
+  id,
+  CAST(ROUND(d) AS STRING) AS c1,
+  CAST(ROUND(d, 2) AS STRING) AS c2,
+  CAST(ROUND(d, -2) AS STRING) AS c3,
+  CAST(ROUND(d, p) AS STRING) AS c4,
+  CAST(ROUND(f, 2) AS STRING) AS c5,
+  CAST(ROUND(f, p) AS STRING) AS c6,
+  CAST(TRUNCATE(d) AS STRING) AS c7,
+  CAST(TRUNCATE(d, 2) AS STRING) AS c8,
+  CAST(TRUNCATE(d, -1) AS STRING) AS c9,
+  CAST(TRUNCATE(d, p) AS STRING) AS c10,
+  CAST(TRUNCATE(f, 1) AS STRING) AS c11,
+  CAST(FLOOR(d) AS STRING) AS c12,
+  CAST(CEIL(d) AS STRING) AS c13,
+  CAST(FLOOR(f) AS STRING) AS c14,
+  CAST(CEILING(f) AS STRING) AS c15,
+  CAST(SIGN(d) AS STRING) AS c16,
+  CAST(SIGN(f) AS STRING) AS c17,
+  CAST(ROUND(n) AS STRING) AS c18,
+  CAST(ROUND(n, 2) AS STRING) AS c19,
+  CAST(ROUND(n, 5) AS STRING) AS c20,
+  CAST(ROUND(n, -1) AS STRING) AS c21,
+  CAST(TRUNCATE(n) AS STRING) AS c22,
+  CAST(TRUNCATE(n, 1) AS STRING) AS c23,
+  CAST(TRUNCATE(n, -2) AS STRING) AS c24,
+  CAST(FLOOR(n) AS STRING) AS c25,
+  CAST(CEIL(n) AS STRING) AS c26,
+  CAST(SIGN(n) AS STRING) AS c27,
+  CAST(ROUND(i) AS STRING) AS c28,
+  CAST(ROUND(i, -1) AS STRING) AS c29,
+  CAST(ROUND(i, p) AS STRING) AS c30,
+  CAST(TRUNCATE(i, -1) AS STRING) AS c31,
+  CAST(TRUNCATE(i, 2) AS STRING) AS c32,
+  CAST(FLOOR(i) AS STRING) AS c33,
+  CAST(SIGN(i) AS STRING) AS c34,
+  CAST(BIN(i) AS STRING) AS c35
+FROM t;
