@@ -14,7 +14,7 @@ char *text_write_double(char *out, double number);
 char *text_write_float(char *out, float number);
 /* With no exponent, and `scale` digits after the point. */
 char *text_write_decimal(char *out, int128 unscaled, int scale);
-/* As Java's BigDecimal.toString, which gives small numbers an exponent. */
+/* As Java's BigDecimal.toString, with an exponent for a tiny number or a negative scale. */
 char *text_write_big_decimal(char *out, int128 unscaled, int scale);
 char *text_write_date(char *out, int64_t days);
 

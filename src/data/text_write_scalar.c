@@ -111,9 +111,11 @@ static char *write_decimal(char *out, int128 unscaled, int scale, bool plain)
         (int)(put_wide(digits, unscaled < 0 ? -(uint128)unscaled : (uint128)unscaled) - digits);
     if (scale == 0) return put(out, digits, (size_t)count);
     int exponent = count - 1 - scale;
-    if (plain || exponent >= -6) return put_with_point(out, digits, count, count - scale);
+    if (plain || (scale > 0 && exponent >= -6))
+        return put_with_point(out, digits, count, count - scale);
     out = count == 1 ? put(out, digits, 1) : put_with_point(out, digits, count, 1);
     *out++ = 'E';
+    if (exponent > 0) *out++ = '+';
     return text_write_int(out, exponent);
 }
 

@@ -1,0 +1,321 @@
+/* JSON lines: each line is an object, or an array of objects that each become a row. */
+#include "formats/format.h"
+
+#include "data/json_tree.h"
+#include "data/json_write.h"
+#include "data/text_write.h"
+#include "formats/json_reader.h"
+#include "glue/utf8.h"
+
+static_assert(JSON_PADDING_BYTES <= DECODE_PADDING_BYTES, "the scanner reads past a line");
+static_assert(JSON_MAX_DEPTH == DECODE_MAX_DEPTH, "the scanner enforces the limit");
+
+#define SHORT_RECORD_BYTES 16
+#define BYTE_ORDER_MARK STR("\xef\xbb\xbf")
+
+/* ---- Options ---- */
+
+enum { TIMESTAMPS_SQL, TIMESTAMPS_ISO };
+enum { NULL_KEYS_FAIL, NULL_KEYS_DROP, NULL_KEYS_LITERAL };
+
+typedef struct json_config {
+    const type *row;
+    json_read_options reading;
+    bool ignores_errors;
+    int timestamps, null_keys;
+    json_style style;
+    str *labels; /* "name": for each column */
+} json_config;
+
+#define AT(member) offsetof(json_config, member)
+
+static const option_spec OPTIONS[] = {
+    {"json.fail-on-missing-field", OPTION_BOOL, AT(reading.fails_on_missing_field), "false",
+     "Set aside a record that lacks a field, instead of reading NULL.", NULL},
+    {"json.ignore-parse-errors", OPTION_BOOL, AT(ignores_errors), "false",
+     "Skip a malformed line and read an unreadable value as NULL; both are counted.", NULL},
+    {"json.timestamp-format.standard", OPTION_CHOICE, AT(timestamps), "SQL",
+     "Write a space or a T between date and time. Both are always read.", "SQL|ISO-8601"},
+    {"json.map-null-key.mode", OPTION_CHOICE, AT(null_keys), "LITERAL",
+     "What to write for a map entry whose key is NULL. FAIL acts as LITERAL.", "FAIL|DROP|LITERAL"},
+    {"json.map-null-key.literal", OPTION_TEXT, AT(style.null_key), "null",
+     "The key that is written for NULL.", NULL},
+    {"json.encode.decimal-as-plain-number", OPTION_BOOL, AT(style.plain_decimals), "false",
+     "Write a DECIMAL as 100.00, not as 1E+2.", NULL},
+    {"json.encode.ignore-null-fields", OPTION_BOOL, AT(style.drops_null_fields), "false",
+     "Leave out the fields that are NULL.", NULL},
+    {.key = "json.decode.json-parser.enabled", .kind = OPTION_IGNORED},
+    {0},
+};
+
+static bool has_nested_keys(const type *t)
+{
+    bool is_map = t->kind == TYPE_MAP || t->kind == TYPE_MULTISET;
+    if (is_map && t->fields[0].type->storage == STORAGE_NESTED) return true;
+    for (int i = 0; i < t->field_count; i++)
+        if (has_nested_keys(t->fields[i].type)) return true;
+    return false;
+}
+
+static void release_buffer(void *object)
+{
+    buffer_deinit(object);
+}
+
+static str *make_labels(arena *a, const type *row)
+{
+    str *labels = ARENA_ARRAY(a, str, row->field_count);
+    buffer *text = ARENA_NEW(a, buffer, 1);
+    text->budget = a->budget;
+    arena_defer(a, release_buffer, text);
+    for (int i = 0; i < row->field_count; i++) {
+        text->size = 0;
+        text_write_json_string(text, str_of(row->fields[i].name));
+        buffer_append_char(text, ':');
+        labels[i] = arena_str(a, buffer_str(text));
+    }
+    return labels;
+}
+
+static const void *configure(arena *a, const table_def *table, diagnostics *found)
+{
+    json_config *config = ARENA_NEW(a, json_config, 1);
+    option_apply_all(OPTIONS, table->options, config, found);
+    config->row = table->row;
+    config->reading.local_zone = table->local_zone;
+    config->style.iso_timestamps = config->timestamps == TIMESTAMPS_ISO;
+    config->style.drops_null_keys = config->null_keys == NULL_KEYS_DROP;
+    config->labels = make_labels(a, table->row);
+
+    if (config->ignores_errors && config->reading.fails_on_missing_field)
+        diagnostics_refuse(found, option_find(table->options, "json.ignore-parse-errors")->key_at,
+                           "json.ignore-parse-errors and json.fail-on-missing-field cannot both "
+                           "be true");
+    for (int i = 0; i < table->row->field_count; i++)
+        if (has_nested_keys(table->row->fields[i].type))
+            diagnostics_refuse(found, table->at,
+                               "JSON cannot hold column %s, where a map has nested values as keys; "
+                               "use an ARRAY of ROWs",
+                               table->row->fields[i].name);
+    return config;
+}
+
+/* ---- The start of a file ---- */
+
+/* Whether the text opens as a document that was laid out over several lines does. */
+static bool opens_block(str text)
+{
+    text = str_trim(text);
+    if (text.size == 0 || !json_opens(text.data[0])) return false;
+    const char *newline = memchr(text.data, '\n', text.size);
+    if (newline) text = str_trim((str){text.data, (size_t)(newline - text.data)});
+    char last = text.data[text.size - 1];
+    return json_opens(last) || (text.data[0] == '[' && last == ',');
+}
+
+static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out,
+                         weir_error *err)
+{
+    (void)request;
+    *out = (sniffed){0};
+    if (!opens_block(start)) return WEIR_OK;
+
+    /* One line that was cut short is only a bad record. It is a document if the rest agrees. */
+    const char *copy = json_line_copy(a, start);
+    json_fault fault;
+    const char *end = json_skip_value(json_skip_space(copy), 0, &fault);
+    str rest = str_slice(start, (size_t)((end ? end : fault.at) - copy), start.size);
+    if (str_trim(rest).size && !(end && opens_block(rest))) return WEIR_OK;
+    return fail(err, WEIR_BAD_DATA,
+                "the JSON is pretty-printed over several lines, but the json format reads one "
+                "object on each line; convert it with jq -c '%s'",
+                *json_skip_space(copy) == '[' ? ".[]" : ".");
+}
+
+/* ---- Decoding ---- */
+
+/* One call of decode. */
+typedef struct decoding {
+    json_reader *reader;
+    const decode_request *request;
+    bool ignores_errors;
+    arena *arena;
+    buffer *out;
+    const char *end; /* of the bytes */
+
+    /* The batch being filled. */
+    decoded open;
+    uint32_t capacity;
+    uint32_t *kept_rows, kept_count;
+} decoding;
+
+static void close_batch(decoding *d)
+{
+    batch *rows = &d->open.batch;
+    if (rows->size == 0) return;
+    rows->columns = json_reader_finish(d->reader, rows->size);
+    rows->column_count = d->request->row->field_count;
+    rows->selected = d->kept_count == rows->size ? selection_all(rows->size)
+                                                 : (selection){d->kept_rows, d->kept_count};
+    *BUFFER_PUSH(d->out, decoded) = d->open;
+}
+
+/* The batch is sized for the text that is left, so that a single line costs little. */
+static void open_batch(decoding *d, const char *at)
+{
+    close_batch(d);
+    d->capacity = (uint32_t)MIN((d->end - at) / SHORT_RECORD_BYTES + 16, BATCH_MAX_ROWS);
+    d->open = (decoded){.records = ARENA_ARRAY(d->arena, str, d->capacity)};
+    d->kept_rows = ARENA_ARRAY(d->arena, uint32_t, d->capacity);
+    d->kept_count = 0;
+    json_reader_begin(d->reader, d->arena, d->request->wanted, d->capacity);
+}
+
+/* The row for the record that starts at `at`. */
+static inline uint32_t next_row(decoding *d, const char *at)
+{
+    if (UNLIKELY(d->open.batch.size == d->capacity)) open_batch(d, at);
+    return d->open.batch.size;
+}
+
+static void add_failure(decoding *d, const char *message)
+{
+    ARENA_PUSH(d->arena, d->open.failures, d->open.failure_count,
+               (decode_failure){d->open.batch.size, message, d->ignores_errors});
+}
+
+/* Completes the row that was just read. */
+static inline void add_record(decoding *d, str text, const char *complaint)
+{
+    if (UNLIKELY(complaint)) add_failure(d, complaint);
+    if (!complaint || d->ignores_errors) d->kept_rows[d->kept_count++] = d->open.batch.size;
+    d->open.records[d->open.batch.size++] = text;
+}
+
+static void add_malformed(decoding *d, str text, const char *message)
+{
+    next_row(d, text.data);
+    add_failure(d, message);
+    d->open.records[d->open.batch.size++] = text;
+}
+
+/* The value at `at` is known to be well-formed. */
+static void decode_value(decoding *d, const char *at, str text)
+{
+    if (*at != '{') {
+        add_malformed(d, text, "the record is not a JSON object");
+        return;
+    }
+    const char *complaint;
+    json_reader_read(d->reader, at, next_row(d, text.data), &complaint);
+    add_record(d, text, complaint);
+}
+
+/* Any line, without its end. `scanned` is the same text, or a copy that has a newline. */
+static void decode_line(decoding *d, str line, const char *scanned)
+{
+    const char *at = scanned + (str_starts_with(line, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size : 0);
+    at = json_skip_space(at);
+    json_fault fault;
+    if (line.size > d->request->max_record_bytes) {
+        add_malformed(d, line,
+                      arena_printf(d->arena, "the record is longer than the limit of %zu bytes",
+                                   d->request->max_record_bytes));
+    } else if (*at == '\n') {
+        return;
+    } else if (!glue_utf8_valid(line.data, line.size)) {
+        add_malformed(d, line, "the text is not valid UTF-8");
+    } else if (!json_parse_line(at, NULL, &fault)) {
+        add_malformed(d, line, json_fault_message(d->arena, scanned, fault));
+    } else if (*at != '[') {
+        decode_value(d, at, line);
+    } else {
+        for (at = json_skip_space(at + 1); *at != ']'; at = json_skip_space(at + (*at == ','))) {
+            const char *end = json_skip_value(at, 1, &fault);
+            decode_value(d, at, str_slice(line, (size_t)(at - scanned), (size_t)(end - scanned)));
+            at = json_skip_space(end);
+        }
+    }
+}
+
+static str line_between(const char *start, const char *end)
+{
+    return (str){start, (size_t)(end - start) - (end > start && end[-1] == '\r')};
+}
+
+/* Nearly every line is one sound object, and needs only this one pass, which also finds its end.
+ * Returns the newline, or NULL for a line that decode_line must look at. */
+static inline const char *decode_usual_line(decoding *d, const char *start, bool is_utf8)
+{
+    const char *complaint, *end = json_skip_space(start);
+    if (*end != '{') return NULL;
+    end = json_reader_read(d->reader, end, next_row(d, start), &complaint);
+    if (!end || *(end = json_skip_space(end)) != '\n') return NULL;
+    str line = line_between(start, end);
+    if (line.size > d->request->max_record_bytes) return NULL;
+    if (!is_utf8 && !glue_utf8_valid(line.data, line.size)) return NULL;
+    add_record(d, line, complaint);
+    return end;
+}
+
+static size_t decode(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
+                     buffer *out)
+{
+    if (bytes.size == 0) return 0;
+    const json_config *config = request->config;
+    decoding d = {decoder, request, config->ignores_errors, a, out, .end = bytes.data + bytes.size};
+    const char *at = bytes.data, *last_newline = memrchr(at, '\n', bytes.size);
+    const char *whole_end = last_newline ? last_newline + 1 : at;
+    bool is_utf8 = glue_utf8_valid(at, (size_t)(whole_end - at));
+    while (at < whole_end) {
+        const char *newline = decode_usual_line(&d, at, is_utf8);
+        if (UNLIKELY(!newline)) {
+            newline = memchr(at, '\n', (size_t)(whole_end - at));
+            decode_line(&d, line_between(at, newline), at);
+        }
+        at = newline + 1;
+    }
+    if (at_end && at < d.end) {
+        str line = line_between(at, d.end);
+        decode_line(&d, line, json_line_copy(a, line));
+        at = d.end;
+    }
+    close_batch(&d);
+    return (size_t)(at - bytes.data);
+}
+
+static void *decoder_new(arena *a, const void *opaque)
+{
+    const json_config *config = opaque;
+    return json_reader_new(a, config->row, config->reading);
+}
+
+/* ---- Encoding ---- */
+
+static void encode(const void *opaque, const batch *rows, buffer *out, size_t *ends)
+{
+    const json_config *config = opaque;
+    FOR_EACH_ROW (row, rows->selected) {
+        buffer_append_char(out, '{');
+        for (int i = 0; i < config->row->field_count; i++) {
+            value v = column_get(&rows->columns[i], row);
+            if (v.is_null && config->style.drops_null_fields) continue;
+            buffer_append_str(out, config->labels[i]);
+            json_write_value(out, config->row->fields[i].type, v, &config->style);
+            buffer_append_char(out, ',');
+        }
+        json_write_close(out, '}');
+        buffer_append_char(out, '\n');
+        *ends++ = out->size;
+    }
+}
+
+const format JSON_FORMAT = {
+    .name = "json",
+    .options = OPTIONS,
+    .configure = configure,
+    .sniff = sniff,
+    .decoder_new = decoder_new,
+    .decode = decode,
+    .encode = encode,
+};
