@@ -66,7 +66,7 @@ typedef struct call_site {
 } call_site;
 
 /* A family's table ends with a NULL name. Entries may share a name; the first that fits is used. */
-typedef struct function {
+typedef struct function { // NOLINT(clang-analyzer-optin.performance.Padding): ordered to be read
     const char *name;
     /* One letter for each argument, which is checked and cast before `resolve` sees it:
      *

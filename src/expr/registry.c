@@ -23,9 +23,10 @@ static const function *const FAMILIES[] = {
     TIME_TEXT_FUNCTIONS, JSON_QUERY_FUNCTIONS, JSON_BUILD_FUNCTIONS,
 };
 
-#define FOR_EACH_FUNCTION(f)                                          \
+/* Runs a statement with `f` set to each function. */
+#define FOR_EACH_FUNCTION                                             \
     for (size_t family_ = 0; family_ < COUNT_OF(FAMILIES); family_++) \
-        for (const function *f = FAMILIES[family_]; f && (f)->name; (f)++)
+        for (const function *f = FAMILIES[family_]; f && f->name; f++)
 
 /* What a letter of a signature stands for: the kinds from `first` to `last`. */
 typedef struct parameter {
@@ -117,7 +118,7 @@ static weir_status refuse_call(const expr_env *env, const char *name, const expr
     call_site site = {.env = env, .args = (const expr **)args, .arg_count = count};
     suggestion nearest = {.wanted = name};
     const char *wanted = NULL;
-    FOR_EACH_FUNCTION(f)
+    FOR_EACH_FUNCTION
     {
         if (isalpha(f->name[0])) suggestion_offer(&nearest, f->name);
         if (strcasecmp(f->name, name) != 0) continue;
@@ -134,7 +135,7 @@ static weir_status refuse_call(const expr_env *env, const char *name, const expr
 weir_status expr_call(const expr_env *env, const char *name, const expr *const *args, int arg_count,
                       const expr **out, weir_error *err)
 {
-    FOR_EACH_FUNCTION(f)
+    FOR_EACH_FUNCTION
     {
         if (strcasecmp(f->name, name) == 0 && fits(f->signature, args, arg_count))
             return build(env, f, args, arg_count, out, err);

@@ -150,8 +150,8 @@ static tree random_tree(bench *b, char kind, int depth)
     while (!strchr(FORMS[pick].gives, kind) || (depth <= 0 && FORMS[pick].takes[0] != 'i'));
 
     int count = (int)strlen(FORMS[pick].takes);
-    tree parts[3];
-    for (int i = 0; i < 3; i++)
+    tree parts[3] = {random_tree(b, FORMS[pick].takes[0], depth - 1)};
+    for (int i = 1; i < 3; i++)
         parts[i] = i < count ? random_tree(b, FORMS[pick].takes[i], depth - 1) : parts[0];
     tree made = {call_of(b, FORMS[pick].name,
                          (const expr *[]){parts[0].expr, parts[1].expr, parts[2].expr}, count),

@@ -120,8 +120,8 @@ static bool any_differ(const call *c, const column *args, uint32_t row)
     DEFINE_KEEP(name##_ints, ints, a[row] OP b[row])                                        \
     DEFINE_KEEP(name##_floats, floats, a[row] OP b[row])                                    \
     DEFINE_KEEP(name##_wides, wides, a[row] OP b[row])                                      \
-    DEFINE_KEEP(name##_texts, texts, of_texts(a[row], b[row]) OP 0)                         \
-    DEFINE_KEEP(name##_any, values, of_any(c, args, row) OP 0)                              \
+    DEFINE_KEEP(name##_texts, texts, (of_texts(a[row], b[row]))OP(0))                       \
+    DEFINE_KEEP(name##_any, values, (of_any(c, args, row))OP(0))                            \
     static const kernel name[] = {                                                          \
         [STORAGE_BOOL] = {.keep = name##_bools},   [STORAGE_INT] = {.keep = name##_ints},   \
         [STORAGE_FLOAT] = {.keep = name##_floats}, [STORAGE_WIDE] = {.keep = name##_wides}, \
