@@ -9,6 +9,9 @@
 /* Bytes that are decoded are followed by this many more that may be read, and mean nothing. */
 #define DECODE_PADDING_BYTES 128
 
+/* The text that is kept of a record which is over the size limit. */
+#define DECODE_EXCERPT_BYTES 1024
+
 /* JSON that nests deeper is set aside. */
 #define DECODE_MAX_DEPTH 512
 
@@ -42,6 +45,7 @@ typedef struct sniffed {
     size_t skip_bytes;   /* title lines and a header */
     const void *dialect; /* separator and column order, say */
     const char *notice;  /* for the user, or NULL */
+    bool wants_more;     /* more lines, if there are any, could change this */
 } sniffed;
 
 typedef struct format {
@@ -65,7 +69,8 @@ typedef struct format {
 
     /* Decodes `bytes`, which start at a record, and appends `decoded` items to `out`. All that they
      * point to is in `a` or in `bytes`, which are not changed. Returns how many bytes it used: it
-     * stops before a last record that is incomplete, unless `at_end`. */
+     * stops before a last record that is incomplete, unless `at_end`. A record of more than
+     * `max_record_bytes` is a failure; it may arrive with all that is past the limit left out. */
     size_t (*decode)(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
                      buffer *out);
 
@@ -75,3 +80,6 @@ typedef struct format {
 
 /* NULL past the last. */
 const format *format_at(int index);
+
+/* Cuts a record that is over the size limit to an excerpt, and returns why it fails. */
+const char *format_cut_long_record(arena *a, const decode_request *request, str *record);

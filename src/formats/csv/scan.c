@@ -1,0 +1,124 @@
+/* The vector scanner: finds the ends of CSV fields, 64 bytes at a time, as bits of a word.
+ *
+ *   text      1,"a,""b",x\n
+ *   quotes    ..1..11.1...
+ *   inside    ..111.11....     the running parity of the quotes
+ *   ends      .1.......1.1     separators and newlines that are not inside
+ *
+ * Parity is right only while each quote that opens follows an end or a quote, and each that closes
+ * comes before one. The scan stops where that fails. */
+#include "formats/csv/csv.h"
+#include "formats/simd.h"
+
+/* What one block tells the next. Each but the first is a lowest bit. */
+typedef struct carries {
+    uint64_t inside; /* all ones, or none */
+    uint64_t after_end, after_closer, after_closer_return;
+} carries;
+
+ALWAYS_INLINE uint64_t running_parity(uint64_t bits)
+{
+    bits ^= bits << 1;
+    bits ^= bits << 2;
+    bits ^= bits << 4;
+    bits ^= bits << 8;
+    bits ^= bits << 16;
+    return bits ^ bits << 32;
+}
+
+/* The places just after `bits`. */
+ALWAYS_INLINE uint64_t following(uint64_t bits, uint64_t *carry)
+{
+    uint64_t shifted = bits << 1 | *carry;
+    *carry = bits >> 63;
+    return shifted;
+}
+
+/* Removes the quoted places from `ends`, and returns those where the quoting is irregular. */
+ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t returns, uint64_t newlines, uint64_t *ends,
+                                    uint64_t *doubled, carries *carry)
+{
+    uint64_t inside = running_parity(quotes) ^ carry->inside;
+    carry->inside = -(inside >> 63);
+    *ends &= ~inside;
+    uint64_t after_end = *ends << 1 | carry->after_end;
+    uint64_t after_closer = following(quotes & ~inside, &carry->after_closer);
+    uint64_t after_return = following(after_closer & returns, &carry->after_closer_return);
+    *doubled |= after_closer & quotes;
+    return (quotes & inside & ~(after_end | after_closer)) |
+           (after_closer & ~(*ends | quotes | returns)) | (after_return & ~newlines);
+}
+
+/* The stores go in groups, whether or not the bits exist. Using as many groups as the densest block
+ * so far makes the loop's branch predictable. */
+ALWAYS_INLINE void store_marks(uint32_t *marks, uint32_t at, uint64_t ends, uint32_t usual_count)
+{
+    const uint32_t *enough = marks + usual_count;
+    do {
+        *marks++ = at + bits_take(&ends);
+        *marks++ = at + bits_take(&ends);
+        *marks++ = at + bits_take(&ends);
+        *marks++ = at + bits_take(&ends);
+    } while (marks < enough);
+}
+
+ALWAYS_INLINE void store_line_ends(uint32_t *line_ends, uint32_t mark_count, uint64_t ends, uint64_t newlines)
+{
+    do {
+        for (int i = 0; i < 2; i++, newlines &= newlines - 1)
+            *line_ends++ = mark_count + __builtin_popcountll(ends & (newlines - 1) & ~newlines);
+    } while (newlines);
+}
+
+ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, const csv_syntax *syntax, str text, uint32_t at,
+                                   csv_scan *scan)
+{
+    enum { MOST_USUAL_MARKS = 24 };
+    const csv_syntax s = *syntax;
+    const csv_scan to = *scan;
+    const char separator = s.separator.data[0];
+    const uint64_t quotes_count = s.quote == CSV_NO_BYTE ? 0 : UINT64_MAX;
+    const bool has_specials = s.escape != CSV_NO_BYTE || s.allows_comments;
+    carries carry = {.after_end = 1};
+    uint64_t any_quotes = 0, doubled = 0;
+    uint32_t mark_count = 0, line_count = 0, usual_count = 0;
+
+    for (uint64_t irregular = 0; !irregular && line_count < to.line_limit && mark_count < to.mark_limit;
+         at += SIMD_BLOCK_BYTES) {
+        const char *block = text.data + at;
+        uint64_t newlines = match(block, '\n'), ends = match(block, separator) | newlines;
+        uint64_t quotes = match(block, (char)s.quote) & quotes_count;
+        any_quotes |= quotes;
+        if (any_quotes) irregular = apply_quotes(quotes, match(block, '\r'), newlines, &ends, &doubled, &carry);
+        carry.after_end = ends >> 63;
+        if (UNLIKELY(has_specials)) {
+            if (s.escape != CSV_NO_BYTE) irregular |= match(block, (char)s.escape);
+            if (s.allows_comments) irregular |= match(block, '#');
+        }
+        if (UNLIKELY(irregular || text.size - at < SIMD_BLOCK_BYTES)) {
+            irregular |= ~bits_within(text.size - at);
+            ends &= (irregular - 1) & ~irregular;
+        }
+        newlines &= ends;
+
+        uint32_t count = __builtin_popcountll(ends);
+        usual_count = MAX(MIN(usual_count, MOST_USUAL_MARKS), count);
+        store_marks(to.marks + mark_count, at, ends, usual_count);
+        store_line_ends(to.line_ends + line_count, mark_count, ends, newlines);
+        mark_count += count;
+        line_count += __builtin_popcountll(newlines);
+    }
+    scan->saw_quote |= any_quotes != 0;
+    scan->saw_doubled_quote |= doubled != 0;
+    return MIN(line_count, to.line_limit);
+}
+
+uint32_t csv_scan_baseline(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
+{
+    return scan_blocks(match_baseline, syntax, text, from, scan);
+}
+
+SIMD_WIDE_TARGET uint32_t csv_scan_wide(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
+{
+    return scan_blocks(match_wide, syntax, text, from, scan);
+}

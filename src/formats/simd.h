@@ -1,0 +1,94 @@
+/* Finds a byte in a block of 64, with the best instructions that the processor has.
+ *
+ * A scanner is written once, as an inlined function that takes a `match_fn`, and stamped out with
+ * match_baseline and, under SIMD_WIDE_TARGET, with match_wide. simd_has_wide() picks one. */
+#pragma once
+
+#include "base/common.h"
+
+#define SIMD_BLOCK_BYTES 64
+
+/* Bit i of the result says whether block[i] is `byte`. */
+typedef uint64_t match_fn(const char *block, char byte);
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+#define SIMD_WIDE_TARGET __attribute__((target("avx2,bmi,popcnt")))
+
+static inline bool simd_has_wide(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+}
+
+SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
+{
+    const __m256i *halves = (const void *)block, wanted = _mm256_set1_epi8(byte);
+    uint64_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted));
+    uint64_t high = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), wanted));
+    return low | high << 32;
+}
+
+static inline uint64_t match_quarter(const char *quarter, char byte)
+{
+    __m128i bytes = _mm_loadu_si128((const void *)quarter);
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
+}
+
+static inline uint64_t match_baseline(const char *block, char byte)
+{
+    return match_quarter(block, byte) | match_quarter(block + 16, byte) << 16 |
+           match_quarter(block + 32, byte) << 32 | match_quarter(block + 48, byte) << 48;
+}
+
+#else
+
+#define SIMD_WIDE_TARGET
+#define match_wide match_baseline
+
+static inline bool simd_has_wide(void)
+{
+    return false;
+}
+
+#if defined(__aarch64__)
+#include <arm_neon.h>
+
+static inline uint64_t match_baseline(const char *block, char byte)
+{
+    /* Each byte that matches keeps its own bit, and three rounds of pairwise sums pack them. */
+    const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    uint8x16_t found[4];
+    for (int i = 0; i < 4; i++) {
+        uint8x16_t bytes = vld1q_u8((const uint8_t *)block + 16 * i);
+        found[i] = vandq_u8(vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte)), bits);
+    }
+    uint8x16_t sums = vpaddq_u8(vpaddq_u8(found[0], found[1]), vpaddq_u8(found[2], found[3]));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+#else
+
+static inline uint64_t match_baseline(const char *block, char byte)
+{
+    uint64_t found = 0;
+    for (int i = 0; i < SIMD_BLOCK_BYTES; i++) found |= (uint64_t)(block[i] == byte) << i;
+    return found;
+}
+
+#endif
+#endif
+
+/* The bits of a block that lie within the `left` bytes which remain of a text. */
+static inline uint64_t bits_within(size_t left)
+{
+    return left >= SIMD_BLOCK_BYTES ? UINT64_MAX : (UINT64_C(1) << left) - 1;
+}
+
+/* Removes the lowest set bit and returns its number, or some number if there is none. */
+ALWAYS_INLINE uint32_t bits_take(uint64_t *bits)
+{
+    uint32_t lowest = *bits ? (uint32_t)__builtin_ctzll(*bits) : 64;
+    *bits &= *bits - 1;
+    return lowest;
+}
