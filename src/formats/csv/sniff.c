@@ -1,5 +1,7 @@
 /* Works out from the first lines of a CSV input what its table does not say: whether it has a
  * header, with titles above it and the columns in another order, and which separator it uses. */
+#include <stdio.h>
+
 #include "formats/csv/csv.h"
 #include "formats/lines.h"
 
@@ -191,7 +193,7 @@ static weir_status choose_reading(const reading **readings, int count, const rea
     return WEIR_OK;
 }
 
-weir_status csv_sniff(arena *a, const decode_request *request, str start, sniffed *out, weir_error *err)
+static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out, weir_error *err)
 {
     static const char *const OTHER_SEPARATORS[] = {";", "\t", "|"};
     const csv_config *config = request->config;
@@ -217,6 +219,24 @@ weir_status csv_sniff(arena *a, const decode_request *request, str start, sniffe
     csv_dialect dialect = config->dialect;
     dialect.syntax = chosen->syntax;
     out->dialect = arena_copy(a, &dialect, sizeof dialect);
-    out->wants_more = !chosen->fit_count && chosen->row_count < SAMPLE_RECORDS;
+    /* Lines that do not fit may be titles, unless they could be short rows that are to be kept. */
+    out->wants_more = !chosen->fit_count && chosen->row_count < (config->ignores_errors ? 1 : SAMPLE_RECORDS);
     return check_partial_header(&s, chosen, out, err);
+}
+
+/* A folder may hold thousands of files, so of all that sniffing allocates only the result is kept. */
+weir_status csv_sniff(arena *a, const decode_request *request, str start, sniffed *out, weir_error *err)
+{
+    csv_dialect *dialect = ARENA_NEW(a, csv_dialect, 1);
+    uint32_t *field_of_column = ARENA_ARRAY(a, uint32_t, request->row->field_count);
+    arena_mark mark = arena_save(a);
+    TRY(sniff(a, request, start, out, err));
+    *dialect = *(const csv_dialect *)out->dialect;
+    dialect->field_of_column = memcpy(field_of_column, dialect->field_of_column, request->row->field_count * sizeof(uint32_t));
+    out->dialect = dialect;
+    char notice[sizeof err->message];
+    snprintf(notice, sizeof notice, "%s", out->notice ? out->notice : "");
+    arena_rewind(a, mark);
+    if (out->notice) out->notice = arena_cstring(a, str_of(notice));
+    return WEIR_OK;
 }

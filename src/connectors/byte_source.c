@@ -1,0 +1,311 @@
+/* Cuts files, pipes and sockets into blocks.
+ *
+ * Every input starts as a text_stream, whose first lines are sniffed. A plain file then leaves the
+ * stream: a claim only reserves a range, and `load` reads it outside the lock. A file's descriptor
+ * belongs to the reader that is at work on it, so any number of files take one for each reader. */
+#include "connectors/byte_source.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "connectors/seam.h"
+#include "connectors/text_stream.h"
+#include "formats/lines.h"
+
+/* Sniffing looks at this much, and at more while the format asks for it. */
+#define FIRST_SNIFF_BYTES ((size_t)16 << 10)
+#define MOST_SNIFF_BYTES ((size_t)1 << 20)
+
+/* Together these keep a place in a tail and a block within 32 bits. */
+#define MOST_BLOCK_BYTES ((size_t)256 << 20)
+#define MOST_RECORD_BYTES ((size_t)1 << 30)
+
+typedef enum stage { STAGE_UNOPENED, STAGE_SNIFFING, STAGE_STREAM, STAGE_RANGES } stage;
+
+typedef struct partition {
+    const char *name;
+    int fd; /* -1 for a file that each reader opens */
+    bool owns_fd;
+    dev_t device;
+    ino_t inode;
+
+    /* These belong to `claim`. */
+    stage stage;
+    text_stream stream;
+    const void *dialect;
+    int64_t offset, size; /* in STAGE_RANGES */
+    bool is_at_line_start;
+
+    seam seam; /* belongs to `settle` */
+} partition;
+
+typedef struct byte_source {
+    source base;
+    const byte_plan *planned;
+    source_env env;
+    decode_request request;
+    partition *partitions;
+} byte_source;
+
+typedef struct reader {
+    block block;
+    partition *claimed;
+    int64_t range_offset; /* where `load` reads the block from, or -1 if the claim has filled it */
+    size_t range_bytes;
+    const partition *opened; /* the file that `fd` is open on, or NULL */
+    int fd;
+} reader;
+
+/* ---- Descriptors ---- */
+
+static void close_file(reader *r)
+{
+    if (r->opened) close(r->fd);
+    r->opened = NULL;
+}
+
+static int descriptor_of(const reader *r, const partition *p)
+{
+    return p->fd >= 0 ? p->fd : r->fd;
+}
+
+static weir_status open_file(reader *r, partition *p, weir_error *err)
+{
+    if (p->fd >= 0 || r->opened == p) return WEIR_OK;
+    close_file(r);
+    r->fd = open(p->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (r->fd < 0) return fail_errno(err, "cannot open %s", p->name);
+    r->opened = p;
+    struct stat status;
+    if (fstat(r->fd, &status) != 0) return fail_errno(err, "cannot read %s", p->name);
+    if (p->stage != STAGE_UNOPENED) {
+        if (status.st_dev == p->device && status.st_ino == p->inode) return WEIR_OK;
+        return fail(err, WEIR_IO, "%s was replaced while it was being read", p->name);
+    }
+    p->device = status.st_dev;
+    p->inode = status.st_ino;
+    if (!S_ISREG(status.st_mode)) { /* a pipe can be opened only once */
+        p->fd = r->fd;
+        p->owns_fd = true;
+        r->opened = NULL;
+    }
+    return WEIR_OK;
+}
+
+/* ---- Sniffing ---- */
+
+/* As old Macintosh programs, and Excel's format of that name, save text. */
+static bool lines_end_in_returns(str start)
+{
+    if (lines_whole_size(start)) return false;
+    bool is_quoted = false;
+    for (size_t i = 0; i + 1 < start.size; i++) {
+        if (start.data[i] == '\r' && !is_quoted) return true;
+        is_quoted ^= start.data[i] == '"';
+    }
+    return false;
+}
+
+/* Leaves `out->wants_more` set only if it must wait for input. */
+static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, weir_error *err)
+{
+    const format *f = s->planned->format.format;
+    text_stream *stream = &p->stream;
+    for (size_t size = FIRST_SNIFF_BYTES;; size *= 4) {
+        TRY(text_stream_fill(stream, fd, size + 1, err));
+        if (!f->sniff) return WEIR_OK;
+        str start = text_stream_peek(stream);
+        bool is_all = stream->is_ended && start.size <= size, is_full = start.size > size;
+        start.size = MIN(start.size, size);
+        if ((is_all || is_full) && lines_end_in_returns(start)) text_stream_turn_returns(stream);
+        if (!is_all) start.size = lines_whole_size(start);
+
+        arena_mark mark = arena_save(s->env.arena);
+        *out = (sniffed){.wants_more = true};
+        weir_error cause;
+        weir_status status = start.size ? f->sniff(s->env.arena, &s->request, start, out, &cause) : WEIR_OK;
+        if (status != WEIR_OK) return fail(err, status, "%s: %s", p->name, cause.message);
+        if (is_all || (is_full && size >= MOST_SNIFF_BYTES)) out->wants_more = false;
+        if (!out->wants_more) return WEIR_OK;
+        arena_rewind(s->env.arena, mark);
+        if (!is_full) return WEIR_OK;
+    }
+}
+
+static weir_status start_partition(byte_source *s, partition *p, int fd, weir_error *err)
+{
+    if (p->stage == STAGE_UNOPENED)
+        TRY(text_stream_init(&p->stream, s->env.arena->budget, fd, p->name, s->planned->encoding, err));
+    p->stage = STAGE_SNIFFING;
+    sniffed found = {0};
+    TRY(sniff(s, p, fd, &found, err));
+    if (found.wants_more) return WEIR_OK;
+
+    const notifier *user = &s->env.notifier;
+    if (found.notice && user->notify) user->notify(user->context, arena_printf(s->env.arena, "%s: %s", p->name, found.notice));
+    p->dialect = found.dialect;
+    p->seam.next_line = 1 + (int64_t)lines_count(str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes));
+    p->is_at_line_start = true;
+    text_stream_take(&p->stream, found.skip_bytes);
+    p->offset = text_stream_file_offset(&p->stream);
+    p->size = p->stream.size;
+    p->stage = p->offset < 0 ? STAGE_STREAM : STAGE_RANGES;
+    if (p->stage == STAGE_RANGES) text_stream_deinit(&p->stream);
+    return WEIR_OK;
+}
+
+/* ---- Claiming ---- */
+
+static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim *out, weir_error *err)
+{
+    size_t left = (size_t)(p->size - p->offset), size = MIN(left, max_bytes);
+    p->is_at_line_start = false;
+    if (size == 1) { /* a line completes one record at most too, and in far fewer steps */
+        char ahead[256];
+        size = MIN(left, sizeof ahead);
+        TRY(file_read_range(descriptor_of(r, p), ahead, size, p->offset, p->name, err));
+        size = lines_first_size((str){ahead, size});
+        p->is_at_line_start = ahead[size - 1] == '\n';
+    }
+    r->range_offset = p->offset;
+    r->range_bytes = size;
+    p->offset += (int64_t)size;
+    *out = (claim){true, size == left, size};
+    return WEIR_OK;
+}
+
+/* Cuts after a newline where there is one, so that most blocks have no seam. */
+static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim *out, weir_error *err)
+{
+    text_stream *stream = &p->stream;
+    TRY(text_stream_fill(stream, descriptor_of(r, p), max_bytes, err));
+    str text = text_stream_peek(stream);
+    if (!text.size && !stream->is_ended) return WEIR_OK;
+    size_t size = stream->is_ended && text.size <= max_bytes ? text.size : lines_whole_size(str_slice(text, 0, MIN(text.size, max_bytes)));
+    if (!size) size = lines_first_size(text);
+
+    buffer_append(&r->block.bytes, text.data, size);
+    r->block.is_urgent = !stream->is_file && size >= lines_whole_size(text) &&
+                         (text.size < max_bytes || !descriptor_is_ready(p->fd) || stream->packing != PACKING_NONE);
+    p->is_at_line_start = size && text.data[size - 1] == '\n';
+    text_stream_take(stream, size);
+    *out = (claim){true, stream->is_ended && size == text.size, size};
+    if (out->is_last) text_stream_deinit(stream);
+    return WEIR_OK;
+}
+
+static weir_status claim_block(source *base, void *object, int index, size_t max_bytes, claim *out, weir_error *err)
+{
+    byte_source *s = (byte_source *)base;
+    reader *r = object;
+    partition *p = r->claimed = &s->partitions[index];
+    block *b = &r->block;
+    *out = (claim){0};
+    block_reset(b);
+    TRY(open_file(r, p, err));
+    if (p->stage < STAGE_STREAM) TRY(start_partition(s, p, descriptor_of(r, p), err));
+    if (p->stage < STAGE_STREAM) return WEIR_OK;
+
+    r->range_offset = -1;
+    b->request.dialect = p->dialect;
+    b->starts_line = p->is_at_line_start;
+    b->is_urgent = false;
+    max_bytes = MIN(MAX(max_bytes, 1), MOST_BLOCK_BYTES);
+    TRY(p->stage == STAGE_RANGES ? claim_range(r, p, max_bytes, out, err) : claim_stream(r, p, max_bytes, out, err));
+    b->is_last = out->is_last;
+    return WEIR_OK;
+}
+
+/* ---- The source ---- */
+
+static weir_status load(source *s, void *object, weir_error *err)
+{
+    (void)s;
+    reader *r = object;
+    if (r->range_offset >= 0) {
+        char *into = buffer_reserve(&r->block.bytes, r->range_bytes + DECODE_PADDING_BYTES);
+        TRY(file_read_range(descriptor_of(r, r->claimed), into, r->range_bytes, r->range_offset, r->claimed->name, err));
+        r->block.bytes.size = r->range_bytes;
+    }
+    block_decode(&r->block);
+    return WEIR_OK;
+}
+
+static weir_status settle(source *s, void *object, chunk *out, weir_error *err)
+{
+    (void)s, (void)err;
+    reader *r = object;
+    seam_settle(&r->claimed->seam, &r->block, out);
+    return WEIR_OK;
+}
+
+static const char *partition_name(const source *s, int index)
+{
+    return ((const byte_source *)s)->partitions[index].name;
+}
+
+static wake_up when_to_wake(const source *s, int index)
+{
+    return (wake_up){((const byte_source *)s)->partitions[index].fd, INT64_MAX};
+}
+
+static void reader_free(void *object)
+{
+    reader *r = object;
+    close_file(r);
+    block_deinit(&r->block);
+}
+
+static void *reader_new(source *base, arena *a)
+{
+    const byte_source *s = (const byte_source *)base;
+    const table_format *f = &s->planned->format;
+    reader *r = ARENA_NEW(a, reader, 1);
+    block_init(&r->block, a->budget, f->format, f->format->decoder_new(a, f->config), s->request);
+    arena_defer(a, reader_free, r);
+    return r;
+}
+
+static void source_free(void *object)
+{
+    byte_source *s = object;
+    for (partition *p = s->partitions; p < s->partitions + s->base.partition_count; p++) {
+        if (p->owns_fd) close(p->fd);
+        text_stream_deinit(&p->stream);
+        buffer_deinit(&p->seam.tail);
+    }
+}
+
+source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs, int count)
+{
+    static const source_methods METHODS = {partition_name, reader_new, claim_block, load, settle, when_to_wake};
+    arena *a = env->arena;
+    partition *partitions = ARENA_ARRAY(a, partition, count);
+    for (int i = 0; i < count; i++)
+        partitions[i] = (partition){inputs[i].name, inputs[i].fd, .seam.tail.budget = a->budget};
+    decode_request request = {planned->format.config, NULL, planned->base.table->row, env->wanted,
+                              MIN(env->max_record_bytes, MOST_RECORD_BYTES)};
+    byte_source *s = ARENA_NEW(a, byte_source, 1);
+    *s = (byte_source){{&METHODS, count}, planned, *env, request, partitions};
+    arena_defer(a, source_free, s);
+    return &s->base;
+}
+
+byte_plan byte_plan_of(const connector_request *request, const char *target)
+{
+    const option *encoding = option_find(request->table->options, "encoding");
+    if (encoding && !text_encoding_is_known(encoding->value)) {
+        diagnostics_refuse(request->found, encoding->value_at, "unknown encoding '%s'; iconv --list shows the names",
+                           encoding->value);
+    }
+    return (byte_plan){{request->table, .description = connector_describe(request, target)}, request->format,
+                       encoding ? encoding->value : NULL};
+}
+
+void byte_plan_check_sink(const connector_request *request)
+{
+    const option *encoding = option_find(request->table->options, "encoding");
+    if (encoding && !text_encoding_is_utf8(encoding->value))
+        diagnostics_refuse(request->found, encoding->value_at, "output is always UTF-8, not '%s'", encoding->value);
+}

@@ -1,0 +1,159 @@
+/* The table of connectors, and the checks of a table's options that all of them share. */
+#include "base/file.h"
+#include "base/suggest.h"
+#include "connectors/kinds.h"
+
+extern const connector BLACKHOLE_CONNECTOR, DATAGEN_CONNECTOR, FILESYSTEM_CONNECTOR, PRINT_CONNECTOR,
+    SOCKET_CONNECTOR;
+
+static const connector *const CONNECTORS[] = {
+    &BLACKHOLE_CONNECTOR, &DATAGEN_CONNECTOR, &FILESYSTEM_CONNECTOR, &PRINT_CONNECTOR, &SOCKET_CONNECTOR,
+};
+
+static const option_spec COMMON_OPTIONS[] = {
+    {.key = "connector", .kind = OPTION_IGNORED},
+    {.key = "property-version", .kind = OPTION_IGNORED},
+    {.key = "scan.parallelism", .kind = OPTION_IGNORED},
+    {.key = "sink.parallelism", .kind = OPTION_IGNORED},
+    {0},
+};
+
+static const option_spec FORMAT_OPTION[] = {{.key = "format", .kind = OPTION_IGNORED}, {0}};
+
+const option *connector_require(const connector_request *request, const char *key)
+{
+    const table_def *table = request->table;
+    const option *given = option_find(table->options, key);
+    if (!given) diagnostics_refuse(request->found, table->at, "table '%s' needs the option '%s'", table->name, key);
+    return given;
+}
+
+const char *connector_describe(const connector_request *request, const char *target)
+{
+    const format *f = request->format.format;
+    return arena_printf(request->arena, "%s %s, %s", option_find(request->table->options, "connector")->value,
+                        target, f ? f->name : "");
+}
+
+static const char *connector_name_at(int index)
+{
+    return (size_t)index < COUNT_OF(CONNECTORS) ? CONNECTORS[index]->name : NULL;
+}
+
+static const char *format_name_at(int index)
+{
+    return format_at(index) ? format_at(index)->name : NULL;
+}
+
+/* Which of the names the required option `key` holds, or -1 after recording the refusal. */
+static int choose(const connector_request *request, const char *key, const char *(*name_at)(int))
+{
+    const option *given = connector_require(request, key);
+    if (!given) return -1;
+    suggestion nearest = {.wanted = given->value};
+    for (int i = 0; name_at(i); i++) {
+        if (strcmp(name_at(i), given->value) == 0) return i;
+        suggestion_offer(&nearest, name_at(i));
+    }
+    weir_error err;
+    error_set(&err, WEIR_INVALID, given->value_at, "unknown %s '%s'", key, given->value);
+    suggestion_append(&nearest, &err);
+    for (int i = 0; !nearest.best && name_at(i); i++) error_append(&err, "%s%s", i ? ", " : "; weir has ", name_at(i));
+    diagnostics_add(request->found, &err);
+    return -1;
+}
+
+static bool is_unsupported(const connector *kind, const char *key)
+{
+    for (const char *const *name = kind->unsupported; name && *name; name++)
+        if (strcmp(*name, key) == 0) return true;
+    return false;
+}
+
+static void check_option(const connector_request *request, const connector *kind, const option *given)
+{
+    if (is_unsupported(kind, given->key)) {
+        diagnostics_refuse(request->found, given->key_at, "the option '%s' is not supported", given->key);
+        return;
+    }
+    const format *f = request->format.format;
+    if (kind->has_format && !f && strchr(given->key, '.')) return; /* it may be the format's */
+    const option_spec *tables[] = {COMMON_OPTIONS, kind->options, kind->has_format ? FORMAT_OPTION : NULL,
+                                   f ? f->options : NULL};
+    suggestion nearest = {.wanted = given->key};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (tables[i] && option_spec_find(tables[i], given->key)) return;
+        for (const option_spec *spec = tables[i]; spec && spec->key; spec++)
+            if (!strchr(spec->key, '*')) suggestion_offer(&nearest, spec->key);
+    }
+    weir_error err;
+    error_set(&err, WEIR_INVALID, given->key_at, "unknown option '%s' for the %s connector", given->key, kind->name);
+    if (f) error_append(&err, " with the %s format", f->name);
+    suggestion_append(&nearest, &err);
+    diagnostics_add(request->found, &err);
+}
+
+/* Finds the table's connector, configures its format, and checks that each option is known. */
+static const connector *prepare(connector_request *request)
+{
+    int index = choose(request, "connector", connector_name_at);
+    if (index < 0) return NULL;
+    const connector *kind = CONNECTORS[index];
+    index = kind->has_format ? choose(request, "format", format_name_at) : -1;
+    if (index >= 0) {
+        const format *f = format_at(index);
+        request->format = (table_format){f, f->configure(request->arena, request->table, request->found)};
+    }
+    option_list options = request->table->options;
+    for (int i = 0; i < options.count; i++) check_option(request, kind, &options.items[i]);
+    return kind;
+}
+
+static void refuse_use(const connector_request *request, const char *use)
+{
+    const option *given = option_find(request->table->options, "connector");
+    diagnostics_refuse(request->found, given->value_at, "table '%s' cannot be %s: its connector is '%s'",
+                       request->table->name, use, given->value);
+}
+
+/* A table may be planned twice, and `found` drops repeats, so each planning counts its own. */
+static bool pass_on(const diagnostics *own, diagnostics *found)
+{
+    for (int i = 0; i < own->count; i++) diagnostics_add(found, &own->items[i]);
+    return !own->error_count;
+}
+
+const table_source *connector_plan_source(arena *a, const table_def *table, diagnostics *found)
+{
+    diagnostics own = {.arena = a};
+    connector_request request = {a, table, .found = &own};
+    const connector *kind = prepare(&request);
+    if (kind && !kind->plan_source) refuse_use(&request, "read");
+    const table_source *planned = kind && kind->plan_source ? kind->plan_source(&request) : NULL;
+    return pass_on(&own, found) ? planned : NULL;
+}
+
+const table_sink *connector_plan_sink(arena *a, const table_def *table, bool overwrite, diagnostics *found)
+{
+    diagnostics own = {.arena = a};
+    connector_request request = {a, table, .overwrite = overwrite, .found = &own};
+    const connector *kind = prepare(&request);
+    if (kind && !kind->plan_sink)
+        refuse_use(&request, "written");
+    else if (kind && overwrite && !kind->can_overwrite)
+        refuse_use(&request, "overwritten");
+    const table_sink *planned = kind && kind->plan_sink ? kind->plan_sink(&request) : NULL;
+    return pass_on(&own, found) ? planned : NULL;
+}
+
+void format_sink_encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
+{
+    const table_format *f = &((const format_sink *)s)->format;
+    f->format->encode(f->config, rows, out, ends);
+}
+
+weir_status format_sink_write(sink *s, str bytes, weir_error *err)
+{
+    const format_sink *to = (const format_sink *)s;
+    return file_write(to->fd, bytes, to->name, err);
+}

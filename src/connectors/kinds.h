@@ -1,0 +1,53 @@
+/* What a kind of connector defines, and what it is given to plan with. */
+#pragma once
+
+#include "connectors/connector.h"
+
+/* A table's format, configured. */
+typedef struct table_format {
+    const format *format;
+    const void *config;
+} table_format;
+
+typedef struct connector_request {
+    arena *arena;
+    const table_def *table;
+    table_format format; /* if the connector has one; zeroed if it was refused */
+    bool overwrite;
+    diagnostics *found;
+} connector_request;
+
+/* The planning calls record what is wrong. Their result is then not used. */
+typedef struct connector {
+    const char *name;
+    const option_spec *options;
+    const char *const *unsupported; /* Flink's options that would change the result; ends in NULL */
+    bool has_format;
+    bool can_overwrite;
+    const table_source *(*plan_source)(const connector_request *request); /* NULL for a sink */
+    const table_sink *(*plan_sink)(const connector_request *request);     /* NULL for a source */
+} connector;
+
+/* The option, or NULL after recording that it is missing. */
+const option *connector_require(const connector_request *request, const char *key);
+
+/* For EXPLAIN: the connector, what it reaches, and the format. */
+const char *connector_describe(const connector_request *request, const char *target);
+
+/* A sink that writes a format's records to a descriptor. Others begin their struct with it. */
+typedef struct format_sink {
+    sink base;
+    table_format format;
+    int fd;
+    const char *name; /* for messages */
+} format_sink;
+
+void format_sink_encode(const sink *s, const batch *rows, buffer *out, size_t *ends);
+weir_status format_sink_write(sink *s, str bytes, weir_error *err);
+
+/* +I, -U, +U or -D. */
+static inline str row_kind_text(const batch *rows, uint32_t row)
+{
+    static const char TEXTS[][2] = {{'+', 'I'}, {'-', 'U'}, {'+', 'U'}, {'-', 'D'}};
+    return (str){TEXTS[rows->kinds ? rows->kinds[row] : ROW_INSERT], 2};
+}
