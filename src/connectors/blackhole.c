@@ -7,7 +7,8 @@ static weir_status discard(sink *s, str bytes, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status open_sink(const table_sink *planned, const sink_env *env, sink **out, weir_error *err)
+static weir_status open_sink(const table_sink *planned, const sink_env *env, sink **out,
+                             weir_error *err)
 {
     (void)planned, (void)err;
     static const sink_methods METHODS = {.write = discard};
@@ -17,7 +18,8 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
 
 static const table_sink *plan_sink(const connector_request *request)
 {
-    return arena_copy(request->arena, &(table_sink){request->table, true, "blackhole", open_sink}, sizeof(table_sink));
+    return arena_copy(request->arena, &(table_sink){request->table, true, "blackhole", open_sink},
+                      sizeof(table_sink));
 }
 
 const connector BLACKHOLE_CONNECTOR = {.name = "blackhole", .plan_sink = plan_sink};

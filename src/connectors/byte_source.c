@@ -124,7 +124,8 @@ static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, wei
         arena_mark mark = arena_save(s->env.arena);
         *out = (sniffed){.wants_more = true};
         weir_error cause;
-        weir_status status = start.size ? f->sniff(s->env.arena, &s->request, start, out, &cause) : WEIR_OK;
+        weir_status status =
+            start.size ? f->sniff(s->env.arena, &s->request, start, out, &cause) : WEIR_OK;
         if (status != WEIR_OK) return fail(err, status, "%s: %s", p->name, cause.message);
         if (is_all || (is_full && size >= MOST_SNIFF_BYTES)) out->wants_more = false;
         if (!out->wants_more) return WEIR_OK;
@@ -136,16 +137,19 @@ static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, wei
 static weir_status start_partition(byte_source *s, partition *p, int fd, weir_error *err)
 {
     if (p->stage == STAGE_UNOPENED)
-        TRY(text_stream_init(&p->stream, s->env.arena->budget, fd, p->name, s->planned->encoding, err));
+        TRY(text_stream_init(&p->stream, s->env.arena->budget, fd, p->name, s->planned->encoding,
+                             err));
     p->stage = STAGE_SNIFFING;
     sniffed found = {0};
     TRY(sniff(s, p, fd, &found, err));
     if (found.wants_more) return WEIR_OK;
 
     const notifier *user = &s->env.notifier;
-    if (found.notice && user->notify) user->notify(user->context, arena_printf(s->env.arena, "%s: %s", p->name, found.notice));
+    if (found.notice && user->notify)
+        user->notify(user->context, arena_printf(s->env.arena, "%s: %s", p->name, found.notice));
     p->dialect = found.dialect;
-    p->seam.next_line = 1 + (int64_t)lines_count(str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes));
+    p->seam.next_line =
+        1 + (int64_t)lines_count(str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes));
     p->is_at_line_start = true;
     text_stream_take(&p->stream, found.skip_bytes);
     p->offset = text_stream_file_offset(&p->stream);
@@ -157,7 +161,8 @@ static weir_status start_partition(byte_source *s, partition *p, int fd, weir_er
 
 /* ---- Claiming ---- */
 
-static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim *out, weir_error *err)
+static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim *out,
+                               weir_error *err)
 {
     size_t left = (size_t)(p->size - p->offset), size = MIN(left, max_bytes);
     p->is_at_line_start = false;
@@ -176,18 +181,23 @@ static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim 
 }
 
 /* Cuts after a newline where there is one, so that most blocks have no seam. */
-static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim *out, weir_error *err)
+static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim *out,
+                                weir_error *err)
 {
     text_stream *stream = &p->stream;
     TRY(text_stream_fill(stream, descriptor_of(r, p), max_bytes, err));
     str text = text_stream_peek(stream);
     if (!text.size && !stream->is_ended) return WEIR_OK;
-    size_t size = stream->is_ended && text.size <= max_bytes ? text.size : lines_whole_size(str_slice(text, 0, MIN(text.size, max_bytes)));
+    size_t size = stream->is_ended && text.size <= max_bytes
+                      ? text.size
+                      : lines_whole_size(str_slice(text, 0, MIN(text.size, max_bytes)));
     if (!size) size = lines_first_size(text);
 
     buffer_append(&r->block.bytes, text.data, size);
-    r->block.is_urgent = !stream->is_file && size >= lines_whole_size(text) &&
-                         (text.size < max_bytes || !descriptor_is_ready(p->fd) || stream->packing != PACKING_NONE);
+    bool has_more_lines = size < lines_whole_size(text);
+    r->block.is_urgent =
+        !stream->is_file && !has_more_lines &&
+        (text.size < max_bytes || stream->packing != PACKING_NONE || !descriptor_is_ready(p->fd));
     p->is_at_line_start = size && text.data[size - 1] == '\n';
     text_stream_take(stream, size);
     *out = (claim){true, stream->is_ended && size == text.size, size};
@@ -195,7 +205,8 @@ static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim
     return WEIR_OK;
 }
 
-static weir_status claim_block(source *base, void *object, int index, size_t max_bytes, claim *out, weir_error *err)
+static weir_status claim_block(source *base, void *object, int index, size_t max_bytes, claim *out,
+                               weir_error *err)
 {
     byte_source *s = (byte_source *)base;
     reader *r = object;
@@ -212,7 +223,8 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     b->starts_line = p->is_at_line_start;
     b->is_urgent = false;
     max_bytes = MIN(MAX(max_bytes, 1), MOST_BLOCK_BYTES);
-    TRY(p->stage == STAGE_RANGES ? claim_range(r, p, max_bytes, out, err) : claim_stream(r, p, max_bytes, out, err));
+    TRY(p->stage == STAGE_RANGES ? claim_range(r, p, max_bytes, out, err)
+                                 : claim_stream(r, p, max_bytes, out, err));
     b->is_last = out->is_last;
     return WEIR_OK;
 }
@@ -225,7 +237,8 @@ static weir_status load(source *s, void *object, weir_error *err)
     reader *r = object;
     if (r->range_offset >= 0) {
         char *into = buffer_reserve(&r->block.bytes, r->range_bytes + DECODE_PADDING_BYTES);
-        TRY(file_read_range(descriptor_of(r, r->claimed), into, r->range_bytes, r->range_offset, r->claimed->name, err));
+        TRY(file_read_range(descriptor_of(r, r->claimed), into, r->range_bytes, r->range_offset,
+                            r->claimed->name, err));
         r->block.bytes.size = r->range_bytes;
     }
     block_decode(&r->block);
@@ -277,9 +290,11 @@ static void source_free(void *object)
     }
 }
 
-source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs, int count)
+source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs,
+                        int count)
 {
-    static const source_methods METHODS = {partition_name, reader_new, claim_block, load, settle, when_to_wake};
+    static const source_methods METHODS = {partition_name, reader_new, claim_block,
+                                           load,           settle,     when_to_wake};
     arena *a = env->arena;
     partition *partitions = ARENA_ARRAY(a, partition, count);
     for (int i = 0; i < count; i++)
@@ -296,10 +311,11 @@ byte_plan byte_plan_of(const connector_request *request, const char *target)
 {
     const option *encoding = option_find(request->table->options, "encoding");
     if (encoding && !text_encoding_is_known(encoding->value)) {
-        diagnostics_refuse(request->found, encoding->value_at, "unknown encoding '%s'; iconv --list shows the names",
-                           encoding->value);
+        diagnostics_refuse(request->found, encoding->value_at,
+                           "unknown encoding '%s'; iconv --list shows the names", encoding->value);
     }
-    return (byte_plan){{request->table, .description = connector_describe(request, target)}, request->format,
+    return (byte_plan){{request->table, .description = connector_describe(request, target)},
+                       request->format,
                        encoding ? encoding->value : NULL};
 }
 
@@ -307,5 +323,6 @@ void byte_plan_check_sink(const connector_request *request)
 {
     const option *encoding = option_find(request->table->options, "encoding");
     if (encoding && !text_encoding_is_utf8(encoding->value))
-        diagnostics_refuse(request->found, encoding->value_at, "output is always UTF-8, not '%s'", encoding->value);
+        diagnostics_refuse(request->found, encoding->value_at, "output is always UTF-8, not '%s'",
+                           encoding->value);
 }

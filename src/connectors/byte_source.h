@@ -16,8 +16,11 @@ typedef struct byte_plan {
     const char *encoding; /* or NULL */
 } byte_plan;
 
-#define ENCODING_OPTION \
-    {.key = "encoding", .kind = OPTION_IGNORED, .description = "The character set of the input, as iconv names it."}
+#define ENCODING_OPTION                                                     \
+    {                                                                       \
+        .key = "encoding", .kind = OPTION_IGNORED,                          \
+        .description = "The character set of the input, as iconv names it." \
+    }
 
 /* Fills in all but `bounded`, `single_use` and `open`. `target` is for the description. */
 byte_plan byte_plan_of(const connector_request *request, const char *target);
@@ -25,4 +28,5 @@ byte_plan byte_plan_of(const connector_request *request, const char *target);
 /* Sinks write UTF-8, so they refuse another 'encoding'. */
 void byte_plan_check_sink(const connector_request *request);
 
-source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs, int count);
+source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs,
+                        int count);

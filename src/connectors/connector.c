@@ -3,11 +3,12 @@
 #include "base/suggest.h"
 #include "connectors/kinds.h"
 
-extern const connector BLACKHOLE_CONNECTOR, DATAGEN_CONNECTOR, FILESYSTEM_CONNECTOR, PRINT_CONNECTOR,
-    SOCKET_CONNECTOR;
+extern const connector BLACKHOLE_CONNECTOR, DATAGEN_CONNECTOR, FILESYSTEM_CONNECTOR,
+    PRINT_CONNECTOR, SOCKET_CONNECTOR;
 
 static const connector *const CONNECTORS[] = {
-    &BLACKHOLE_CONNECTOR, &DATAGEN_CONNECTOR, &FILESYSTEM_CONNECTOR, &PRINT_CONNECTOR, &SOCKET_CONNECTOR,
+    &BLACKHOLE_CONNECTOR, &DATAGEN_CONNECTOR, &FILESYSTEM_CONNECTOR,
+    &PRINT_CONNECTOR,     &SOCKET_CONNECTOR,
 };
 
 static const option_spec COMMON_OPTIONS[] = {
@@ -24,15 +25,18 @@ const option *connector_require(const connector_request *request, const char *ke
 {
     const table_def *table = request->table;
     const option *given = option_find(table->options, key);
-    if (!given) diagnostics_refuse(request->found, table->at, "table '%s' needs the option '%s'", table->name, key);
+    if (!given)
+        diagnostics_refuse(request->found, table->at, "table '%s' needs the option '%s'",
+                           table->name, key);
     return given;
 }
 
 const char *connector_describe(const connector_request *request, const char *target)
 {
     const format *f = request->format.format;
-    return arena_printf(request->arena, "%s %s, %s", option_find(request->table->options, "connector")->value,
-                        target, f ? f->name : "");
+    return arena_printf(request->arena, "%s %s, %s",
+                        option_find(request->table->options, "connector")->value, target,
+                        f ? f->name : "");
 }
 
 static const char *connector_name_at(int index)
@@ -58,7 +62,8 @@ static int choose(const connector_request *request, const char *key, const char 
     weir_error err;
     error_set(&err, WEIR_INVALID, given->value_at, "unknown %s '%s'", key, given->value);
     suggestion_append(&nearest, &err);
-    for (int i = 0; !nearest.best && name_at(i); i++) error_append(&err, "%s%s", i ? ", " : "; weir has ", name_at(i));
+    for (int i = 0; !nearest.best && name_at(i); i++)
+        error_append(&err, "%s%s", i ? ", " : "; weir has ", name_at(i));
     diagnostics_add(request->found, &err);
     return -1;
 }
@@ -70,16 +75,18 @@ static bool is_unsupported(const connector *kind, const char *key)
     return false;
 }
 
-static void check_option(const connector_request *request, const connector *kind, const option *given)
+static void check_option(const connector_request *request, const connector *kind,
+                         const option *given)
 {
     if (is_unsupported(kind, given->key)) {
-        diagnostics_refuse(request->found, given->key_at, "the option '%s' is not supported", given->key);
+        diagnostics_refuse(request->found, given->key_at, "the option '%s' is not supported",
+                           given->key);
         return;
     }
     const format *f = request->format.format;
     if (kind->has_format && !f && strchr(given->key, '.')) return; /* it may be the format's */
-    const option_spec *tables[] = {COMMON_OPTIONS, kind->options, kind->has_format ? FORMAT_OPTION : NULL,
-                                   f ? f->options : NULL};
+    const option_spec *tables[] = {COMMON_OPTIONS, kind->options,
+                                   kind->has_format ? FORMAT_OPTION : NULL, f ? f->options : NULL};
     suggestion nearest = {.wanted = given->key};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (tables[i] && option_spec_find(tables[i], given->key)) return;
@@ -87,7 +94,8 @@ static void check_option(const connector_request *request, const connector *kind
             if (!strchr(spec->key, '*')) suggestion_offer(&nearest, spec->key);
     }
     weir_error err;
-    error_set(&err, WEIR_INVALID, given->key_at, "unknown option '%s' for the %s connector", given->key, kind->name);
+    error_set(&err, WEIR_INVALID, given->key_at, "unknown option '%s' for the %s connector",
+              given->key, kind->name);
     if (f) error_append(&err, " with the %s format", f->name);
     suggestion_append(&nearest, &err);
     diagnostics_add(request->found, &err);
@@ -102,7 +110,8 @@ static const connector *prepare(connector_request *request)
     index = kind->has_format ? choose(request, "format", format_name_at) : -1;
     if (index >= 0) {
         const format *f = format_at(index);
-        request->format = (table_format){f, f->configure(request->arena, request->table, request->found)};
+        request->format =
+            (table_format){f, f->configure(request->arena, request->table, request->found)};
     }
     option_list options = request->table->options;
     for (int i = 0; i < options.count; i++) check_option(request, kind, &options.items[i]);
@@ -112,8 +121,9 @@ static const connector *prepare(connector_request *request)
 static void refuse_use(const connector_request *request, const char *use)
 {
     const option *given = option_find(request->table->options, "connector");
-    diagnostics_refuse(request->found, given->value_at, "table '%s' cannot be %s: its connector is '%s'",
-                       request->table->name, use, given->value);
+    diagnostics_refuse(request->found, given->value_at,
+                       "table '%s' cannot be %s: its connector is '%s'", request->table->name, use,
+                       given->value);
 }
 
 /* A table may be planned twice, and `found` drops repeats, so each planning counts its own. */
@@ -133,7 +143,8 @@ const table_source *connector_plan_source(arena *a, const table_def *table, diag
     return pass_on(&own, found) ? planned : NULL;
 }
 
-const table_sink *connector_plan_sink(arena *a, const table_def *table, bool overwrite, diagnostics *found)
+const table_sink *connector_plan_sink(arena *a, const table_def *table, bool overwrite,
+                                      diagnostics *found)
 {
     diagnostics own = {.arena = a};
     connector_request request = {a, table, .overwrite = overwrite, .found = &own};

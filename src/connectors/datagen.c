@@ -1,4 +1,5 @@
-/* The datagen source: a claim reserves row numbers at the table's rate, and `load` makes the rows. */
+/* The datagen source: a claim reserves row numbers at the table's rate, and `load` makes the rows.
+ */
 #include "base/suggest.h"
 #include "connectors/generator.h"
 
@@ -31,7 +32,8 @@ typedef struct reader {
 static const option_spec OPTIONS[] = {
     {"rows-per-second", OPTION_INT, offsetof(datagen_plan, rows_per_second), NULL,
      "The rate: 10000 if the table has no end, and otherwise as fast as possible.", NULL},
-    {"number-of-rows", OPTION_INT, offsetof(datagen_plan, row_count), NULL, "How many rows there are.", NULL},
+    {"number-of-rows", OPTION_INT, offsetof(datagen_plan, row_count), NULL,
+     "How many rows there are.", NULL},
     {.key = "fields.*", .kind = OPTION_IGNORED, .description = "How each column is made."},
     {0},
 };
@@ -56,7 +58,8 @@ static void *reader_new(source *s, arena *a)
     return r;
 }
 
-static weir_status claim_rows(source *base, void *object, int partition, size_t max_bytes, claim *out, weir_error *err)
+static weir_status claim_rows(source *base, void *object, int partition, size_t max_bytes,
+                              claim *out, weir_error *err)
 {
     (void)partition, (void)err;
     datagen_source *s = (datagen_source *)base;
@@ -65,7 +68,8 @@ static weir_status claim_rows(source *base, void *object, int partition, size_t 
     r->now_ms = wall_clock_now_ms(s->env.clock);
     int128 due = planned->row_count;
     if (planned->rows_per_second != UNLIMITED)
-        due = MIN(due, 1 + (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second / MS_PER_SECOND);
+        due = MIN(due, 1 + (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second /
+                               MS_PER_SECOND);
     int64_t most = (int64_t)MAX(MIN(max_bytes, (size_t)GIB) / s->row_bytes, 1);
     r->first_row = s->claimed_rows;
     r->row_count = (int64_t)MAX(MIN(due - s->claimed_rows, most), 0);
@@ -93,7 +97,8 @@ static weir_status load(source *base, void *object, weir_error *err)
             columns[i] = s->env.wanted[i] ? generator_run(s->planned->generators[i], &from, size)
                                           : (column){.type = table->row->fields[i].type};
         }
-        r->batches[b].batch = (batch){columns, table->row->field_count, size, .selected = selection_all(size)};
+        r->batches[b].batch =
+            (batch){columns, table->row->field_count, size, .selected = selection_all(size)};
     }
     return WEIR_OK;
 }
@@ -111,16 +116,23 @@ static wake_up when_next_row_is_due(const source *base, int partition)
     (void)partition;
     const datagen_source *s = (const datagen_source *)base;
     int64_t rate = s->planned->rows_per_second;
-    return (wake_up){-1, s->start_ms + (int64_t)(((int128)s->claimed_rows * MS_PER_SECOND + rate - 1) / rate)};
+    return (wake_up){
+        -1, s->start_ms + (int64_t)(((int128)s->claimed_rows * MS_PER_SECOND + rate - 1) / rate)};
 }
 
-static weir_status open_source(const table_source *base, const source_env *env, source **out, weir_error *err)
+static weir_status open_source(const table_source *base, const source_env *env, source **out,
+                               weir_error *err)
 {
     (void)err;
-    static const source_methods METHODS = {partition_name, reader_new, claim_rows, load, settle, when_next_row_is_due};
+    static const source_methods METHODS = {partition_name, reader_new, claim_rows,
+                                           load,           settle,     when_next_row_is_due};
     datagen_source *s = ARENA_NEW(env->arena, datagen_source, 1);
-    *s = (datagen_source){{&METHODS, 1}, (const datagen_plan *)base, *env, sizeof(int64_t),
-                          .seed = (uint64_t)monotonic_nanos() << 24, .start_ms = wall_clock_now_ms(env->clock)};
+    *s = (datagen_source){{&METHODS, 1},
+                          (const datagen_plan *)base,
+                          *env,
+                          sizeof(int64_t),
+                          .seed = (uint64_t)monotonic_nanos() << 24,
+                          .start_ms = wall_clock_now_ms(env->clock)};
     for (int i = 0; i < base->table->row->field_count; i++)
         if (env->wanted[i]) s->row_bytes += generator_value_bytes(s->planned->generators[i]);
     *out = &s->base;
@@ -135,7 +147,8 @@ static void check_field_option(const generator_planner *planner, const option *g
         suggestion_offer(&nearest, planner->known_keys[i]);
     }
     weir_error err;
-    error_set(&err, WEIR_INVALID, given->key_at, "the option '%s' fits no column, or not its type and kind", given->key);
+    error_set(&err, WEIR_INVALID, given->key_at,
+              "the option '%s' fits no column, or not its type and kind", given->key);
     suggestion_append(&nearest, &err);
     diagnostics_add(planner->request->found, &err);
 }
@@ -144,20 +157,25 @@ static const table_source *plan_source(const connector_request *request)
 {
     arena *a = request->arena;
     const table_def *table = request->table;
-    datagen_plan planned = {{table, .description = "datagen", .open = open_source}, UNLIMITED, UNLIMITED,
+    datagen_plan planned = {{table, .description = "datagen", .open = open_source},
+                            UNLIMITED,
+                            UNLIMITED,
                             ARENA_ARRAY(a, const generator *, table->row->field_count)};
     option_apply_all(OPTIONS, table->options, &planned, request->found);
     const option *rate = option_find(table->options, "rows-per-second");
-    if (rate && !planned.rows_per_second) diagnostics_refuse(request->found, rate->value_at, "'rows-per-second' cannot be 0");
+    if (rate && !planned.rows_per_second)
+        diagnostics_refuse(request->found, rate->value_at, "'rows-per-second' cannot be 0");
 
     generator_planner planner = {request, .row_limit = planned.row_count};
     for (int i = 0; i < table->row->field_count; i++) {
         const field *f = &table->row->fields[i];
-        planned.generators[i] = generator_plan(&planner, arena_printf(a, "fields.%s", f->name), f->type);
+        planned.generators[i] =
+            generator_plan(&planner, arena_printf(a, "fields.%s", f->name), f->type);
     }
     for (int i = 0; i < table->options.count; i++) {
         const option *given = &table->options.items[i];
-        if (str_starts_with(str_of(given->key), STR("fields."))) check_field_option(&planner, given);
+        if (str_starts_with(str_of(given->key), STR("fields.")))
+            check_field_option(&planner, given);
     }
     planned.row_count = planner.row_limit;
     planned.base.bounded = planned.row_count != UNLIMITED;
@@ -165,4 +183,5 @@ static const table_source *plan_source(const connector_request *request)
     return arena_copy(a, &planned, sizeof planned);
 }
 
-const connector DATAGEN_CONNECTOR = {.name = "datagen", .options = OPTIONS, .plan_source = plan_source};
+const connector DATAGEN_CONNECTOR = {
+    .name = "datagen", .options = OPTIONS, .plan_source = plan_source};

@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 static const option_spec OPTIONS[] = {
-    {.key = "path", .kind = OPTION_IGNORED, .description = "A file, a folder, a glob, or - for standard input or output."},
+    {.key = "path",
+     .kind = OPTION_IGNORED,
+     .description = "A file, a folder, a glob, or - for standard input or output."},
     ENCODING_OPTION,
     {.key = "auto-compaction", .kind = OPTION_IGNORED},
     {.key = "compaction.*", .kind = OPTION_IGNORED},
@@ -21,7 +23,8 @@ static const option_spec OPTIONS[] = {
     {0},
 };
 
-static const char *const UNSUPPORTED[] = {"source.monitor-interval", "source.path.regex-pattern", NULL};
+static const char *const UNSUPPORTED[] = {"source.monitor-interval", "source.path.regex-pattern",
+                                          NULL};
 
 typedef struct files_plan {
     byte_plan base;
@@ -48,7 +51,8 @@ local_path filesystem_path(const connector_request *request)
     } else if (strncmp(text, "file:/", strlen("file:/")) == 0) {
         text += strlen("file:");
     } else if (strncmp(text + scheme, "://", 3) == 0) {
-        diagnostics_refuse(request->found, given->value_at, "'path' must be local; %.*s:// is not supported", (int)scheme, text);
+        diagnostics_refuse(request->found, given->value_at,
+                           "'path' must be local; %.*s:// is not supported", (int)scheme, text);
     }
     if (!*text) diagnostics_refuse(request->found, given->value_at, "'path' cannot be empty");
     return (local_path){text, given->value_at, strcmp(given->value, "-") == 0};
@@ -84,7 +88,8 @@ static weir_status add_files(search *s, const char *root, place at, weir_error *
         if (entry->fts_level > 0 && is_hidden(entry->fts_name)) {
             fts_set(s->walk, entry, FTS_SKIP);
         } else if (info == FTS_F || info == FTS_DEFAULT) {
-            ARENA_PUSH(s->arena, s->inputs, s->count, (byte_input){arena_cstring(s->arena, str_of(entry->fts_path)), -1});
+            ARENA_PUSH(s->arena, s->inputs, s->count,
+                       (byte_input){arena_cstring(s->arena, str_of(entry->fts_path)), -1});
         } else if (info != FTS_D && info != FTS_DP && info != FTS_DC) {
             errno = info == FTS_SLNONE ? ENOENT : entry->fts_errno;
             return refuse(err, at, "cannot read %s: %m", entry->fts_path);
@@ -107,7 +112,8 @@ static weir_status add_matches(search *s, local_path pattern, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status open_source(const table_source *base, const source_env *env, source **out, weir_error *err)
+static weir_status open_source(const table_source *base, const source_env *env, source **out,
+                               weir_error *err)
 {
     const files_plan *planned = (const files_plan *)base;
     local_path path = planned->path;
@@ -132,7 +138,8 @@ static const table_source *plan_source(const connector_request *request)
     local_path path = filesystem_path(request);
     *planned = (files_plan){byte_plan_of(request, path.text), path};
     struct stat status;
-    bool exists = (path.is_standard_stream ? fstat(STDIN_FILENO, &status) : stat(path.text, &status)) == 0;
+    bool exists =
+        (path.is_standard_stream ? fstat(STDIN_FILENO, &status) : stat(path.text, &status)) == 0;
     table_source *base = &planned->base.base;
     base->bounded = !exists || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
     base->single_use = !base->bounded;

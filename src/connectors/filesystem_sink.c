@@ -44,7 +44,8 @@ static weir_status remove_older_parts(folder_sink *s, weir_error *err)
     rewinddir(s->folder);
     for (const struct dirent *entry; (entry = readdir(s->folder));) {
         const char *name = entry->d_name;
-        if (!str_starts_with(str_of(name), STR(PART_PREFIX)) || strcmp(name, s->part_name) == 0) continue;
+        if (!str_starts_with(str_of(name), STR(PART_PREFIX)) || strcmp(name, s->part_name) == 0)
+            continue;
         if (unlinkat(dirfd(s->folder), name, 0) != 0 && errno != ENOENT)
             return fail_errno(err, "cannot remove %s/%s", s->planned->path.text, name);
     }
@@ -76,28 +77,34 @@ static bool make_folders(arena *a, const char *path)
     return mkdir(path, 0777) == 0;
 }
 
-static weir_status open_folder(const folder_plan *planned, arena *a, folder_sink *s, weir_error *err)
+static weir_status open_folder(const folder_plan *planned, arena *a, folder_sink *s,
+                               weir_error *err)
 {
     local_path path = planned->path;
     /* The time comes first, so that a folder's parts are read in the order they were written. */
     uint64_t random;
     if (getrandom(&random, sizeof random, 0) < 0) return fail_errno(err, "cannot name a part file");
-    s->part_name = arena_printf(a, PART_PREFIX "%012llx-%016llx-0", (long long)wall_clock_now_ms(&(wall_clock){0}),
-                                (unsigned long long)random);
+    s->part_name =
+        arena_printf(a, PART_PREFIX "%012llx-%016llx-0",
+                     (long long)wall_clock_now_ms(&(wall_clock){0}), (unsigned long long)random);
     s->hidden_name = arena_printf(a, ".%s.inprogress", s->part_name);
     s->base.name = arena_printf(a, "%s/%s", path.text, s->part_name);
 
     s->made_folder = make_folders(a, path.text);
-    if (!s->made_folder && errno != EEXIST) return refuse(err, path.at, "cannot make the folder %s: %m", path.text);
+    if (!s->made_folder && errno != EEXIST)
+        return refuse(err, path.at, "cannot make the folder %s: %m", path.text);
     s->folder = opendir(path.text);
     if (!s->folder && errno == ENOTDIR)
         return refuse(err, path.at, "%s is a file, but a sink's 'path' names a folder", path.text);
-    if (s->folder) s->base.fd = openat(dirfd(s->folder), s->hidden_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (s->folder)
+        s->base.fd =
+            openat(dirfd(s->folder), s->hidden_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     s->is_staged = s->base.fd >= 0;
     return s->is_staged ? WEIR_OK : refuse(err, path.at, "cannot write in %s: %m", path.text);
 }
 
-static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out, weir_error *err)
+static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out,
+                             weir_error *err)
 {
     static const sink_methods FOLDER_METHODS = {format_sink_encode, format_sink_write, commit};
     static const sink_methods STREAM_METHODS = {format_sink_encode, format_sink_write, NULL};
@@ -105,7 +112,8 @@ static weir_status open_sink(const table_sink *base, const sink_env *env, sink *
     folder_sink *s = ARENA_NEW(env->arena, folder_sink, 1);
     *out = &s->base.base;
     if (planned->path.is_standard_stream) {
-        s->base = (format_sink){{&STREAM_METHODS}, planned->format, env->stdout_fd, "standard output"};
+        s->base =
+            (format_sink){{&STREAM_METHODS}, planned->format, env->stdout_fd, "standard output"};
         return WEIR_OK;
     }
     *s = (folder_sink){{{&FOLDER_METHODS}, planned->format, .fd = -1}, .planned = planned};
@@ -117,7 +125,10 @@ const table_sink *filesystem_plan_sink(const connector_request *request)
 {
     byte_plan_check_sink(request);
     local_path path = filesystem_path(request);
-    folder_plan planned = {{request->table, false, connector_describe(request, path.text), open_sink},
-                           request->format, path, request->overwrite};
+    folder_plan planned = {
+        {request->table, false, connector_describe(request, path.text), open_sink},
+        request->format,
+        path,
+        request->overwrite};
     return arena_copy(request->arena, &planned, sizeof planned);
 }

@@ -44,26 +44,30 @@ static const option *find(const field_options *f, const char *name)
 }
 
 /* Each of these two leaves `*out` alone unless the option is given, and returns the option. */
-static const option *read_option(const field_options *f, const char *name, option_kind kind, const char *choices, void *out)
+static const option *read_option(const field_options *f, const char *name, option_kind kind,
+                                 const char *choices, void *out)
 {
     const option *given = find(f, name);
     weir_error err;
-    if (given && option_apply(&(option_spec){.kind = kind, .choices = choices}, given, out, &err) != WEIR_OK)
+    if (given &&
+        option_apply(&(option_spec){.kind = kind, .choices = choices}, given, out, &err) != WEIR_OK)
         diagnostics_add(f->found, &err);
     return given;
 }
 
-static const option *read_number(const field_options *f, const char *name, const type *t, value *out)
+static const option *read_number(const field_options *f, const char *name, const type *t,
+                                 value *out)
 {
     const option *given = find(f, name);
     if (!given) return NULL;
     str text = str_trim(str_of(given->value));
     value number;
-    if (text_parse_value(t, text, NULL, &number) && (t->storage != STORAGE_FLOAT || isfinite(number.as_float))) {
+    if (text_parse_value(t, text, NULL, &number) &&
+        (t->storage != STORAGE_FLOAT || isfinite(number.as_float))) {
         *out = number;
     } else {
-        diagnostics_refuse(f->found, given->value_at, "'%s' takes a number of type %s, not '%s'", given->key,
-                           type_name(f->planner->request->arena, t), given->value);
+        diagnostics_refuse(f->found, given->value_at, "'%s' takes a number of type %s, not '%s'",
+                           given->key, type_name(f->planner->request->arena, t), given->value);
     }
     return given;
 }
@@ -81,22 +85,28 @@ static void plan_range(const field_options *f, generator *g)
         g->high.as_int = type_max(t);
         if (g->type->kind == TYPE_INTERVAL_MS) t = type_simple(TYPE_BIGINT);
     }
-    const option *min = read_number(f, "min", t, &g->low), *max = read_number(f, "max", t, &g->high);
+    const option *min = read_number(f, "min", t, &g->low),
+                 *max = read_number(f, "max", t, &g->high);
     const option *given = max ? max : min;
     if (given && value_compare(t, g->low, g->high) > 0)
-        diagnostics_refuse(f->found, given->value_at, "'%s.min' is greater than '%s.max'", f->prefix, f->prefix);
+        diagnostics_refuse(f->found, given->value_at, "'%s.min' is greater than '%s.max'",
+                           f->prefix, f->prefix);
 }
 
 static void plan_length(const field_options *f, generator *g)
 {
     const type *t = g->type;
-    bool is_text = t->storage == STORAGE_TEXT, is_limited = is_text && t->precision != LENGTH_UNLIMITED;
-    int64_t most = is_limited ? MIN(t->precision, MOST_LENGTH) : is_text ? MOST_LENGTH : MOST_ELEMENTS;
+    bool is_text = t->storage == STORAGE_TEXT,
+         is_limited = is_text && t->precision != LENGTH_UNLIMITED;
+    int64_t most = is_limited ? MIN(t->precision, MOST_LENGTH)
+                   : is_text  ? MOST_LENGTH
+                              : MOST_ELEMENTS;
     g->length = is_limited ? most : is_text ? DEFAULT_TEXT_LENGTH : DEFAULT_ELEMENT_COUNT;
     if (t->kind == TYPE_CHAR) return;
     const option *length = read_option(f, "length", OPTION_INT, NULL, &g->length);
     if (length && g->length > most)
-        diagnostics_refuse(f->found, length->value_at, "'%s' can be at most %d", length->key, (int)most);
+        diagnostics_refuse(f->found, length->value_at, "'%s' can be at most %d", length->key,
+                           (int)most);
     if (is_text) read_option(f, "var-len", OPTION_BOOL, NULL, &g->varies_length);
 }
 
@@ -106,12 +116,16 @@ static void plan_parts(const field_options *f, generator *g)
     arena *a = f->planner->request->arena;
     g->parts = ARENA_ARRAY(a, const generator *, t->field_count);
     for (int i = 0; i < t->field_count; i++) {
-        const char *name = t->kind == TYPE_ROW ? t->fields[i].name : t->kind != TYPE_MAP ? "element" : i ? "value" : "key";
+        const char *name = t->kind == TYPE_ROW   ? t->fields[i].name
+                           : t->kind != TYPE_MAP ? "element"
+                           : i                   ? "value"
+                                                 : "key";
         if (t->kind == TYPE_MULTISET && i) { /* each element is there once */
             generator once = {t->fields[i].type, .low.as_int = 1, .high.as_int = 1};
             g->parts[i] = arena_copy(a, &once, sizeof once);
         } else {
-            g->parts[i] = generator_plan(f->planner, arena_printf(a, "%s.%s", f->prefix, name), t->fields[i].type);
+            g->parts[i] = generator_plan(f->planner, arena_printf(a, "%s.%s", f->prefix, name),
+                                         t->fields[i].type);
         }
     }
 }
@@ -123,31 +137,42 @@ static void plan_random(const field_options *f, generator *g)
     const option *given = read_number(f, "null-rate", type_simple(TYPE_DOUBLE), &rate);
     g->null_rate = t->kind == TYPE_NULL ? 1 : rate.as_float;
     if (given && (g->null_rate < 0 || g->null_rate > 1))
-        diagnostics_refuse(f->found, given->value_at, "'%s' takes 0 to 1, not '%s'", given->key, given->value);
+        diagnostics_refuse(f->found, given->value_at, "'%s' takes 0 to 1, not '%s'", given->key,
+                           given->value);
 
-    if (type_is_numeric(t) || t->kind == TYPE_INTERVAL_MONTHS || t->kind == TYPE_INTERVAL_MS) plan_range(f, g);
+    if (type_is_numeric(t) || t->kind == TYPE_INTERVAL_MONTHS || t->kind == TYPE_INTERVAL_MS)
+        plan_range(f, g);
     if (t->storage >= STORAGE_TEXT && t->kind != TYPE_ROW) plan_length(f, g);
     if (t->storage == STORAGE_NESTED) plan_parts(f, g);
-    given = type_is_timestamp(t) ? read_option(f, "max-past", OPTION_DURATION, NULL, &g->max_past_ms) : NULL;
+    given = type_is_timestamp(t)
+                ? read_option(f, "max-past", OPTION_DURATION, NULL, &g->max_past_ms)
+                : NULL;
     if (given && g->max_past_ms > -EARLIEST_MS)
-        diagnostics_refuse(f->found, given->value_at, "'%s' reaches back before the year 0", given->key);
+        diagnostics_refuse(f->found, given->value_at, "'%s' reaches back before the year 0",
+                           given->key);
 }
 
 static void plan_sequence(const field_options *f, generator *g, place at)
 {
     const type *t = g->type;
     if (!type_is_numeric(t) && t->storage != STORAGE_TEXT)
-        diagnostics_refuse(f->found, at, "a sequence needs a number, text or bytes, not %s", type_name(f->planner->request->arena, t));
+        diagnostics_refuse(f->found, at, "a sequence needs a number, text or bytes, not %s",
+                           type_name(f->planner->request->arena, t));
     const type *bound = type_is_integer(t) ? t : type_simple(TYPE_BIGINT);
     value start = {.as_int = 0}, end = {.as_int = INT64_MAX};
-    const option *first = read_number(f, "start", bound, &start), *last = read_number(f, "end", bound, &end);
+    const option *first = read_number(f, "start", bound, &start),
+                 *last = read_number(f, "end", bound, &end);
     int128 count = (int128)end.as_int - start.as_int + 1;
     if (!first || !last)
-        diagnostics_refuse(f->found, at, "a sequence needs '%s.start' and '%s.end'", f->prefix, f->prefix);
+        diagnostics_refuse(f->found, at, "a sequence needs '%s.start' and '%s.end'", f->prefix,
+                           f->prefix);
     else if (count < 1)
-        diagnostics_refuse(f->found, last->value_at, "'%s' is less than '%s'", last->key, first->key);
-    else if (t->kind == TYPE_DECIMAL && !(decimal_fits(start.as_int, t->precision - t->scale) && decimal_fits(end.as_int, t->precision - t->scale)))
-        diagnostics_refuse(f->found, last->value_at, "the sequence does not fit %s", type_name(f->planner->request->arena, t));
+        diagnostics_refuse(f->found, last->value_at, "'%s' is less than '%s'", last->key,
+                           first->key);
+    else if (t->kind == TYPE_DECIMAL && !(decimal_fits(start.as_int, t->precision - t->scale) &&
+                                          decimal_fits(end.as_int, t->precision - t->scale)))
+        diagnostics_refuse(f->found, last->value_at, "the sequence does not fit %s",
+                           type_name(f->planner->request->arena, t));
     g->is_sequence = true;
     g->start = start.as_int;
     f->planner->row_limit = (int64_t)MIN(MIN(count, INT64_MAX - 1), f->planner->row_limit);
@@ -213,7 +238,8 @@ static value draw_value(const generator *g, generation *from)
     case TYPE_BOOLEAN: return (value){.as_bool = draw(from) & 1};
     case TYPE_DECIMAL: {
         uint128 bits = draw(from), span = (uint128)g->high.as_wide - (uint128)g->low.as_wide + 1;
-        return (value){.as_wide = (int128)((uint128)g->low.as_wide + (bits << 64 | draw(from)) % span)};
+        return (value){.as_wide =
+                           (int128)((uint128)g->low.as_wide + (bits << 64 | draw(from)) % span)};
     }
     case TYPE_FLOAT:
     case TYPE_DOUBLE: {
@@ -225,11 +251,14 @@ static value draw_value(const generator *g, generation *from)
     case TYPE_STRING:
     case TYPE_BYTES: return (value){.as_text = draw_text(g, from)};
     case TYPE_DATE: return (value){.as_int = floor_div(from->local_now_ms, MS_PER_DAY)};
-    case TYPE_TIME: return value_from_moment(type_temporal(TYPE_TIMESTAMP, MIN(t->precision, 3)), (moment){floor_mod(from->local_now_ms, MS_PER_DAY), 0});
+    case TYPE_TIME:
+        return value_from_moment(type_temporal(TYPE_TIMESTAMP, MIN(t->precision, 3)),
+                                 (moment){floor_mod(from->local_now_ms, MS_PER_DAY), 0});
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_LTZ: {
         int64_t now_ms = t->kind == TYPE_TIMESTAMP ? from->local_now_ms : from->now_ms;
-        return value_from_moment(t, (moment){now_ms - (int64_t)draw_up_to(from, (uint64_t)g->max_past_ms), 0});
+        return value_from_moment(
+            t, (moment){now_ms - (int64_t)draw_up_to(from, (uint64_t)g->max_past_ms), 0});
     }
     default: {
         uint64_t low = (uint64_t)g->low.as_int;
@@ -246,7 +275,8 @@ static value sequence_value(const type *t, int64_t number, arena *a)
     if (t->storage != STORAGE_TEXT) return (value){.as_int = number};
     char text[TEXT_MAX_SCALAR_BYTES], *end = text;
     if (t->kind != TYPE_BYTES) end = text_write_int(text, number);
-    for (int shift = 56; t->kind == TYPE_BYTES && shift >= 0; shift -= 8) *end++ = (char)(number >> shift);
+    for (int shift = 56; t->kind == TYPE_BYTES && shift >= 0; shift -= 8)
+        *end++ = (char)(number >> shift);
     return (value){.as_text = arena_str(a, (str){text, (size_t)(end - text)})};
 }
 
@@ -256,7 +286,9 @@ static uint32_t drop_repeated_keys(column *parts, uint32_t count)
     uint32_t kept = 0;
     for (uint32_t i = 0, seen; i < count; i++) {
         value key = column_get(&parts[0], i);
-        for (seen = 0; seen < kept && value_compare(parts[0].type, key, column_get(&parts[0], seen));) seen++;
+        for (seen = 0;
+             seen < kept && value_compare(parts[0].type, key, column_get(&parts[0], seen));)
+            seen++;
         if (seen < kept) continue;
         column_set(&parts[0], kept, key);
         column_set(&parts[1], kept++, column_get(&parts[1], i));
@@ -280,11 +312,14 @@ static value draw_nested(const generator *g, generation *from, int64_t row)
 static column generate(const generator *g, generation *from, uint32_t size, int64_t row, int step)
 {
     const type *t = g->type;
-    column made = g->null_rate > 0 ? column_new_nullable(from->arena, t, size) : column_new(from->arena, t, size);
+    column made = g->null_rate > 0 ? column_new_nullable(from->arena, t, size)
+                                   : column_new(from->arena, t, size);
     if (type_is_integer(t) && !made.nulls) { /* the commonest case, without a value's detours */
         for (uint32_t i = 0; i < size; i++, row += step) {
             uint64_t low = (uint64_t)g->low.as_int;
-            made.ints[i] = g->is_sequence ? g->start + row : (int64_t)(low + draw_up_to(from, (uint64_t)g->high.as_int - low));
+            made.ints[i] = g->is_sequence
+                               ? g->start + row
+                               : (int64_t)(low + draw_up_to(from, (uint64_t)g->high.as_int - low));
         }
         return made;
     }
@@ -294,7 +329,9 @@ static column generate(const generator *g, generation *from, uint32_t size, int6
         else if (made.nulls && draw_fraction(from) < g->null_rate)
             column_set(&made, i, NULL_VALUE);
         else
-            column_set(&made, i, t->storage == STORAGE_NESTED ? draw_nested(g, from, row) : draw_value(g, from));
+            column_set(&made, i,
+                       t->storage == STORAGE_NESTED ? draw_nested(g, from, row)
+                                                    : draw_value(g, from));
     }
     return made;
 }

@@ -19,7 +19,7 @@ const generator *generator_plan(generator_planner *planner, const char *prefix, 
 /* What the values of one batch are drawn from. */
 typedef struct generation {
     arena *arena;
-    uint64_t random; /* any number; each draw moves it on */
+    uint64_t random;   /* any number; each draw moves it on */
     int64_t first_row; /* from 0 */
     int64_t now_ms, local_now_ms;
 } generation;

@@ -16,14 +16,16 @@ typedef struct print_sink {
 } print_sink;
 
 static const option_spec OPTIONS[] = {
-    {"print-identifier", OPTION_TEXT, offsetof(print_plan, identifier), "", "Text before each line.", NULL},
-    {"standard-error", OPTION_BOOL, offsetof(print_plan, uses_standard_error), "false", "Print to standard error.", NULL},
+    {"print-identifier", OPTION_TEXT, offsetof(print_plan, identifier), "",
+     "Text before each line.", NULL},
+    {"standard-error", OPTION_BOOL, offsetof(print_plan, uses_standard_error), "false",
+     "Print to standard error.", NULL},
     {0},
 };
 
 static void encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
 {
-    FOR_EACH_ROW(row, rows->selected) {
+    FOR_EACH_ROW (row, rows->selected) {
         buffer_append_str(out, ((const print_sink *)s)->prefix);
         buffer_append_str(out, row_kind_text(rows, row));
         buffer_append_char(out, '[');
@@ -36,7 +38,8 @@ static void encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
     }
 }
 
-static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out, weir_error *err)
+static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out,
+                             weir_error *err)
 {
     (void)err;
     static const sink_methods METHODS = {encode, format_sink_write, NULL};
@@ -45,7 +48,8 @@ static weir_status open_sink(const table_sink *base, const sink_env *env, sink *
     s->base.base.methods = &METHODS;
     s->base.fd = planned->uses_standard_error ? STDERR_FILENO : env->stdout_fd;
     s->base.name = planned->uses_standard_error ? "standard error" : "standard output";
-    if (*planned->identifier) s->prefix = str_of(arena_printf(env->arena, "%s> ", planned->identifier));
+    if (*planned->identifier)
+        s->prefix = str_of(arena_printf(env->arena, "%s> ", planned->identifier));
     *out = &s->base.base;
     return WEIR_OK;
 }

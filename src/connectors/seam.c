@@ -9,8 +9,14 @@
 void block_init(block *b, memory *budget, const format *f, void *decoder, decode_request request)
 {
     buffer empty = {.budget = budget};
-    *b = (block){f, decoder, request, empty, .decoded_memory = {.budget = budget}, .joined = empty,
-                 .seam_batches = empty, .body_batches = empty};
+    *b = (block){f,
+                 decoder,
+                 request,
+                 empty,
+                 .decoded_memory = {.budget = budget},
+                 .joined = empty,
+                 .seam_batches = empty,
+                 .body_batches = empty};
 }
 
 void block_deinit(block *b)
@@ -51,13 +57,16 @@ void block_decode(block *b)
         b->body_start = b->format->guess_start(&b->request, text);
     else
         b->body_start = lines_first_size(text);
-    b->body_end = b->body_start + decode(b, str_slice(text, b->body_start, text.size), b->is_last, &b->body_batches);
+    b->body_end = b->body_start + decode(b, str_slice(text, b->body_start, text.size), b->is_last,
+                                         &b->body_batches);
 }
 
 static void add_piece(chunk *out, const buffer *batches, const char *text, int64_t first_line)
 {
     int count = (int)BUFFER_COUNT(batches, decoded);
-    if (count) out->pieces[out->piece_count++] = (chunk_piece){BUFFER_ITEMS(batches, decoded), count, text, first_line};
+    if (count)
+        out->pieces[out->piece_count++] =
+            (chunk_piece){BUFFER_ITEMS(batches, decoded), count, text, first_line};
 }
 
 /* A record that has this much without an end is over the limit, even if a CRLF comes next. */
@@ -71,7 +80,8 @@ static void keep_tail(seam *s, const block *b, str left)
 {
     s->is_dropping = left.size >= tail_limit(b);
     left.size = MIN(left.size, tail_limit(b));
-    if (b->is_last || (s->tail.capacity > SHORT_TAIL_BYTES && left.size < SHORT_TAIL_BYTES)) buffer_deinit(&s->tail);
+    if (b->is_last || (s->tail.capacity > SHORT_TAIL_BYTES && left.size < SHORT_TAIL_BYTES))
+        buffer_deinit(&s->tail);
     s->tail.size = 0;
     buffer_append_str(&s->tail, left);
     s->retry_bytes = left.size > SHORT_TAIL_BYTES ? 2 * left.size : 0;

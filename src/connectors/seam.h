@@ -32,7 +32,7 @@ typedef struct block {
     bool is_urgent; /* nothing more has arrived, so no record in it may wait for the next */
 
     arena decoded_memory;
-    buffer joined;                      /* the seam's text */
+    buffer joined;                     /* the seam's text */
     buffer seam_batches, body_batches; /* decoded */
     size_t body_start, body_end;
     size_t newline_count;

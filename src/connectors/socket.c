@@ -44,7 +44,8 @@ static address read_address(const connector_request *request)
     connector_require(request, "hostname");
     const option *port = connector_require(request, "port");
     if (port && (peer.port < 1 || peer.port > UINT16_MAX))
-        diagnostics_refuse(request->found, port->value_at, "'port' takes 1 to 65535, not '%s'", port->value);
+        diagnostics_refuse(request->found, port->value_at, "'port' takes 1 to 65535, not '%s'",
+                           port->value);
     peer.name = arena_printf(request->arena, "%s:%d", peer.hostname, (int)peer.port);
     return peer;
 }
@@ -55,7 +56,8 @@ static int connect_to(const struct addrinfo *candidate)
     int fd = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, candidate->ai_protocol);
     if (fd < 0) return -1;
     /* The timeout for sending is also that for connecting. */
-    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){CONNECT_TIMEOUT_SECONDS, 0}, sizeof(struct timeval));
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){CONNECT_TIMEOUT_SECONDS, 0},
+               sizeof(struct timeval));
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (connect(fd, candidate->ai_addr, candidate->ai_addrlen) == 0) return fd;
     int cause = errno == EINPROGRESS ? ETIMEDOUT : errno;
@@ -79,14 +81,18 @@ static weir_status open_socket(arena *a, const address *peer, int *fd, weir_erro
     snprintf(port, sizeof port, "%u", (uint16_t)peer->port);
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int result = getaddrinfo(peer->hostname, port, &hints, &found);
-    if (result != 0) return fail(err, WEIR_IO, "cannot find host '%s': %s", peer->hostname, gai_strerror(result));
-    for (const struct addrinfo *next = found; next && *fd < 0; next = next->ai_next) *fd = connect_to(next);
+    if (result != 0)
+        return fail(err, WEIR_IO, "cannot find host '%s': %s", peer->hostname,
+                    gai_strerror(result));
+    for (const struct addrinfo *next = found; next && *fd < 0; next = next->ai_next)
+        *fd = connect_to(next);
     weir_status status = *fd >= 0 ? WEIR_OK : fail_errno(err, "cannot connect to %s", peer->name);
     freeaddrinfo(found);
     return status;
 }
 
-static weir_status open_source(const table_source *base, const source_env *env, source **out, weir_error *err)
+static weir_status open_source(const table_source *base, const source_env *env, source **out,
+                               weir_error *err)
 {
     const socket_source_plan *planned = (const socket_source_plan *)base;
     byte_input *input = ARENA_NEW(env->arena, byte_input, 1);
@@ -111,13 +117,15 @@ static weir_status send_all(sink *base, str bytes, weir_error *err)
     const format_sink *s = (const format_sink *)base;
     while (bytes.size) {
         ssize_t sent = send(s->fd, bytes.data, bytes.size, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR && errno != EAGAIN) return fail_errno(err, "cannot write to %s", s->name);
+        if (sent < 0 && errno != EINTR && errno != EAGAIN)
+            return fail_errno(err, "cannot write to %s", s->name);
         bytes = str_slice(bytes, (size_t)MAX(sent, 0), bytes.size);
     }
     return WEIR_OK;
 }
 
-static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out, weir_error *err)
+static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out,
+                             weir_error *err)
 {
     static const sink_methods METHODS = {format_sink_encode, send_all, NULL};
     const socket_sink_plan *planned = (const socket_sink_plan *)base;
@@ -131,7 +139,10 @@ static const table_sink *plan_sink(const connector_request *request)
 {
     byte_plan_check_sink(request);
     address peer = read_address(request);
-    socket_sink_plan planned = {{request->table, false, connector_describe(request, peer.name), open_sink}, request->format, peer};
+    socket_sink_plan planned = {
+        {request->table, false, connector_describe(request, peer.name), open_sink},
+        request->format,
+        peer};
     return arena_copy(request->arena, &planned, sizeof planned);
 }
 

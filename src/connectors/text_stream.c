@@ -62,7 +62,8 @@ bool descriptor_is_ready(int fd)
     return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0;
 }
 
-weir_status file_read_range(int fd, void *into, size_t size, int64_t offset, const char *name, weir_error *err)
+weir_status file_read_range(int fd, void *into, size_t size, int64_t offset, const char *name,
+                            weir_error *err)
 {
     size_t got;
     TRY(file_read_at(fd, into, size, offset, &got, name, err));
@@ -75,7 +76,8 @@ static weir_status read_more(text_stream *s, int fd, size_t size, size_t *got, w
     if (!s->is_file) {
         if (!descriptor_is_ready(fd)) return WEIR_OK;
         ssize_t count = read(fd, queue_reserve(&s->packed, size), size);
-        if (count < 0 && errno != EAGAIN && errno != EINTR) return fail_errno(err, "cannot read %s", s->name);
+        if (count < 0 && errno != EAGAIN && errno != EINTR)
+            return fail_errno(err, "cannot read %s", s->name);
         *got = (size_t)MAX(count, 0);
         s->is_read = count == 0;
     } else if (s->size == UNKNOWN_SIZE) {
@@ -132,7 +134,8 @@ static const char *unpack_gzip(text_stream *s, ZSTD_inBuffer *in, ZSTD_outBuffer
     z->avail_out = (uInt)out->size;
     int result = inflate(z, Z_SYNC_FLUSH);
     if (result == Z_MEM_ERROR) memory_exhausted();
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) return z->msg ? z->msg : "bad data";
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        return z->msg ? z->msg : "bad data";
     in->pos = in->size - z->avail_in;
     out->pos = out->size - z->avail_out;
     s->is_inside_frame = result != Z_STREAM_END;
@@ -159,12 +162,14 @@ static weir_status unpack(text_stream *s, size_t size, bool *advanced, weir_erro
 
     ZSTD_inBuffer in = {packed.data, packed.size, 0};
     ZSTD_outBuffer out = {queue_reserve(&s->encoded, size), size, 0};
-    const char *problem = s->packing == PACKING_GZIP ? unpack_gzip(s, &in, &out) : unpack_zstd(s, &in, &out);
+    const char *problem =
+        s->packing == PACKING_GZIP ? unpack_gzip(s, &in, &out) : unpack_zstd(s, &in, &out);
     s->packed.taken += in.pos;
     s->encoded.bytes.size += out.pos;
     *advanced = in.pos || out.pos;
     if (!problem && !*advanced && s->is_read && s->is_inside_frame) problem = "it is cut short";
-    return problem ? fail(err, WEIR_BAD_DATA, "cannot decompress %s: %s", s->name, problem) : WEIR_OK;
+    return problem ? fail(err, WEIR_BAD_DATA, "cannot decompress %s: %s", s->name, problem)
+                   : WEIR_OK;
 }
 
 /* ---- Transcoding ---- */
@@ -191,12 +196,15 @@ static weir_status read_byte_order_mark(text_stream *s, weir_error *err)
     const struct {
         str mark;
         const char *encoding;
-    } marks[] = {{STR("\xef\xbb\xbf"), "UTF-8"}, {STR("\xff\xfe"), "UTF-16LE"}, {STR("\xfe\xff"), "UTF-16BE"}};
+    } marks[] = {{STR("\xef\xbb\xbf"), "UTF-8"},
+                 {STR("\xff\xfe"), "UTF-16LE"},
+                 {STR("\xfe\xff"), "UTF-16BE"}};
     str start = queue_peek(&s->encoded);
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (!s->is_ended && may_become(start, marks[i].mark)) return WEIR_OK;
         /* UTF-32's mark begins as UTF-16's does. */
-        if (!str_starts_with(start, marks[i].mark) || (s->encoding && strstr(s->encoding, "32"))) continue;
+        if (!str_starts_with(start, marks[i].mark) || (s->encoding && strstr(s->encoding, "32")))
+            continue;
         s->encoding = marks[i].encoding;
         s->encoded.taken += marks[i].mark.size;
     }
@@ -210,7 +218,10 @@ static weir_status read_byte_order_mark(text_stream *s, weir_error *err)
  * costs its own record and no more. */
 static void convert(text_stream *s)
 {
-    size_t unit = strncasecmp(s->encoding, "UTF", 3) != 0 ? 1 : strstr(s->encoding, "16") ? 2 : strstr(s->encoding, "32") ? 4 : 1;
+    size_t unit = strncasecmp(s->encoding, "UTF", 3) != 0 ? 1
+                  : strstr(s->encoding, "16")             ? 2
+                  : strstr(s->encoding, "32")             ? 4
+                                                          : 1;
     for (str left; (left = queue_peek(&s->encoded)).size;) {
         size_t in_size = left.size, room = 2 * left.size + 16;
         char *in = (char *)left.data, *out = queue_reserve(&s->text, room + 1);
@@ -246,19 +257,21 @@ static weir_status transcode(text_stream *s, weir_error *err)
 
 /* ---- The stream ---- */
 
-weir_status text_stream_init(text_stream *s, memory *budget, int fd, const char *name, const char *encoding,
-                             weir_error *err)
+weir_status text_stream_init(text_stream *s, memory *budget, int fd, const char *name,
+                             const char *encoding, weir_error *err)
 {
     struct stat status;
     if (fstat(fd, &status) != 0) return fail_errno(err, "cannot read %s", name);
     byte_queue empty = {{.budget = budget}, 0};
-    *s = (text_stream){name, encoding, S_ISREG(status.st_mode), .packed = empty, .encoded = empty, .text = empty};
+    *s = (text_stream){
+        name, encoding, S_ISREG(status.st_mode), .packed = empty, .encoded = empty, .text = empty};
     if (s->is_file) {
         s->offset = lseek(fd, 0, SEEK_CUR);
         /* Files that the kernel makes up as they are read claim to be empty. */
         s->size = status.st_size ? MAX(status.st_size, s->offset) : UNKNOWN_SIZE;
     } else if (S_ISFIFO(status.st_mode)) {
-        fcntl(fd, F_SETPIPE_SZ, (int)MOST_READ_BYTES); /* fewer, larger steps, where it is allowed */
+        fcntl(fd, F_SETPIPE_SZ,
+              (int)MOST_READ_BYTES); /* fewer, larger steps, where it is allowed */
     }
     return WEIR_OK;
 }
@@ -314,7 +327,8 @@ void text_stream_turn_returns(text_stream *s)
 
 int64_t text_stream_file_offset(const text_stream *s)
 {
-    bool is_plain = s->packing == PACKING_NONE && s->is_past_mark && !s->converter && !s->turns_returns;
+    bool is_plain =
+        s->packing == PACKING_NONE && s->is_past_mark && !s->converter && !s->turns_returns;
     if (!s->is_file || s->size == UNKNOWN_SIZE || !is_plain) return -1;
     return s->offset - (int64_t)queue_peek(&s->text).size;
 }

@@ -26,11 +26,11 @@ typedef struct text_stream {
     struct z_stream_s *gzip;
     struct ZSTD_DCtx_s *zstd;
     bool is_inside_frame;
-    iconv_t converter;   /* or NULL */
-    bool is_past_mark;   /* the start has been checked for a byte order mark */
-    bool turns_returns;  /* each carriage return becomes a newline */
-    bool is_read;        /* the descriptor has no more */
-    bool is_ended;       /* and all of it is in `text` */
+    iconv_t converter;  /* or NULL */
+    bool is_past_mark;  /* the start has been checked for a byte order mark */
+    bool turns_returns; /* each carriage return becomes a newline */
+    bool is_read;       /* the descriptor has no more */
+    bool is_ended;      /* and all of it is in `text` */
 } text_stream;
 
 /* Whether iconv can read this encoding, and whether it is UTF-8 and needs no reading. */
@@ -61,7 +61,8 @@ void text_stream_turn_returns(text_stream *s);
 int64_t text_stream_file_offset(const text_stream *s);
 
 /* Reads exactly `size` bytes of a file that is known to have had them. */
-weir_status file_read_range(int fd, void *into, size_t size, int64_t offset, const char *name, weir_error *err);
+weir_status file_read_range(int fd, void *into, size_t size, int64_t offset, const char *name,
+                            weir_error *err);
 
 /* Whether a read would not wait. */
 bool descriptor_is_ready(int fd);

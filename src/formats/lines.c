@@ -53,5 +53,6 @@ SIMD_WIDE_TARGET static uint32_t split_wide(str text, str *lines, uint32_t limit
 
 uint32_t lines_split(str text, str *lines, uint32_t limit)
 {
-    return simd_has_wide() ? split_wide(text, lines, limit) : split(match_baseline, text, lines, limit);
+    return simd_has_wide() ? split_wide(text, lines, limit)
+                           : split(match_baseline, text, lines, limit);
 }

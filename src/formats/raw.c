@@ -18,10 +18,12 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
                            "the raw format needs a table of one STRING or BYTES column");
     }
     const option *charset = option_find(table->options, "raw.charset");
-    if (charset && strcasecmp(charset->value, "UTF-8") != 0 && strcasecmp(charset->value, "UTF8") != 0) {
-        diagnostics_refuse(found, charset->value_at,
-                           "'raw.charset' takes only UTF-8; to read other text, use 'encoding' = '%s'",
-                           charset->value);
+    if (charset && strcasecmp(charset->value, "UTF-8") != 0 &&
+        strcasecmp(charset->value, "UTF8") != 0) {
+        diagnostics_refuse(
+            found, charset->value_at,
+            "'raw.charset' takes only UTF-8; to read other text, use 'encoding' = '%s'",
+            charset->value);
     }
     return table;
 }
@@ -32,7 +34,8 @@ static void *decoder_new(arena *a, const void *config)
     return (void *)config; /* there is no state */
 }
 
-static void set_aside_bad_lines(const decode_request *request, bool checks_text, arena *a, decoded *d)
+static void set_aside_bad_lines(const decode_request *request, bool checks_text, arena *a,
+                                decoded *d)
 {
     uint32_t *rows = ARENA_ARRAY(a, uint32_t, d->batch.size), kept = 0;
     for (uint32_t row = 0; row < d->batch.size; row++) {
@@ -51,11 +54,13 @@ static void set_aside_bad_lines(const decode_request *request, bool checks_text,
 }
 
 /* Returns the bytes that it used, which are none if there is no whole line. */
-static size_t decode_batch(const decode_request *request, str bytes, bool at_end, arena *a, buffer *out)
+static size_t decode_batch(const decode_request *request, str bytes, bool at_end, arena *a,
+                           buffer *out)
 {
     str *lines = ARENA_ARRAY(a, str, MIN(bytes.size, BATCH_MAX_ROWS) + LINES_SLACK);
     uint32_t count = lines_split(bytes, lines, BATCH_MAX_ROWS);
-    size_t used = count ? (size_t)(lines[count - 1].data - bytes.data) + lines[count - 1].size + 1 : 0;
+    size_t used =
+        count ? (size_t)(lines[count - 1].data - bytes.data) + lines[count - 1].size + 1 : 0;
     if (at_end && count < BATCH_MAX_ROWS && used < bytes.size) {
         lines[count++] = str_slice(bytes, used, bytes.size);
         used = bytes.size;
@@ -71,8 +76,10 @@ static size_t decode_batch(const decode_request *request, str bytes, bool at_end
     column *only = ARENA_ARRAY(a, column, 1);
     *only = (column){.type = request->row->fields[0].type, .texts = lines};
     decoded d = {{only, 1, count, .selected = selection_all(count)}, .records = lines};
-    bool checks_text = request->wanted[0] && type_is_text(only->type) && !glue_utf8_valid(bytes.data, used);
-    if (checks_text || longest > request->max_record_bytes) set_aside_bad_lines(request, checks_text, a, &d);
+    bool checks_text =
+        request->wanted[0] && type_is_text(only->type) && !glue_utf8_valid(bytes.data, used);
+    if (checks_text || longest > request->max_record_bytes)
+        set_aside_bad_lines(request, checks_text, a, &d);
     *BUFFER_PUSH(out, decoded) = d;
     return used;
 }
@@ -90,7 +97,7 @@ static size_t decode(void *decoder, const decode_request *request, str bytes, bo
 static void encode(const void *config, const batch *rows, buffer *out, size_t *ends)
 {
     (void)config;
-    FOR_EACH_ROW(row, rows->selected) {
+    FOR_EACH_ROW (row, rows->selected) {
         if (!column_is_null(rows->columns, row)) buffer_append_str(out, rows->columns->texts[row]);
         buffer_append_char(out, '\n');
         *ends++ = out->size;

@@ -24,8 +24,10 @@ static inline bool simd_has_wide(void)
 SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
 {
     const __m256i *halves = (const void *)block, wanted = _mm256_set1_epi8(byte);
-    uint64_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted));
-    uint64_t high = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), wanted));
+    uint64_t low =
+        (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted));
+    uint64_t high =
+        (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), wanted));
     return low | high << 32;
 }
 

@@ -4,7 +4,8 @@
 #include "formats/csv/csv.h"
 #include "glue/utf8.h"
 
-static const char *convert_scalar(arena *a, const csv_config *config, const type *t, str text, value *out)
+static const char *convert_scalar(arena *a, const csv_config *config, const type *t, str text,
+                                  value *out)
 {
     if (type_is_text(t)) {
         if (!glue_utf8_valid(text.data, text.size)) return "the text is not UTF-8; set 'encoding'";
@@ -13,9 +14,9 @@ static const char *convert_scalar(arena *a, const csv_config *config, const type
     }
     text = str_trim(text);
     if (t->kind == TYPE_BYTES) {
-        str bytes;
-        if (!base64_decode(a, text, &bytes)) return "the text is not base64";
-        *out = (value){.as_text = bytes};
+        char *bytes = arena_bytes(a, text.size), *end = base64_decode(bytes, text);
+        if (!end) return "the text is not base64";
+        *out = (value){.as_text = {bytes, (size_t)(end - bytes)}};
         return NULL;
     }
     if (!text.size || t->kind == TYPE_NULL) return NULL;
@@ -23,7 +24,8 @@ static const char *convert_scalar(arena *a, const csv_config *config, const type
     if (t->kind == TYPE_INTERVAL_MONTHS) t = type_simple(TYPE_INT);
     if (t->kind == TYPE_INTERVAL_MS) t = type_simple(TYPE_BIGINT);
     value parsed = {0};
-    if (!text_parse_value(t, text, config->local_zone, &parsed)) return text_parse_failure(a, t, text);
+    if (!text_parse_value(t, text, config->local_zone, &parsed))
+        return text_parse_failure(a, t, text);
     *out = parsed;
     return NULL;
 }
@@ -38,22 +40,26 @@ static str take_element(str *rest, str separator)
     return str_slice(all, 0, size);
 }
 
-static const char *convert_nested(arena *a, const csv_config *config, const type *t, str text, value *out)
+static const char *convert_nested(arena *a, const csv_config *config, const type *t, str text,
+                                  value *out)
 {
     bool is_row = t->kind == TYPE_ROW;
     if (is_row && !text.size) return NULL;
     uint32_t count = 0;
-    for (str rest = text; text.size && rest.data; count++) take_element(&rest, config->element_separator);
+    for (str rest = text; text.size && rest.data; count++)
+        take_element(&rest, config->element_separator);
 
     const char *problem = NULL;
     uint32_t slots = is_row ? (uint32_t)t->field_count : count;
-    if (count != slots) problem = arena_printf(a, "expected %u elements but found %u", slots, count);
+    if (count != slots)
+        problem = arena_printf(a, "expected %u elements but found %u", slots, count);
     column *parts = column_new_parts(a, t, is_row ? 1 : count);
     for (uint32_t i = 0; i < slots; i++) {
         const column *part = &parts[is_row ? i : 0];
         value element = NULL_VALUE;
         if (text.data) {
-            const char *cause = csv_convert(a, config, part->type, take_element(&text, config->element_separator), &element);
+            const char *cause = csv_convert(
+                a, config, part->type, take_element(&text, config->element_separator), &element);
             if (!problem) problem = cause;
         }
         column_set(part, is_row ? 0 : i, element);

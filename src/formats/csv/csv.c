@@ -27,7 +27,8 @@ static const option_spec OPTIONS[] = {
      "Read bad fields as NULL and skip malformed records.", NULL},
     {"csv.array-element-delimiter", OPTION_TEXT, AT(element_separator), ";",
      "The text between the elements of an ARRAY or ROW.", NULL},
-    {"csv.null-literal", OPTION_TEXT, AT(null_literal), NULL, "The text that stands for NULL.", NULL},
+    {"csv.null-literal", OPTION_TEXT, AT(null_literal), NULL, "The text that stands for NULL.",
+     NULL},
     {"csv.write-bigdecimal-in-scientific-notation", OPTION_BOOL, AT(writes_scientific_decimals),
      "true", "Write the DECIMAL 100.00 as 1E+2.", NULL},
     {0},
@@ -40,9 +41,11 @@ static int32_t parse_character(const char *text)
     ssize_t size = (ssize_t)strlen(text);
     if (size == 2 && text[0] == '\\' && strchr(LETTERS, text[1]))
         return MEANINGS[strchr(LETTERS, text[1]) - LETTERS];
-    if (size == 6 && strncmp(text, "\\u", 2) == 0 && strspn(text + 2, "0123456789abcdefABCDEF") == 4)
+    if (size == 6 && strncmp(text, "\\u", 2) == 0 &&
+        strspn(text + 2, "0123456789abcdefABCDEF") == 4)
         return (int32_t)strtol(text + 2, NULL, 16);
-    if (size > 1 && size <= 4 && text[0] == '\\' && (ssize_t)strspn(text + 1, "01234567") == size - 1)
+    if (size > 1 && size <= 4 && text[0] == '\\' &&
+        (ssize_t)strspn(text + 1, "01234567") == size - 1)
         return (int32_t)strtol(text + 1, NULL, 8);
     int32_t character = -1;
     return utf8proc_iterate((const uint8_t *)text, size, &character) == size ? character : -1;
@@ -54,8 +57,8 @@ static place place_of(const table_def *table, const char *key)
     return given ? given->value_at : table->at;
 }
 
-static int32_t read_character(const table_def *table, const char *key, const char *text, bool is_ascii,
-                              diagnostics *found)
+static int32_t read_character(const table_def *table, const char *key, const char *text,
+                              bool is_ascii, diagnostics *found)
 {
     int32_t character = parse_character(text);
     if (utf8proc_codepoint_valid(character) && character != '\n' && character != '\r' &&
@@ -69,9 +72,11 @@ static int32_t read_character(const table_def *table, const char *key, const cha
 static csv_syntax read_syntax(arena *a, const table_def *table, const csv_options *given,
                               diagnostics *found)
 {
-    csv_syntax syntax = {.quote = CSV_NO_BYTE, .escape = CSV_NO_BYTE, .allows_comments = given->allows_comments};
+    csv_syntax syntax = {
+        .quote = CSV_NO_BYTE, .escape = CSV_NO_BYTE, .allows_comments = given->allows_comments};
     int errors_before = found->error_count;
-    int32_t separator = read_character(table, "csv.field-delimiter", given->separator, false, found);
+    int32_t separator =
+        read_character(table, "csv.field-delimiter", given->separator, false, found);
     char *encoded = arena_bytes(a, 4);
     syntax.separator = (str){encoded, (size_t)utf8proc_encode_char(separator, (uint8_t *)encoded)};
     if (!given->disables_quotes) {
@@ -83,7 +88,8 @@ static csv_syntax read_syntax(arena *a, const table_def *table, const csv_option
     if (given->escape)
         syntax.escape = read_character(table, "csv.escape-character", given->escape, true, found);
     if (syntax.escape == syntax.quote) syntax.escape = CSV_NO_BYTE; /* doubling does that already */
-    if (found->error_count == errors_before && (separator == syntax.quote || separator == syntax.escape)) {
+    if (found->error_count == errors_before &&
+        (separator == syntax.quote || separator == syntax.escape)) {
         diagnostics_refuse(found, place_of(table, "csv.field-delimiter"),
                            "the field delimiter must differ from the quote and escape characters");
     }
@@ -107,16 +113,19 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
                            "'csv.array-element-delimiter' cannot be empty");
     }
     const type *row = table->row;
-    if (!row->field_count) diagnostics_refuse(found, table->at, "the csv format needs a stored column");
+    if (!row->field_count)
+        diagnostics_refuse(found, table->at, "the csv format needs a stored column");
     uint32_t *in_order = ARENA_ARRAY(a, uint32_t, row->field_count);
     for (int i = 0; i < row->field_count; i++) {
         in_order[i] = (uint32_t)i;
         if (can_hold(row->fields[i].type)) continue;
-        diagnostics_refuse(found, table->at, "the csv format cannot hold column '%s' of type %s; json can",
+        diagnostics_refuse(found, table->at,
+                           "the csv format cannot hold column '%s' of type %s; json can",
                            row->fields[i].name, type_name(a, row->fields[i].type));
     }
     csv_config config = {
-        .dialect = {read_syntax(a, table, &given, found), (uint32_t)row->field_count, in_order, false},
+        .dialect = {read_syntax(a, table, &given, found), (uint32_t)row->field_count, in_order,
+                    false},
         .separator_is_declared = option_find(table->options, "csv.field-delimiter"),
         .ignores_errors = given.ignores_errors,
         .writes_scientific_decimals = given.writes_scientific_decimals,

@@ -11,7 +11,7 @@
 #define CSV_NO_BYTE (-1)
 
 typedef struct csv_syntax {
-    str separator; /* one character */
+    str separator;     /* one character */
     int quote, escape; /* ASCII, or CSV_NO_BYTE */
     bool allows_comments;
 } csv_syntax;

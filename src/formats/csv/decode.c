@@ -65,18 +65,24 @@ static const char *field_label(const draft *d, uint32_t index)
 {
     const type *row = d->request->row;
     for (int i = 0; i < row->field_count; i++)
-        if (d->dialect->field_of_column[i] == index) return arena_printf(d->arena, "column '%s'", row->fields[i].name);
+        if (d->dialect->field_of_column[i] == index)
+            return arena_printf(d->arena, "column '%s'", row->fields[i].name);
     return arena_printf(d->arena, "field %u", index + 1);
 }
 
-static void judge_field_count(draft *d, uint32_t row, const csv_record *record, const uint32_t *marks)
+static void judge_field_count(draft *d, uint32_t row, const csv_record *record,
+                              const uint32_t *marks)
 {
     uint32_t expected = d->dialect->field_count, found = record->field_count;
     if (found == expected) return;
-    bool ends_in_separator = found == expected + 1 && marks[expected] == marks[expected - 1] + d->dialect->syntax.separator.size;
+    bool ends_in_separator =
+        found == expected + 1 &&
+        marks[expected] == marks[expected - 1] + d->dialect->syntax.separator.size;
     if (ends_in_separator) return;
-    const char *message = arena_printf(d->arena, "expected %u field%s but found %u", expected, expected == 1 ? "" : "s", found);
-    if (found < expected) message = arena_printf(d->arena, "%s: %s is missing", message, field_label(d, found));
+    const char *message = arena_printf(d->arena, "expected %u field%s but found %u", expected,
+                                       expected == 1 ? "" : "s", found);
+    if (found < expected)
+        message = arena_printf(d->arena, "%s: %s is missing", message, field_label(d, found));
     fail_row(d, row, (verdict){message, found < expected && d->config->ignores_errors, found});
 }
 
@@ -91,8 +97,8 @@ static bool is_empty_row(const draft *d, const csv_record *record)
 static bool take_any_record(draft *d, bool at_end)
 {
     uint32_t *marks = d->marks + d->mark_count, row = d->size;
-    csv_record record = csv_split(&d->dialect->syntax, d->text, d->at, at_end, d->request->max_record_bytes, marks,
-                                  d->dialect->field_count + 1);
+    csv_record record = csv_split(&d->dialect->syntax, d->text, d->at, at_end,
+                                  d->request->max_record_bytes, marks, d->dialect->field_count + 1);
     if (record.shape == CSV_INCOMPLETE) return false;
     d->at = record.next;
     if (record.shape == CSV_NO_RECORD || is_empty_row(d, &record)) return true;
@@ -104,10 +110,15 @@ static bool take_any_record(draft *d, bool at_end)
     if (record.shape == CSV_FIELDS) {
         judge_field_count(d, row, &record, marks);
     } else if (record.shape == CSV_TOO_LONG) {
-        fail_row(d, row, (verdict){.message = format_cut_long_record(d->arena, d->request, &d->records[row])});
+        fail_row(
+            d, row,
+            (verdict){.message = format_cut_long_record(d->arena, d->request, &d->records[row])});
     } else {
-        const char *cause = record.shape == CSV_UNCLOSED_QUOTE ? "the quote is not closed" : "text follows the closing quote";
-        fail_row(d, row, (verdict){.message = arena_printf(d->arena, "%s: %s", field_label(d, record.field_count), cause)});
+        const char *cause = record.shape == CSV_UNCLOSED_QUOTE ? "the quote is not closed"
+                                                               : "text follows the closing quote";
+        fail_row(d, row,
+                 (verdict){.message = arena_printf(d->arena, "%s: %s",
+                                                   field_label(d, record.field_count), cause)});
     }
     return true;
 }
@@ -116,7 +127,8 @@ static bool take_any_record(draft *d, bool at_end)
 static bool take_regular_records(draft *d, uint32_t line_limit)
 {
     uint32_t *marks = d->marks + d->mark_count;
-    csv_scan scan = {marks, MARKS_PER_BATCH - d->mark_count, d->decoder->line_ends, line_limit, false, false};
+    csv_scan scan = {
+        marks, MARKS_PER_BATCH - d->mark_count, d->decoder->line_ends, line_limit, false, false};
     uint32_t line_count = d->config->scanner(&d->dialect->syntax, d->text, d->at, &scan);
     d->has_quotes |= scan.saw_quote;
     d->has_escapes |= scan.saw_doubled_quote;
@@ -172,8 +184,8 @@ static void find_records(draft *d, bool at_end)
 
 static str written_field(const draft *d, uint32_t row, uint32_t index)
 {
-    return csv_field(d->text.data, d->records[row].data, d->marks + d->decoder->first_marks[row], index,
-                     d->dialect->syntax.separator.size);
+    return csv_field(d->text.data, d->records[row].data, d->marks + d->decoder->first_marks[row],
+                     index, d->dialect->syntax.separator.size);
 }
 
 static void store(draft *d, column *c, uint32_t row, value v)
@@ -183,7 +195,8 @@ static void store(draft *d, column *c, uint32_t row, value v)
 }
 
 /* The general way, which the loops below leave all but the plainest fields to. */
-__attribute__((noinline)) static void convert_field(draft *d, int column_index, column *c, uint32_t row)
+__attribute__((noinline)) static void convert_field(draft *d, int column_index, column *c,
+                                                    uint32_t row)
 {
     str written = written_field(d, row, d->dialect->field_of_column[column_index]);
     if (d->has_quotes) written = csv_unquote(d->arena, &d->dialect->syntax, written);
@@ -192,7 +205,9 @@ __attribute__((noinline)) static void convert_field(draft *d, int column_index, 
     store(d, c, row, converted);
     if (!cause) return;
     const char *name = d->request->row->fields[column_index].name;
-    fail_row(d, row, (verdict){arena_printf(d->arena, "column '%s': %s", name, cause), d->config->ignores_errors, 0});
+    fail_row(d, row,
+             (verdict){arena_printf(d->arena, "column '%s': %s", name, cause),
+                       d->config->ignores_errors, 0});
 }
 
 /* What the loops need, in a struct of their own so that it stays in registers. */
@@ -208,19 +223,26 @@ typedef struct field_finder {
 static field_finder finder_of(const draft *d, int column_index)
 {
     const csv_dialect *dialect = d->dialect;
-    return (field_finder){d->text.data, d->records, d->marks, d->decoder->first_marks, dialect->syntax.separator.size,
-                          dialect->field_of_column[column_index], (char)dialect->syntax.quote};
+    return (field_finder){d->text.data,
+                          d->records,
+                          d->marks,
+                          d->decoder->first_marks,
+                          dialect->syntax.separator.size,
+                          dialect->field_of_column[column_index],
+                          (char)dialect->syntax.quote};
 }
 
 /* The field, less its first and last byte if it is quoted. */
 ALWAYS_INLINE str find_field(const field_finder *f, uint32_t row, bool has_quotes)
 {
-    str written = csv_field(f->text, f->records[row].data, f->marks + f->first_marks[row], f->index, f->separator_size);
+    str written = csv_field(f->text, f->records[row].data, f->marks + f->first_marks[row], f->index,
+                            f->separator_size);
     size_t quoted = has_quotes && (written.size != 0) & (written.data[0] == f->quote);
     return str_slice(written, quoted, written.size - quoted);
 }
 
-ALWAYS_INLINE void convert_integers(draft *d, int column_index, column *c, selection rows, bool has_quotes)
+ALWAYS_INLINE void convert_integers(draft *d, int column_index, column *c, selection rows,
+                                    bool has_quotes)
 {
     const field_finder finder = finder_of(d, column_index);
     const int64_t largest = type_max(c->type);
@@ -234,18 +256,20 @@ ALWAYS_INLINE void convert_integers(draft *d, int column_index, column *c, selec
     }
     for (; done < rows.count; done++) {
         uint32_t row = rows.rows[done];
-        if (digits_parse_signed(find_field(&finder, row, has_quotes), &number) && number <= largest && number >= -largest)
+        if (digits_parse_signed(find_field(&finder, row, has_quotes), &number) &&
+            number <= largest && number >= -largest)
             ints[row] = number;
         else
             convert_field(d, column_index, c, row);
     }
 }
 
-ALWAYS_INLINE void convert_texts(draft *d, int column_index, column *c, selection rows, bool has_quotes)
+ALWAYS_INLINE void convert_texts(draft *d, int column_index, column *c, selection rows,
+                                 bool has_quotes)
 {
     const field_finder finder = finder_of(d, column_index);
     str *texts = c->texts;
-    FOR_EACH_ROW(row, rows) texts[row] = find_field(&finder, row, has_quotes);
+    FOR_EACH_ROW (row, rows) texts[row] = find_field(&finder, row, has_quotes);
 }
 
 static void convert_column(draft *d, int column_index, column *c, selection rows, bool is_utf8)
@@ -262,7 +286,8 @@ static void convert_column(draft *d, int column_index, column *c, selection rows
     } else if (type_is_text(c->type) && is_utf8) {
         if (d->has_escapes) {
             uint32_t index = d->dialect->field_of_column[column_index];
-            FOR_EACH_ROW(row, rows) c->texts[row] = csv_unquote(d->arena, syntax, written_field(d, row, index));
+            FOR_EACH_ROW (row, rows)
+                c->texts[row] = csv_unquote(d->arena, syntax, written_field(d, row, index));
         } else if (strips_quotes) {
             convert_texts(d, column_index, c, rows, true);
         } else {
@@ -270,11 +295,11 @@ static void convert_column(draft *d, int column_index, column *c, selection rows
         }
         if (!null_literal) return;
         str null_text = str_of(null_literal);
-        FOR_EACH_ROW(row, rows) {
+        FOR_EACH_ROW (row, rows) {
             if (str_equal(c->texts[row], null_text)) store(d, c, row, NULL_VALUE);
         }
     } else {
-        FOR_EACH_ROW(row, rows) convert_field(d, column_index, c, row);
+        FOR_EACH_ROW (row, rows) convert_field(d, column_index, c, row);
     }
 }
 
@@ -323,15 +348,18 @@ static decoded convert_records(draft *d)
         convert_column(d, i, &columns[i], whole_rows, is_utf8);
         if (whole_rows.count < d->size) convert_short_rows(d, i, &columns[i]);
     }
-    decoded made = {{columns, row_type->field_count, d->size, .selected = select_rows(d, true)}, .records = d->records};
+    decoded made = {{columns, row_type->field_count, d->size, .selected = select_rows(d, true)},
+                    .records = d->records};
     for (uint32_t row = 0; d->has_failures && row < d->size; row++) {
-        decode_failure failure = {row, d->decoder->verdicts[row].message, d->config->ignores_errors};
+        decode_failure failure = {row, d->decoder->verdicts[row].message,
+                                  d->config->ignores_errors};
         if (failure.message) ARENA_PUSH(d->arena, made.failures, made.failure_count, failure);
     }
     return made;
 }
 
-size_t csv_decode(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a, buffer *out)
+size_t csv_decode(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
+                  buffer *out)
 {
     assert(bytes.size < UINT32_MAX - DECODE_PADDING_BYTES);
     draft empty = {decoder, request, request->config, csv_dialect_of(request), .arena = a};

@@ -27,7 +27,8 @@ ALWAYS_INLINE bool digits_parse(str text, int64_t *out)
         *out = (int64_t)digits_parse_word(text.data, text.size, &faults);
     } else if (text.size - 1 < 16) {
         uint64_t high = digits_parse_word(text.data, text.size - 8, &faults);
-        *out = (int64_t)(high * 100000000 + digits_parse_word(text.data + text.size - 8, 8, &faults));
+        *out =
+            (int64_t)(high * 100000000 + digits_parse_word(text.data + text.size - 8, 8, &faults));
     } else {
         return false;
     }

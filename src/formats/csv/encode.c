@@ -18,7 +18,8 @@ static char *write_fraction(char *out, int64_t nanos)
 
 static char *write_time(char *out, int64_t ms_of_day, int32_t nanos)
 {
-    int64_t seconds = ms_of_day / MS_PER_SECOND, parts[] = {seconds / 3600, seconds / 60 % 60, seconds % 60};
+    int64_t seconds = ms_of_day / MS_PER_SECOND,
+            parts[] = {seconds / 3600, seconds / 60 % 60, seconds % 60};
     for (int i = 0; i < 3; i++) {
         if (i) *out++ = ':';
         *out++ = (char)('0' + parts[i] / 10);
@@ -73,7 +74,8 @@ static void write_bare(buffer *out, const csv_config *config, const type *t, val
     if (v.is_null) {
         if (config->null_literal) buffer_append_str(out, str_of(config->null_literal));
     } else if (t->kind == TYPE_BYTES) {
-        base64_encode(out, v.as_text);
+        buffer_commit(out, base64_encode(buffer_reserve(out, base64_encoded_size(v.as_text.size)),
+                                         v.as_text));
     } else if (t->storage == STORAGE_TEXT) {
         buffer_append_str(out, v.as_text);
     } else if (t->storage == STORAGE_NESTED) {
@@ -90,7 +92,8 @@ static void write_bare(buffer *out, const csv_config *config, const type *t, val
 
 static bool holds_separator(const csv_syntax *syntax, str text)
 {
-    return text.size && memmem(text.data, text.size, syntax->separator.data, syntax->separator.size);
+    return text.size &&
+           memmem(text.data, text.size, syntax->separator.data, syntax->separator.size);
 }
 
 /* Any character up to the separator or the quote, in code order, brings quotes. */
@@ -104,14 +107,16 @@ static bool needs_quotes(const csv_syntax *syntax, str text)
         if (byte <= highest_unsafe || byte == syntax->escape || byte == '\r') return true;
         units += ((byte & 0xc0) != 0x80) + (byte >= 0xf0);
     }
-    return units > LONGEST_UNQUOTED || (text.size && text.data[0] == '#' && syntax->allows_comments);
+    return units > LONGEST_UNQUOTED ||
+           (text.size && text.data[0] == '#' && syntax->allows_comments);
 }
 
 /* Whether the byte is written after an escape or, for a quote, after another quote. */
 static bool is_special(const csv_syntax *syntax, int byte)
 {
     if (byte == syntax->quote || byte == syntax->escape) return true;
-    return syntax->quote == CSV_NO_BYTE && (byte == (unsigned char)syntax->separator.data[0] || byte == '\n');
+    return syntax->quote == CSV_NO_BYTE &&
+           (byte == (unsigned char)syntax->separator.data[0] || byte == '\n');
 }
 
 /* Rewrites all from `start` on, back to front, with quotes if there are any, or else escapes. */
@@ -150,7 +155,7 @@ static void write_field(buffer *out, const csv_config *config, const type *t, va
 void csv_encode(const void *config, const batch *rows, buffer *out, size_t *ends)
 {
     const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
-    FOR_EACH_ROW(row, rows->selected) {
+    FOR_EACH_ROW (row, rows->selected) {
         size_t start = out->size;
         for (const column *c = rows->columns; c < rows->columns + rows->column_count; c++) {
             if (c > rows->columns) buffer_append_str(out, syntax->separator);

@@ -35,8 +35,8 @@ ALWAYS_INLINE uint64_t following(uint64_t bits, uint64_t *carry)
 }
 
 /* Removes the quoted places from `ends`, and returns those where the quoting is irregular. */
-ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t returns, uint64_t newlines, uint64_t *ends,
-                                    uint64_t *doubled, carries *carry)
+ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t returns, uint64_t newlines,
+                                    uint64_t *ends, uint64_t *doubled, carries *carry)
 {
     uint64_t inside = running_parity(quotes) ^ carry->inside;
     carry->inside = -(inside >> 63);
@@ -62,7 +62,8 @@ ALWAYS_INLINE void store_marks(uint32_t *marks, uint32_t at, uint64_t ends, uint
     } while (marks < enough);
 }
 
-ALWAYS_INLINE void store_line_ends(uint32_t *line_ends, uint32_t mark_count, uint64_t ends, uint64_t newlines)
+ALWAYS_INLINE void store_line_ends(uint32_t *line_ends, uint32_t mark_count, uint64_t ends,
+                                   uint64_t newlines)
 {
     do {
         for (int i = 0; i < 2; i++, newlines &= newlines - 1)
@@ -83,13 +84,15 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, const csv_syntax *syntax, st
     uint64_t any_quotes = 0, doubled = 0;
     uint32_t mark_count = 0, line_count = 0, usual_count = 0;
 
-    for (uint64_t irregular = 0; !irregular && line_count < to.line_limit && mark_count < to.mark_limit;
+    for (uint64_t irregular = 0;
+         !irregular && line_count < to.line_limit && mark_count < to.mark_limit;
          at += SIMD_BLOCK_BYTES) {
         const char *block = text.data + at;
         uint64_t newlines = match(block, '\n'), ends = match(block, separator) | newlines;
         uint64_t quotes = match(block, (char)s.quote) & quotes_count;
         any_quotes |= quotes;
-        if (any_quotes) irregular = apply_quotes(quotes, match(block, '\r'), newlines, &ends, &doubled, &carry);
+        if (any_quotes)
+            irregular = apply_quotes(quotes, match(block, '\r'), newlines, &ends, &doubled, &carry);
         carry.after_end = ends >> 63;
         if (UNLIKELY(has_specials)) {
             if (s.escape != CSV_NO_BYTE) irregular |= match(block, (char)s.escape);
@@ -118,7 +121,8 @@ uint32_t csv_scan_baseline(const csv_syntax *syntax, str text, uint32_t from, cs
     return scan_blocks(match_baseline, syntax, text, from, scan);
 }
 
-SIMD_WIDE_TARGET uint32_t csv_scan_wide(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
+SIMD_WIDE_TARGET uint32_t csv_scan_wide(const csv_syntax *syntax, str text, uint32_t from,
+                                        csv_scan *scan)
 {
     return scan_blocks(match_wide, syntax, text, from, scan);
 }

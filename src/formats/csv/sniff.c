@@ -39,7 +39,8 @@ static void judge_row(const sniffer *s, sample_row *row)
     row->is_data = row->fits;
     for (uint32_t i = 0; i < columns && row->is_data; i++) {
         value unused;
-        row->is_data = !csv_convert(s->arena, s->config, s->row->fields[i].type, row->fields[i], &unused);
+        row->is_data =
+            !csv_convert(s->arena, s->config, s->row->fields[i].type, row->fields[i], &unused);
     }
 }
 
@@ -140,30 +141,35 @@ static weir_status adopt_header(const sniffer *s, const reading *r, const sample
 {
     size_t line = line_of(s, header);
     if (names->repeated)
-        return fail(err, WEIR_BAD_DATA, "the header on line %zu names column '%s' twice", line, names->repeated);
+        return fail(err, WEIR_BAD_DATA, "the header on line %zu names column '%s' twice", line,
+                    names->repeated);
     /* A last name that is empty stays a field only if the rows below fill it. */
     uint32_t count = header->field_count;
     bool fills_last = false;
     for (const sample_row *row = header; row < r->rows + r->row_count; row++)
         fills_last |= row->field_count >= count && row->fields[count - 1].size;
-    csv_dialect dialect = {r->syntax, count - (!fills_last && count > 1), names->field_of_column, true};
+    csv_dialect dialect = {r->syntax, count - (!fills_last && count > 1), names->field_of_column,
+                           true};
     out->dialect = arena_copy(s->arena, &dialect, sizeof dialect);
     out->skip_bytes = header->record.next;
     if (header > r->rows) {
-        out->notice = arena_printf(s->arena, "skipped %zu title line%s above the header", line - 1, line == 2 ? "" : "s");
+        out->notice = arena_printf(s->arena, "skipped %zu title line%s above the header", line - 1,
+                                   line == 2 ? "" : "s");
     }
     return WEIR_OK;
 }
 
 /* A header that lacks a column is read as a record. That is refused if it shows that the fields are
  * not where the table expects them. */
-static weir_status check_partial_header(const sniffer *s, const reading *r, sniffed *out, weir_error *err)
+static weir_status check_partial_header(const sniffer *s, const reading *r, sniffed *out,
+                                        weir_error *err)
 {
     naming names;
     const sample_row *header = find_header(s, r, (s->row->field_count + 1) / 2, &names);
     if (!header) return WEIR_OK;
-    const char *message = arena_printf(s->arena, "line %zu looks like a header, but does not name column '%s'",
-                                       line_of(s, header), names.missing);
+    const char *message =
+        arena_printf(s->arena, "line %zu looks like a header, but does not name column '%s'",
+                     line_of(s, header), names.missing);
     if (header->is_data || (header->fits && names.is_in_order)) {
         out->notice = arena_printf(s->arena, "%s, so it is read as a record", message);
         return WEIR_OK;
@@ -177,23 +183,28 @@ static const char *separator_name(const reading *r)
 }
 
 /* The first reading stands unless another fits most rows and reads them better. */
-static weir_status choose_reading(const reading **readings, int count, const reading **chosen, weir_error *err)
+static weir_status choose_reading(const reading **readings, int count, const reading **chosen,
+                                  weir_error *err)
 {
     const reading *usual = *chosen = readings[0];
     for (int i = 1; i < count; i++) {
         const reading *r = readings[i];
-        if (r->fit_count * 2 < r->row_count || r->fit_count + r->data_count <= usual->fit_count + usual->data_count)
+        if (r->fit_count * 2 < r->row_count ||
+            r->fit_count + r->data_count <= usual->fit_count + usual->data_count)
             continue;
         if (*chosen != usual) {
-            return fail(err, WEIR_BAD_DATA, "the fields could be separated by '%s' or by '%s'; set 'csv.field-delimiter'",
-                        separator_name(*chosen), separator_name(r));
+            return fail(
+                err, WEIR_BAD_DATA,
+                "the fields could be separated by '%s' or by '%s'; set 'csv.field-delimiter'",
+                separator_name(*chosen), separator_name(r));
         }
         *chosen = r;
     }
     return WEIR_OK;
 }
 
-static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out, weir_error *err)
+static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out,
+                         weir_error *err)
 {
     static const char *const OTHER_SEPARATORS[] = {";", "\t", "|"};
     const csv_config *config = request->config;
@@ -205,7 +216,8 @@ static weir_status sniff(arena *a, const decode_request *request, str start, sni
     int count = 1;
     for (size_t i = 0; i < COUNT_OF(OTHER_SEPARATORS) && !config->separator_is_declared; i++) {
         int other = (unsigned char)OTHER_SEPARATORS[i][0];
-        if (other != syntax->quote && other != syntax->escape && start.size && memchr(start.data, other, start.size))
+        if (other != syntax->quote && other != syntax->escape && start.size &&
+            memchr(start.data, other, start.size))
             readings[count++] = read_sample(&s, str_of(OTHER_SEPARATORS[i]));
     }
     for (int i = 0; i < count; i++) {
@@ -220,19 +232,23 @@ static weir_status sniff(arena *a, const decode_request *request, str start, sni
     dialect.syntax = chosen->syntax;
     out->dialect = arena_copy(a, &dialect, sizeof dialect);
     /* Lines that do not fit may be titles, unless they could be short rows that are to be kept. */
-    out->wants_more = !chosen->fit_count && chosen->row_count < (config->ignores_errors ? 1 : SAMPLE_RECORDS);
+    out->wants_more =
+        !chosen->fit_count && chosen->row_count < (config->ignores_errors ? 1 : SAMPLE_RECORDS);
     return check_partial_header(&s, chosen, out, err);
 }
 
-/* A folder may hold thousands of files, so of all that sniffing allocates only the result is kept. */
-weir_status csv_sniff(arena *a, const decode_request *request, str start, sniffed *out, weir_error *err)
+/* A folder may hold thousands of files, so of all that sniffing allocates only the result is kept.
+ */
+weir_status csv_sniff(arena *a, const decode_request *request, str start, sniffed *out,
+                      weir_error *err)
 {
     csv_dialect *dialect = ARENA_NEW(a, csv_dialect, 1);
     uint32_t *field_of_column = ARENA_ARRAY(a, uint32_t, request->row->field_count);
     arena_mark mark = arena_save(a);
     TRY(sniff(a, request, start, out, err));
     *dialect = *(const csv_dialect *)out->dialect;
-    dialect->field_of_column = memcpy(field_of_column, dialect->field_of_column, request->row->field_count * sizeof(uint32_t));
+    dialect->field_of_column = memcpy(field_of_column, dialect->field_of_column,
+                                      request->row->field_count * sizeof(uint32_t));
     out->dialect = dialect;
     char notice[sizeof err->message];
     snprintf(notice, sizeof notice, "%s", out->notice ? out->notice : "");

@@ -30,7 +30,9 @@ static bool is_separator(const splitter *s, size_t at)
 
 static size_t skip_spaces(const splitter *s, size_t at)
 {
-    while (at < s->stop && byte_at(s->text, at) <= ' ' && s->text.data[at] != '\n' && !is_separator(s, at)) at++;
+    while (at < s->stop && byte_at(s->text, at) <= ' ' && s->text.data[at] != '\n' &&
+           !is_separator(s, at))
+        at++;
     return at;
 }
 
@@ -74,7 +76,8 @@ csv_record csv_split(const csv_syntax *syntax, str text, uint32_t from, bool at_
                      size_t max_record_bytes, uint32_t *marks, uint32_t mark_limit)
 {
     size_t limit = from + max_record_bytes + strlen("\r\n");
-    splitter s = {syntax, text, from, MIN(limit, text.size), at_end, limit <= text.size, max_record_bytes};
+    splitter s = {syntax,          text, from, MIN(limit, text.size), at_end, limit <= text.size,
+                  max_record_bytes};
     size_t at = skip_spaces(&s, from);
     if (at < s.stop && (text.data[at] == '\n' || (text.data[at] == '#' && syntax->allows_comments)))
         return end_with_line(&s, at, CSV_NO_RECORD, 0);
@@ -87,12 +90,15 @@ csv_record csv_split(const csv_syntax *syntax, str text, uint32_t from, bool at_
             at = closed < s.stop ? skip_spaces(&s, closed + 1) : closed;
             /* Part of a separator, or all of what settles the matter, may be yet to come. */
             bool is_ended = at < s.stop && (text.data[at] == '\n' || is_separator(&s, at));
-            bool is_cut = at + syntax->separator.size > s.stop && !memchr(text.data + at, '\n', s.stop - at);
-            if (!is_ended && is_cut && !at_end && !s.at_limit) return (csv_record){.shape = CSV_INCOMPLETE};
+            bool is_cut =
+                at + syntax->separator.size > s.stop && !memchr(text.data + at, '\n', s.stop - at);
+            if (!is_ended && is_cut && !at_end && !s.at_limit)
+                return (csv_record){.shape = CSV_INCOMPLETE};
             if (closed == s.stop) return end_with_line(&s, opened, CSV_UNCLOSED_QUOTE, field);
             if (!is_ended && at < s.stop) {
                 bool spans_lines = memchr(text.data + opened, '\n', closed - opened);
-                return end_with_line(&s, opened, spans_lines ? CSV_UNCLOSED_QUOTE : CSV_TEXT_AFTER_QUOTE, field);
+                return end_with_line(
+                    &s, opened, spans_lines ? CSV_UNCLOSED_QUOTE : CSV_TEXT_AFTER_QUOTE, field);
             }
         } else {
             at = find_plain_end(&s, at);
