@@ -1,0 +1,258 @@
+/* The syntax tree: what a statement says, before any name is looked up. Read-only once parsed, so
+ * a view's tree is bound again at each use. Special call syntax is already in the form that
+ * expr/expr.h describes. What the parser has refused is an INVALID node, which fails silently. */
+#pragma once
+
+#include "base/option.h"
+#include "expr/expr.h"
+#include "plan/plan.h"
+
+typedef struct ast_name {
+    const char *text; /* NULL where a name is optional and left out */
+    place at;
+} ast_name;
+
+typedef struct ast_names {
+    ast_name *items;
+    int count;
+} ast_names;
+
+/* ---- Expressions ---- */
+
+typedef enum ast_expr_kind {
+    AST_INVALID,
+    AST_LITERAL,
+    AST_NAME,
+    AST_POSITION, /* a column by number: what the binder turns a `*` into */
+    AST_FIELD,    /* args[0].name: a column of a table, or a field of a ROW */
+    AST_STAR,     /* `*`, or args[0].* */
+    AST_CALL,
+    AST_CAST,
+    AST_SUBQUERY, /* `name` says which kind; for IN, args[0] is the value looked for */
+} ast_expr_kind;
+
+typedef struct ast_exprs {
+    const struct ast_expr **items;
+    int count;
+} ast_exprs;
+
+typedef struct ast_order {
+    const struct ast_expr *key;
+    bool descending;
+    bool nulls_first;
+} ast_order;
+
+typedef struct ast_orders {
+    ast_order *items;
+    int count;
+} ast_orders;
+
+typedef struct ast_over {
+    ast_name name; /* in a call, the window that it refers to; in WINDOW, the one defined */
+    ast_exprs partition;
+    ast_orders order;
+    bool has_frame;
+} ast_over;
+
+typedef struct ast_expr {
+    ast_expr_kind kind;
+    place at;
+    const char *name;
+    ast_exprs args;
+    int height;     /* of the tree from here */
+    int64_t weight; /* its nodes, counting a shared one each time that it is used */
+    union {
+        const expr *literal;
+        int position;
+        const struct ast_query *query;
+        struct { /* AST_CAST */
+            const type *type;
+            cast_mode cast_mode;
+        };
+    };
+    /* AST_CALL */
+    bool distinct;
+    bool ignores_nulls;
+    const struct ast_expr *filter;
+    const ast_over *over;
+} ast_expr;
+
+/* Whether it calls this function, in any letter case. */
+static inline bool ast_calls(const ast_expr *e, const char *function)
+{
+    return e->kind == AST_CALL && strcasecmp(e->name, function) == 0;
+}
+
+/* ---- FROM ---- */
+
+typedef enum ast_from_kind {
+    FROM_INVALID,
+    FROM_TABLE,
+    FROM_QUERY,
+    FROM_WINDOW,
+    FROM_UNNEST,
+    FROM_JOIN,
+} ast_from_kind;
+
+typedef struct ast_table_use {
+    ast_name name;
+    option_list options; /* from an OPTIONS hint */
+} ast_table_use;
+
+/* The arguments of TUMBLE, HOP, CUMULATE or SESSION. */
+typedef struct ast_window {
+    window_kind kind;
+    const struct ast_from *data; /* NULL in the older GROUP BY form */
+    ast_exprs partition;
+    const ast_expr *time, *size;
+    const ast_expr *slide, *offset; /* may be NULL */
+} ast_window;
+
+typedef enum join_kind { JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL } join_kind;
+
+typedef struct ast_join {
+    join_kind kind;
+    const struct ast_from *left, *right;
+    const ast_expr *condition; /* may be NULL */
+    bool is_natural;
+    ast_names using;
+} ast_join;
+
+typedef struct ast_from {
+    ast_from_kind kind;
+    place at;
+    ast_name alias;
+    ast_names column_aliases;
+    bool is_lateral;
+    union {
+        ast_table_use table;
+        const struct ast_query *query;
+        ast_window window;
+        struct { /* FROM_UNNEST */
+            const ast_expr *collection;
+            bool with_ordinality;
+        };
+        ast_join join;
+    };
+} ast_from;
+
+/* ---- Queries ---- */
+
+typedef struct ast_item {
+    const ast_expr *value;
+    const char *alias; /* may be NULL */
+} ast_item;
+
+typedef struct ast_items {
+    ast_item *items;
+    int count;
+} ast_items;
+
+/* ORDER BY and LIMIT on any other query are parsed as a SELECT * around it. */
+typedef struct ast_select {
+    bool distinct;
+    ast_items items;
+    const ast_from *from;                     /* may be NULL */
+    const ast_expr *where, *having, *qualify; /* may be NULL */
+    bool is_grouped;
+    place group_at;
+    ast_exprs group;
+    ast_over *windows;
+    int window_count;
+    place sort_at; /* of ORDER BY, LIMIT, OFFSET or FETCH; line 0 if there is none */
+    ast_orders order;
+    int64_t offset, limit; /* INT64_MAX for no limit */
+} ast_select;
+
+typedef enum set_operator { SET_UNION, SET_INTERSECT, SET_EXCEPT } set_operator;
+
+typedef struct ast_set_operation {
+    set_operator op;
+    bool keeps_duplicates;
+    const struct ast_query **inputs;
+    int input_count;
+} ast_set_operation;
+
+/* A view, or one entry of a WITH. */
+typedef struct ast_view {
+    ast_name name;
+    ast_names columns;
+    const struct ast_query *query;
+} ast_view;
+
+typedef struct ast_with {
+    ast_view *views;
+    int view_count;
+    const struct ast_query *body;
+} ast_with;
+
+typedef enum ast_query_kind { QUERY_SELECT, QUERY_VALUES, QUERY_SET, QUERY_WITH } ast_query_kind;
+
+typedef struct ast_query {
+    ast_query_kind kind;
+    place at;
+    union {
+        ast_select select;
+        ast_exprs rows; /* each is a call of ROW */
+        ast_set_operation set;
+        ast_with with;
+    };
+} ast_query;
+
+/* ---- Statements ---- */
+
+typedef struct ast_column {
+    ast_name name;
+    const ast_expr *computed; /* NULL for a physical column */
+    const type *type;         /* of a physical column; NULL if it was refused */
+    bool not_null;
+} ast_column;
+
+typedef enum like_part {
+    LIKE_CONSTRAINTS,
+    LIKE_GENERATED,
+    LIKE_OPTIONS,
+    LIKE_WATERMARKS,
+    LIKE_PART_COUNT
+} like_part;
+typedef enum like_rule { LIKE_INCLUDING, LIKE_EXCLUDING, LIKE_OVERWRITING } like_rule;
+
+typedef struct ast_table {
+    ast_column *columns;
+    int column_count;
+    ast_name event_time; /* of WATERMARK FOR */
+    const ast_expr *watermark;
+    ast_names primary_key;
+    option_list options;
+    ast_name like;
+    like_rule like_rules[LIKE_PART_COUNT];
+} ast_table;
+
+typedef enum statement_kind {
+    STATEMENT_EMPTY,
+    STATEMENT_SET,
+    STATEMENT_RESET,
+    STATEMENT_CREATE_TABLE,
+    STATEMENT_CREATE_VIEW,
+    STATEMENT_DROP_TABLE,
+    STATEMENT_DROP_VIEW,
+    STATEMENT_QUERY, /* an INSERT if it has a sink */
+} statement_kind;
+
+typedef struct ast_statement {
+    statement_kind kind;
+    place at;
+    bool is_broken; /* it has a syntax error, and holds what came before that */
+    option setting; /* the key is NULL in a RESET of everything */
+    /* CREATE and DROP */
+    ast_name name;
+    bool is_temporary;
+    bool is_conditional; /* IF [NOT] EXISTS */
+    ast_table table;
+    /* CREATE VIEW and STATEMENT_QUERY */
+    ast_names columns;
+    const ast_query *query;
+    ast_table_use sink;
+    bool overwrites;
+    bool explains;
+} ast_statement;

@@ -1,0 +1,132 @@
+/* Scalar expressions. Aggregates and ranks are bound before the expressions that hold them. */
+#include "base/suggest.h"
+#include "sql/binder.h"
+
+const expr **bind_exprs(binder *b, const scope *s, ast_exprs list)
+{
+    const expr **bound = ARENA_ARRAY(b->arena, const expr *, list.count);
+    bool is_whole = true;
+    for (int i = 0; i < list.count; i++) {
+        bound[i] = bind_expr(b, s, list.items[i]);
+        is_whole = is_whole && bound[i];
+    }
+    return is_whole ? bound : NULL;
+}
+
+static const expr *cast(binder *b, const expr *from, const type *to, cast_mode mode, place at)
+{
+    if (!from) return NULL;
+    const expr *result;
+    weir_error err;
+    if (expr_cast(&b->env, from, to, mode, &result, &err) != WEIR_OK)
+        return binder_report(b, at, &err);
+    return result;
+}
+
+const expr *bind_cast(binder *b, const expr *from, const type *to, place at)
+{
+    return from && type_equal(from->type, to) ? from : cast(b, from, to, CAST_EXPLICIT, at);
+}
+
+const expr *bind_milliseconds(binder *b, const expr *timestamp, place at)
+{
+    if (!timestamp || timestamp->type->storage == STORAGE_INT) return timestamp;
+    return bind_cast(b, timestamp, type_temporal(timestamp->type->kind, 3), at);
+}
+
+const expr *bind_condition(binder *b, const scope *s, const char *clause, const ast_expr *e)
+{
+    if (!e) return NULL;
+    scope inside = *s;
+    inside.clause = clause;
+    const expr *condition = bind_expr(b, &inside, e);
+    if (condition && condition->type->kind > TYPE_BOOLEAN)
+        return binder_refuse(b, e->at, "%s takes a BOOLEAN, not %s", clause,
+                             type_name(b->arena, condition->type));
+    return bind_cast(b, condition, type_simple(TYPE_BOOLEAN), e->at);
+}
+
+/* The expression library knows only the scalar functions, so its suggestion may be bettered. */
+static void suggest_any_function(binder *b, const char *name, weir_error *err)
+{
+    if (!str_starts_with(str_of(err->message), STR("unknown function"))) return;
+    suggestion nearest = {.wanted = name};
+    char *advice = strstr(err->message, "; did you mean '");
+    if (advice) {
+        const char *scalar = strchr(advice, '\'') + 1;
+        suggestion_offer(&nearest, arena_cstring(b->arena, (str){scalar, strcspn(scalar, "'")}));
+        *advice = '\0';
+    }
+    for (int i = 0; aggregate_name(i); i++) suggestion_offer(&nearest, aggregate_name(i));
+    suggestion_offer(&nearest, "ROW_NUMBER");
+    suggestion_append(&nearest, err);
+}
+
+static bool needs_over(const ast_expr *e)
+{
+    static const char *const NAMES[] = {"ROW_NUMBER", "RANK",  "DENSE_RANK", "PERCENT_RANK",
+                                        "CUME_DIST",  "NTILE", "LAG",        "LEAD"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (ast_calls(e, NAMES[i])) return true;
+    return false;
+}
+
+/* Why the call cannot stand here, as the end of a sentence about it; NULL if it can. */
+static const char *misplacement(binder *b, const scope *s, const ast_expr *e)
+{
+    if (e->over) return arena_printf(b->arena, "with OVER cannot be used in %s", s->clause);
+    if (is_aggregate(e))
+        return arena_printf(b->arena, "is an aggregate function, which cannot be used in %s%s",
+                            s->clause, strcmp(s->clause, "WHERE") == 0 ? "; use HAVING" : "");
+    if (needs_over(e)) return "needs an OVER clause";
+    if (group_window_part(e) >= 0)
+        return "belongs in the SELECT or HAVING of a query that groups by that window";
+    if (group_window_kind(e) != WINDOW_NONE) return "belongs in FROM, or as a key of GROUP BY";
+    if ((e->distinct || e->filter || e->ignores_nulls))
+        return "is no aggregate function, so it takes no DISTINCT, FILTER or IGNORE NULLS";
+    return NULL;
+}
+
+static const expr *bind_call(binder *b, const scope *s, const ast_expr *e)
+{
+    for (int i = 0; i < s->calls.count; i++)
+        if (s->calls.items[i].source == e)
+            return relation_reference(b, s->row, s->calls.items[i].column);
+    const char *problem = misplacement(b, s, e);
+    if (problem) return binder_refuse(b, e->at, "%s %s", e->name, problem);
+
+    bool has_star = e->args.count == 1 && e->args.items[0]->kind == AST_STAR;
+    const expr **args = bind_exprs(b, s, has_star ? (ast_exprs){0} : e->args);
+    if (!args) return NULL;
+    const expr *result;
+    weir_error err;
+    if (expr_call(&b->env, e->name, args, e->args.count - has_star, &result, &err) != WEIR_OK) {
+        suggest_any_function(b, e->name, &err);
+        return binder_report(b, e->at, &err);
+    }
+    if (has_star) return bind_expr(b, s, e->args.items[0]);
+    return binder_count_type(b, e->at, result->type) ? result : NULL;
+}
+
+const expr *bind_expr(binder *b, const scope *s, const ast_expr *e)
+{
+    if (!binder_count_terms(b, 1)) return NULL;
+    if (e->kind == AST_LITERAL) return e->literal;
+    for (int i = 0; i < s->keys.count; i++)
+        if (same_form(s->names, s->keys.items[i].source, e))
+            return relation_reference(b, s->row, s->keys.items[i].column);
+
+    switch (e->kind) {
+    case AST_NAME:
+    case AST_POSITION:
+    case AST_FIELD: return bind_name(b, s, e);
+    case AST_CALL: return bind_call(b, s, e);
+    case AST_CAST: return cast(b, bind_expr(b, s, e->args.items[0]), e->type, e->cast_mode, e->at);
+    case AST_STAR:
+        return binder_refuse(b, e->at, "'*' stands only in a SELECT list and in COUNT(*)");
+    case AST_SUBQUERY:
+        return binder_refuse(b, e->at, "%s is not supported; a subquery can stand only in FROM",
+                             e->name);
+    default: return NULL;
+    }
+}

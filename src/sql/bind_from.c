@@ -1,0 +1,151 @@
+/* The FROM clause. */
+#include "base/suggest.h"
+#include "sql/binder.h"
+
+/* Applies the item's alias to its own columns, which are those from `first` on. */
+static relation *apply_alias(binder *b, relation *r, int first, const ast_from *from)
+{
+    if (!r || !relation_rename(b, r, first, from->column_aliases)) return NULL;
+    const char *table = from->alias.text;
+    if (!table && from->kind == FROM_TABLE) table = from->table.name.text;
+    for (int i = first; table && i < r->count; i++) r->columns[i].table = table;
+    return r;
+}
+
+/* ---- Tables and views ---- */
+
+static relation *use_view(binder *b, const ast_table_use *use, const ast_view *view,
+                          const local_view *outer)
+{
+    if (use->options.count)
+        binder_refuse(b, use->options.items[0].key_at, "OPTIONS is for tables, and '%s' is a view",
+                      use->name.text);
+    return bind_view(b, view, outer);
+}
+
+static relation *bind_named(binder *b, const ast_table_use *use)
+{
+    for (const local_view *local = b->local_views; local; local = local->outer)
+        if (strcmp(local->view->name.text, use->name.text) == 0)
+            return use_view(b, use, local->view, local->outer);
+
+    const catalog_entry *entry = catalog_find(b->catalog, use->name.text);
+    if (entry && entry->is_broken) return NULL;
+    if (entry)
+        return entry->table ? bind_scan(b, entry, use) : use_view(b, use, &entry->view, NULL);
+
+    suggestion nearest = {.wanted = use->name.text};
+    for (const local_view *local = b->local_views; local; local = local->outer)
+        suggestion_offer(&nearest, local->view->name.text);
+    catalog_refuse_unknown(b->catalog, use->name, nearest.best, b->found);
+    b->gave_up |= b->found->count >= SQL_MAX_PROBLEMS;
+    return NULL;
+}
+
+/* ---- UNNEST ---- */
+
+static relation *bind_unnest(binder *b, relation *input, const ast_from *from, bool keeps_empty)
+{
+    scope s = scope_of(input, "UNNEST");
+    const expr *collection = bind_expr(b, &s, from->collection);
+    if (!collection) return NULL;
+    const type *t = collection->type;
+    if (t->storage != STORAGE_NESTED || t->kind == TYPE_ROW)
+        return binder_refuse(b, from->collection->at,
+                             "UNNEST takes an ARRAY, MAP or MULTISET, not %s",
+                             type_name(b->arena, t));
+
+    field *added = NULL;
+    int count = 0;
+    const type *element = t->fields[0].type;
+    if (t->kind == TYPE_MAP) {
+        ARENA_PUSH(b->arena, added, count, (field){"KEY", element});
+        ARENA_PUSH(b->arena, added, count, (field){"VALUE", t->fields[1].type});
+    } else if (element->kind == TYPE_ROW) {
+        for (int i = 0; i < element->field_count; i++)
+            ARENA_PUSH(b->arena, added, count, element->fields[i]);
+    } else {
+        const char *name = from->alias.text ? from->alias.text : "EXPR$0";
+        ARENA_PUSH(b->arena, added, count, (field){name, element});
+    }
+    if (from->with_ordinality)
+        ARENA_PUSH(b->arena, added, count, (field){"ORDINALITY", type_simple(TYPE_INT)});
+
+    relation *r = relation_extend(b, NODE_UNNEST, input, added, count, from->at);
+    r->node->unnest = (unnest_node){collection, keeps_empty, from->with_ordinality};
+    return apply_alias(b, r, input->count, from);
+}
+
+static bool is_always_true(const expr *e)
+{
+    return e->kind == EXPR_LITERAL && !e->literal.is_null && e->literal.as_bool;
+}
+
+static relation *join_unnest(binder *b, relation *left, const ast_join *join, place at)
+{
+    if (join->kind > JOIN_LEFT || join->is_natural || join->using.count)
+        return binder_refuse(b, at, "UNNEST goes with CROSS JOIN, or with LEFT JOIN ... ON TRUE");
+    relation *r = bind_unnest(b, left, join->right, join->kind == JOIN_LEFT);
+    if (!r) return NULL;
+    scope s = scope_of(r, "ON");
+    const expr *condition = bind_condition(b, &s, "ON", join->condition);
+    if (!condition || is_always_true(condition)) return r;
+    if (join->kind == JOIN_LEFT)
+        binder_refuse(b, join->condition->at,
+                      "LEFT JOIN UNNEST takes only ON TRUE; put the condition in WHERE");
+    return relation_filter(b, r, condition, join->condition->at);
+}
+
+/* ---- Joins ---- */
+
+/* Gives the columns that the join would, so that the rest of the query is still checked. */
+static relation *refuse_join(binder *b, relation *left, const ast_join *join, place at)
+{
+    binder_refuse(b, at,
+                  "joins are not supported, except with UNNEST; for equal keys, use UNION ALL "
+                  "and GROUP BY");
+    /* A subquery here may be LATERAL, and refer to the left side. */
+    if (join->right->kind == FROM_QUERY && join->right->is_lateral) return NULL;
+    relation *right = bind_from(b, join->right);
+    if (!left || !right || join->is_natural || join->using.count) return NULL;
+    relation *r = relation_extend(b, NODE_VALUES, left, right->node->row->fields, right->count, at);
+    for (int i = 0; i < right->count; i++) r->columns[left->count + i] = right->columns[i];
+    scope s = scope_of(r, "ON");
+    bind_condition(b, &s, "ON", join->condition);
+    return r;
+}
+
+static relation *bind_join(binder *b, const ast_join *join, place at)
+{
+    relation *left = bind_from(b, join->left);
+    if (join->right->kind == FROM_INVALID) return NULL;
+    if (join->right->kind != FROM_UNNEST) return refuse_join(b, left, join, at);
+    return left ? join_unnest(b, left, join, at) : NULL;
+}
+
+static relation *bind_compound(binder *b, const ast_from *from)
+{
+    if (!binder_descend(b)) return NULL;
+    relation *r;
+    if (from->kind == FROM_JOIN) {
+        r = bind_join(b, &from->join, from->at);
+    } else {
+        r = bind_from(b, from->window.data);
+        if (r) r = bind_window(b, r, &from->window, from->at);
+    }
+    b->depth--;
+    return r;
+}
+
+relation *bind_from(binder *b, const ast_from *from)
+{
+    switch (from->kind) {
+    case FROM_TABLE: return apply_alias(b, bind_named(b, &from->table), 0, from);
+    case FROM_QUERY: return apply_alias(b, bind_query(b, from->query), 0, from);
+    case FROM_WINDOW:
+    case FROM_JOIN: return apply_alias(b, bind_compound(b, from), 0, from);
+    case FROM_UNNEST: return bind_unnest(b, relation_single_row(b, from->at), from, false);
+    case FROM_INVALID: break;
+    }
+    return NULL;
+}

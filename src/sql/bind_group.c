@@ -1,0 +1,173 @@
+/* GROUP BY, aggregate calls and DISTINCT. */
+#include "sql/binder.h"
+
+/* An aggregate node in the making. */
+typedef struct grouping {
+    relation *input;
+    aggregate_node node;
+    const ast_expr *window_key; /* the call of TUMBLE, HOP or SESSION in GROUP BY, or NULL */
+    int first_window_key;       /* where its columns are among the keys */
+} grouping;
+
+bool is_aggregate(const ast_expr *e)
+{
+    return e->kind == AST_CALL && !e->over && aggregate_exists(e->name);
+}
+
+/* ---- Keys ---- */
+
+static int add_key(binder *b, grouping *g, const expr *key)
+{
+    for (int i = 0; i < g->node.key_count; i++)
+        if (expr_equal(g->node.keys[i], key)) return i;
+    ARENA_PUSH(b->arena, g->node.keys, g->node.key_count, key);
+    return g->node.key_count - 1;
+}
+
+static bool add_window_keys(binder *b, grouping *g)
+{
+    ast_window window;
+    if (!read_group_window(b, g->window_key, &window)) return false;
+    int first = g->input->count;
+    g->input = bind_window(b, g->input, &window, g->window_key->at);
+    if (g->input->columns[first].failed) return false;
+    if (window.kind == WINDOW_SESSION) {
+        window_node *sessions = &g->input->node->window;
+        sessions->partition_count = g->node.key_count;
+        sessions->partition =
+            arena_copy(b->arena, g->node.keys, sizeof(expr *) * (size_t)g->node.key_count);
+    }
+    g->first_window_key = g->node.key_count;
+    for (int i = 0; i < WINDOW_COLUMN_COUNT; i++)
+        add_key(b, g, relation_reference(b, g->input, first + i));
+    return true;
+}
+
+static bool bind_keys(binder *b, grouping *g, const scope *rows, ast_exprs keys, known_exprs *known)
+{
+    bool is_whole = true;
+    for (int i = 0; i < keys.count; i++) {
+        const ast_expr *given = keys.items[i];
+        if (group_window_kind(given) != WINDOW_NONE) {
+            if (g->window_key) binder_refuse(b, given->at, "GROUP BY takes only one window");
+            is_whole = is_whole && !g->window_key;
+            g->window_key = given;
+            continue;
+        }
+        const expr *key = bind_expr(b, rows, given);
+        is_whole = is_whole && key;
+        if (!key) continue;
+        known_expr entry = {given, add_key(b, g, key)};
+        ARENA_PUSH(b->arena, known->items, known->count, entry);
+    }
+    return (!g->window_key || add_window_keys(b, g)) && is_whole;
+}
+
+/* ---- Calls ---- */
+
+static bool bind_call(binder *b, const scope *rows, const ast_expr *e, aggregate_call *call)
+{
+    scope inside = *rows;
+    inside.clause = "another aggregate";
+    bool counts_rows =
+        ast_calls(e, "COUNT") && e->args.count == 1 && e->args.items[0]->kind == AST_STAR;
+    ast_exprs given = counts_rows ? (ast_exprs){0} : e->args;
+    const expr **args = bind_exprs(b, &inside, given);
+    const expr *filter = bind_condition(b, rows, "FILTER", e->filter);
+    if (!args) return false;
+    weir_error err;
+    if (aggregate_call_init(&b->env, e->name, args, given.count, e->distinct, call, &err) !=
+        WEIR_OK) {
+        binder_report(b, e->at, &err);
+        return false;
+    }
+    call->filter = filter;
+    if (e->ignores_nulls) call->keeps_nulls = false;
+    if (rows->row->node->updating && !aggregate_call_retracts(call))
+        binder_refuse(b, e->at,
+                      "%s cannot read rows that are updated later, as those of a GROUP BY are in "
+                      "streaming mode; group by a window there, %s",
+                      e->name, binder_batch_advice(b));
+    return true;
+}
+
+/* The column that holds the call's result, or NO_COLUMN. */
+static int add_call(binder *b, grouping *g, const scope *rows, const ast_expr *e)
+{
+    if (!is_aggregate(e)) {
+        bool matches = group_window_matches(b, rows, g->window_key, e);
+        return matches ? g->first_window_key + group_window_part(e) : NO_COLUMN;
+    }
+    aggregate_call call = {0};
+    if (!bind_call(b, rows, e, &call)) return NO_COLUMN;
+    int index = 0;
+    while (index < g->node.call_count && !aggregate_call_equal(&g->node.calls[index], &call))
+        index++;
+    if (index == g->node.call_count) ARENA_PUSH(b->arena, g->node.calls, g->node.call_count, call);
+    return g->node.key_count + index;
+}
+
+/* ---- The node ---- */
+
+static relation *finish(binder *b, grouping *g, place at)
+{
+    const relation *input = g->input;
+    aggregate_node *node = &g->node;
+    int count = node->key_count + node->call_count;
+    field *fields = ARENA_ARRAY(b->arena, field, count);
+    for (int i = 0; i < node->key_count; i++) {
+        const expr *key = node->keys[i];
+        fields[i] = key->kind == EXPR_COLUMN ? input->node->row->fields[key->column]
+                                             : (field){NULL, key->type};
+    }
+    for (int i = 0; i < node->call_count; i++)
+        fields[node->key_count + i] = (field){NULL, node->calls[i].type};
+    relation *r = relation_new(b, NODE_AGGREGATE, input, fields, count, at);
+    for (int i = 0; i < node->key_count; i++)
+        r->columns[i] =
+            relation_derive_column(input, (output_column){node->keys[i], fields[i].name, at});
+
+    /* The older form's own window wins over one that the other keys hold. */
+    int skipped = g->first_window_key;
+    const window_spec *origin;
+    node->window = relation_attached_window(input, skipped ? node->keys + skipped : node->keys,
+                                            node->key_count - skipped, &origin);
+    relation_keep_only_window(r, origin);
+    r->node->aggregate = *node;
+    if (origin && input->node->updating)
+        binder_refuse(b, at, "a window cannot group rows that are updated later");
+    r->node->updating |= b->streaming && !origin && node->call_count > 0;
+    return r;
+}
+
+bool bind_grouping(binder *b, scope *s, ast_exprs keys, ast_exprs calls, place at)
+{
+    grouping g = {.input = s->row};
+    scope rows = *s;
+    rows.clause = "GROUP BY";
+    bool is_whole = bind_keys(b, &g, &rows, keys, &s->keys);
+    for (int i = 0; i < calls.count; i++) {
+        if (!is_whole && !is_aggregate(calls.items[i])) continue;
+        known_expr entry = {calls.items[i], add_call(b, &g, &rows, calls.items[i])};
+        ARENA_PUSH(b->arena, s->calls.items, s->calls.count, entry);
+    }
+    if (!is_whole) return false;
+    /* One group with nothing to compute still has to be a row. */
+    if (!g.node.key_count && !g.node.call_count)
+        add_call(b, &g, &rows, &(ast_expr){.kind = AST_CALL, .at = at, .name = "COUNT"});
+    s->row = finish(b, &g, at);
+    s->is_grouped = true;
+    return true;
+}
+
+relation *bind_distinct(binder *b, relation *input, place at)
+{
+    grouping g = {.input = input};
+    for (int i = 0; i < input->count; i++) {
+        const expr *key = expr_column(b->arena, i, relation_type(input, i));
+        ARENA_PUSH(b->arena, g.node.keys, g.node.key_count, key);
+    }
+    relation *r = finish(b, &g, at);
+    for (int i = 0; i < input->count; i++) r->columns[i].at = input->columns[i].at;
+    return r;
+}

@@ -1,0 +1,180 @@
+/* Queries other than SELECT: VALUES, UNION, WITH and views. */
+#include "sql/binder.h"
+
+/* Widens `*common`, which starts as NULL, to hold `t` too. */
+static bool widen(binder *b, const type **common, const type *t, place at, const char *where)
+{
+    const type *wider = *common ? type_common(b->arena, *common, t) : t;
+    if (!wider) {
+        binder_refuse(b, at, "this is %s, but earlier in the %s this column is %s",
+                      type_name(b->arena, t), where, type_name(b->arena, *common));
+        return false;
+    }
+    *common = wider;
+    return binder_count_type(b, at, wider);
+}
+
+/* ---- VALUES ---- */
+
+/* Gives the cells of one column their common type, which it returns; NULL if any has failed. */
+static const type *unify_cells(binder *b, ast_exprs rows, const expr **cells, int column)
+{
+    int width = rows.items[0]->args.count;
+    const type *common = NULL;
+    for (int row = 0; row < rows.count; row++) {
+        const expr *cell = cells[row * width + column];
+        place at = rows.items[row]->args.items[column]->at;
+        if (!cell || !widen(b, &common, cell->type, at, "VALUES")) return NULL;
+    }
+    for (int row = 0; row < rows.count; row++) {
+        const expr **cell = &cells[row * width + column];
+        *cell = bind_cast(b, *cell, common, rows.items[row]->args.items[column]->at);
+        if (!*cell) return NULL;
+    }
+    return common;
+}
+
+static relation *bind_values(binder *b, ast_exprs rows, place at)
+{
+    int width = rows.items[0]->args.count;
+    if (!width) return binder_refuse(b, rows.items[0]->at, "a row needs at least one value");
+    for (int row = 1; row < rows.count; row++)
+        if (rows.items[row]->args.count != width)
+            return binder_refuse(b, rows.items[row]->at,
+                                 "the length of this row is %d, but that of the first is %d",
+                                 rows.items[row]->args.count, width);
+
+    scope s = scope_of(relation_single_row(b, at), "VALUES");
+    const expr **cells = ARENA_ARRAY(b->arena, const expr *, rows.count *width);
+    for (int i = 0; i < rows.count * width; i++)
+        cells[i] = bind_expr(b, &s, rows.items[i / width]->args.items[i % width]);
+    field *fields = ARENA_ARRAY(b->arena, field, width);
+    bool is_whole = true;
+    for (int i = 0; i < width; i++) {
+        fields[i] = (field){arena_printf(b->arena, "EXPR$%d", i), unify_cells(b, rows, cells, i)};
+        is_whole = is_whole && fields[i].type;
+    }
+    if (!is_whole) return NULL;
+    relation *r = relation_new(b, NODE_VALUES, NULL, fields, width, at);
+    r->node->values = (values_node){cells, rows.count};
+    for (int i = 0; i < width; i++) r->columns[i].at = rows.items[0]->args.items[i]->at;
+    return r;
+}
+
+/* ---- UNION ---- */
+
+static bool same_window_part(const relation_column *x, const relation_column *y)
+{
+    const window_spec *v = x->window, *w = y->window;
+    return v && w && x->window_part == y->window_part && v->kind == w->kind &&
+           v->is_processing_time == w->is_processing_time && v->zone == w->zone &&
+           v->size_ms == w->size_ms && v->slide_ms == w->slide_ms && v->offset_ms == w->offset_ms;
+}
+
+/* A column of the union has the traits that it has in every input. Returns its type. */
+static const type *unify_column(binder *b, relation *const *inputs, int input_count, int column,
+                                relation_column *traits)
+{
+    *traits = inputs[0]->columns[column];
+    const type *common = NULL;
+    for (int i = 0; i < input_count; i++) {
+        const relation_column *c = &inputs[i]->columns[column];
+        const type *t = relation_type(inputs[i], column);
+        if (c->time != traits->time || (common && common->kind != t->kind))
+            traits->time = TIME_PLAIN;
+        if (!same_window_part(traits, c)) traits->window = NULL;
+        traits->failed = traits->failed || c->failed || !widen(b, &common, t, c->at, "UNION");
+    }
+    return traits->failed ? type_simple(TYPE_NULL) : common;
+}
+
+static relation *cast_columns(binder *b, relation *input, const relation *like)
+{
+    if (type_equal(input->node->row, like->node->row)) return input;
+    output_column *outputs = relation_outputs(b, input, input->count, 0);
+    for (int i = 0; i < input->count; i++) {
+        if (like->columns[i].failed) continue;
+        outputs[i].value = bind_cast(b, outputs[i].value, relation_type(like, i), outputs[i].at);
+    }
+    return relation_project(b, input, outputs, input->count);
+}
+
+static relation *make_union(binder *b, relation *const *inputs, int input_count, place at)
+{
+    int width = inputs[0]->count;
+    field *fields = ARENA_ARRAY(b->arena, field, width);
+    relation_column *traits = ARENA_ARRAY(b->arena, relation_column, width);
+    for (int i = 0; i < width; i++) {
+        const type *common = unify_column(b, inputs, input_count, i, &traits[i]);
+        fields[i] = (field){traits[i].name, common};
+    }
+    relation *r = relation_new(b, NODE_UNION, NULL, fields, width, at);
+    r->columns = traits;
+    for (int i = 0; i < input_count; i++) {
+        const relation *input = cast_columns(b, inputs[i], r);
+        ARENA_PUSH(b->arena, r->node->inputs, r->node->input_count, input->node);
+        r->node->updating |= input->node->updating;
+        r->height = MAX(r->height, input->height + 1);
+    }
+    return r;
+}
+
+static relation *bind_set_operation(binder *b, const ast_set_operation *set, place at)
+{
+    if (set->op != SET_UNION)
+        binder_refuse(
+            b, at,
+            "%s is not supported; tag each side, then use UNION ALL with GROUP BY and HAVING",
+            set->op == SET_INTERSECT ? "INTERSECT" : "EXCEPT");
+    relation **inputs = ARENA_ARRAY(b->arena, relation *, set->input_count);
+    bool is_whole = true;
+    for (int i = 0; i < set->input_count; i++) {
+        inputs[i] = bind_query(b, set->inputs[i]);
+        if (inputs[0] && inputs[i] && inputs[i]->count != inputs[0]->count)
+            inputs[i] = binder_refuse(b, set->inputs[i]->at,
+                                      "the number of columns is %d here, but %d in the first query",
+                                      inputs[i]->count, inputs[0]->count);
+        is_whole = is_whole && inputs[i];
+    }
+    if (!is_whole || set->op != SET_UNION) return NULL;
+    relation *all = make_union(b, inputs, set->input_count, at);
+    return set->keeps_duplicates ? all : bind_distinct(b, all, at);
+}
+
+/* ---- Named queries ---- */
+
+relation *bind_view(binder *b, const ast_view *view, const local_view *outer)
+{
+    const local_view *in_sight = b->local_views;
+    b->local_views = outer;
+    relation *r = bind_query(b, view->query);
+    b->local_views = in_sight;
+    return r && relation_rename(b, r, 0, view->columns) ? r : NULL;
+}
+
+static relation *bind_with(binder *b, const ast_with *with)
+{
+    const local_view *outer = b->local_views;
+    local_view *added = ARENA_ARRAY(b->arena, local_view, with->view_count);
+    for (int i = 0; i < with->view_count; i++) {
+        added[i] = (local_view){&with->views[i], b->local_views};
+        b->local_views = &added[i];
+    }
+    relation *r = binder_count_terms(b, with->view_count) ? bind_query(b, with->body) : NULL;
+    b->local_views = outer;
+    return r;
+}
+
+relation *bind_query(binder *b, const ast_query *query)
+{
+    if (!binder_descend(b)) return NULL;
+    relation *r = NULL;
+    switch (query->kind) {
+    case QUERY_SELECT: r = bind_select(b, &query->select, query->at); break;
+    case QUERY_VALUES: r = bind_values(b, query->rows, query->at); break;
+    case QUERY_SET: r = bind_set_operation(b, &query->set, query->at); break;
+    case QUERY_WITH: r = bind_with(b, &query->with); break;
+    }
+    b->depth--;
+    return b->gave_up ? NULL : r;
+}

@@ -1,0 +1,168 @@
+/* Where a statement's rows go: into a table, or to the user. */
+#include "base/suggest.h"
+#include "connectors/connector.h"
+#include "sql/binder.h"
+
+static plan_node *make_sink(binder *b, const relation *input, const table_def *def,
+                            const table_sink *planned, place at)
+{
+    plan_node *node = plan_node_new(b->arena, NODE_SINK, input->node, def->row, at);
+    node->sink = (sink_node){def, planned};
+    return node;
+}
+
+static int find_field(const field *fields, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(fields[i].name, name) == 0) return i;
+    return NO_COLUMN;
+}
+
+/* ---- A bare SELECT ---- */
+
+static plan_node *bind_result(binder *b, const relation *query, place at)
+{
+    /* The names become JSON keys, so a second `a` is `a0`, as in Flink. */
+    field *fields = ARENA_ARRAY(b->arena, field, query->count);
+    for (int i = 0; i < query->count; i++) {
+        const char *wanted = query->columns[i].name, *name = wanted;
+        int namesakes = 0;
+        for (int j = 0; j < i; j++) namesakes += strcmp(query->columns[j].name, wanted) == 0;
+        for (int suffix = MAX(namesakes - 1, 0); find_field(fields, i, name) != NO_COLUMN; suffix++)
+            name = arena_printf(b->arena, "%s%d", wanted, suffix);
+        fields[i] = (field){name, relation_type(query, i)};
+    }
+    table_def *def = ARENA_NEW(b->arena, table_def, 1);
+    *def = (table_def){"result", at, type_row(b->arena, fields, query->count),
+                       .local_zone = b->env.local_zone};
+    return make_sink(b, query, def, connector_plan_result(b->arena, def, query->node->updating),
+                     at);
+}
+
+/* ---- INSERT ---- */
+
+static void refuse_listed_column(binder *b, const ast_table *table, const table_def *def,
+                                 ast_name name)
+{
+    if (table_find_column(table, name.text) >= 0) {
+        binder_refuse(b, name.at, "'%s' is computed, so it cannot be written", name.text);
+        return;
+    }
+    suggestion nearest = {.wanted = name.text};
+    for (int i = 0; i < def->row->field_count; i++)
+        suggestion_offer(&nearest, def->row->fields[i].name);
+    weir_error err;
+    error_set(&err, WEIR_INVALID, name.at, "unknown column '%s' in '%s'", name.text, def->name);
+    suggestion_append(&nearest, &err);
+    binder_report(b, name.at, &err);
+}
+
+/* For each physical column, the query's column that feeds it, or NO_COLUMN. NULL if refused. */
+static int *match_columns(binder *b, const ast_table *table, const table_def *def, ast_names listed)
+{
+    int width = def->row->field_count;
+    int *feeds = ARENA_ARRAY(b->arena, int, width);
+    for (int i = 0; i < width; i++) feeds[i] = listed.count ? NO_COLUMN : i;
+    bool is_whole = true;
+    for (int i = 0; i < listed.count; i++) {
+        ast_name name = listed.items[i];
+        int target = find_field(def->row->fields, width, name.text);
+        is_whole = is_whole && target != NO_COLUMN && feeds[target] == NO_COLUMN;
+        if (target == NO_COLUMN)
+            refuse_listed_column(b, table, def, name);
+        else if (feeds[target] != NO_COLUMN)
+            binder_refuse(b, name.at, "'%s' is listed twice", name.text);
+        else
+            feeds[target] = i;
+    }
+    return is_whole ? feeds : NULL;
+}
+
+static bool is_required(const ast_table *table, const ast_column *target)
+{
+    for (int i = 0; i < table->primary_key.count; i++)
+        if (strcmp(table->primary_key.items[i].text, target->name.text) == 0) return true;
+    return target->not_null;
+}
+
+static const expr *assign(binder *b, const ast_table *table, const ast_column *target,
+                          const expr *given, place at)
+{
+    if (!given || !target->type) return NULL;
+    const char *name = target->name.text;
+    bool needs_value = is_required(table, target);
+    if (needs_value && given->type->kind == TYPE_NULL)
+        return binder_refuse(b, at, "the column '%s' is NOT NULL, so it needs a value", name);
+    weir_error err;
+    const expr *args[2];
+    if (expr_cast(&b->env, given, target->type, CAST_ASSIGN, &args[0], &err) != WEIR_OK)
+        return binder_refuse(b, at, "for the column '%s': %s", name, err.message);
+    if (!needs_value) return args[0];
+    args[1] = expr_literal(b->arena, type_simple(TYPE_STRING), (value){.as_text = str_of(name)});
+    const expr *checked;
+    if (expr_call(&b->env, "$NOT_NULL", args, 2, &checked, &err) != WEIR_OK)
+        return binder_report(b, at, &err);
+    return checked;
+}
+
+static relation *assign_columns(binder *b, const ast_table *table, const relation *query,
+                                const int *feeds, place at)
+{
+    const expr *nothing = expr_literal(b->arena, type_simple(TYPE_NULL), NULL_VALUE);
+    output_column *outputs = NULL;
+    int count = 0;
+    for (int i = 0; i < table->column_count; i++) {
+        const ast_column *target = &table->columns[i];
+        if (target->computed) continue;
+        int feed = feeds[count];
+        place value_at = feed == NO_COLUMN ? at : query->columns[feed].at;
+        const expr *given = feed == NO_COLUMN ? nothing : relation_reference(b, query, feed);
+        output_column output = {assign(b, table, target, given, value_at), target->name.text,
+                                value_at};
+        ARENA_PUSH(b->arena, outputs, count, output);
+    }
+    return relation_project(b, query, outputs, count);
+}
+
+/* NULL unless it is a sound table. */
+static const catalog_entry *find_target(binder *b, ast_name name)
+{
+    const catalog_entry *entry = catalog_find(b->catalog, name.text);
+    if (!entry) catalog_refuse_unknown(b->catalog, name, NULL, b->found);
+    if (!entry || entry->is_broken) return NULL;
+    return entry->table
+               ? entry
+               : binder_refuse(b, name.at, "'%s' is a view, so it cannot be written", name.text);
+}
+
+static plan_node *bind_insert(binder *b, const ast_statement *s)
+{
+    place at = s->sink.name.at;
+    const catalog_entry *entry = find_target(b, s->sink.name);
+    const table_def *def = entry ? bind_table_def(b, entry, s->sink.options) : NULL;
+    const table_sink *planned =
+        def ? connector_plan_sink(b->arena, def, s->overwrites, b->found) : NULL;
+    const int *feeds = def ? match_columns(b, entry->table, def, s->columns) : NULL;
+    const relation *query = bind_query(b, s->query);
+    if (!query || !feeds) return NULL;
+
+    if (planned && !planned->takes_updates && query->node->updating)
+        binder_refuse(
+            b, at,
+            "this query updates rows that it has already given, but '%s' (%s) can only append; "
+            "write to a 'print' table, or group by a window, %s",
+            def->name, planned->description, binder_batch_advice(b));
+    int wanted = s->columns.count ? s->columns.count : def->row->field_count;
+    if (query->count != wanted)
+        return binder_refuse(b, at, "the number of columns is %d in the query, but %d in %s'%s'",
+                             query->count, wanted, s->columns.count ? "the list for " : "",
+                             def->name);
+    return make_sink(b, assign_columns(b, entry->table, query, feeds, at), def, planned, at);
+}
+
+plan_node *bind_sink(binder *b, const ast_statement *s)
+{
+    if (s->sink.name.text) return bind_insert(b, s);
+    const relation *query = bind_query(b, s->query);
+    return query ? bind_result(b, query, s->at) : NULL;
+}

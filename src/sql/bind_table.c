@@ -1,0 +1,137 @@
+/* Reading a table: its source, its computed columns and its watermark. */
+#include "connectors/connector.h"
+#include "sql/binder.h"
+
+const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints)
+{
+    const ast_table *table = entry->table;
+    field *fields = NULL;
+    int count = 0;
+    for (int i = 0; i < table->column_count; i++) {
+        const ast_column *c = &table->columns[i];
+        if (c->computed) continue;
+        ARENA_PUSH(b->arena, fields, count,
+                   (field){c->name.text, c->type ? c->type : type_simple(TYPE_STRING)});
+    }
+    binder_count_terms(b, table->options.count);
+    table_def def = {entry->view.name.text, entry->view.name.at, type_row(b->arena, fields, count),
+                     options_merge(b->arena, table->options, hints), b->env.local_zone};
+    return arena_copy(b->arena, &def, sizeof def);
+}
+
+/* What computed columns can refer to. Its node is not part of any plan. */
+static relation *physical_columns(binder *b, const ast_table *table, const table_def *def)
+{
+    relation *r =
+        relation_new(b, NODE_SCAN, NULL, def->row->fields, def->row->field_count, def->at);
+    relation_column *next = r->columns;
+    for (int i = 0; i < table->column_count; i++)
+        if (!table->columns[i].computed) next++->failed = !table->columns[i].type;
+    return r;
+}
+
+static relation *bind_columns(binder *b, const ast_table *table, const table_def *def, place at)
+{
+    relation *physical = physical_columns(b, table, def);
+    scope s = scope_of(physical, "a computed column");
+    output_column *outputs = ARENA_ARRAY(b->arena, output_column, table->column_count);
+    for (int i = 0, stored = 0; i < table->column_count; i++) {
+        const ast_column *c = &table->columns[i];
+        const expr *e =
+            c->computed ? bind_expr(b, &s, c->computed) : relation_reference(b, physical, stored++);
+        outputs[i] = (output_column){e, c->name.text, at};
+    }
+    /* A scan is a projection of the physical columns, with no input. */
+    relation *r = relation_project(b, physical, outputs, table->column_count);
+    const expr **columns = r->node->projection;
+    r->node = plan_node_new(b->arena, NODE_SCAN, NULL, r->node->row, at);
+    r->node->scan = (scan_node){.table = def, .columns = columns};
+    return r;
+}
+
+/* An expression over the table's columns, as milliseconds from its physical columns. */
+static const expr *bind_time(binder *b, relation *scan, const ast_expr *e, const char *what)
+{
+    scope s = scope_of(scan, "a WATERMARK");
+    const expr *time = bind_expr(b, &s, e);
+    if (!time) return NULL;
+    if (!type_is_timestamp(time->type))
+        return binder_refuse(b, e->at, "%s must be a TIMESTAMP or TIMESTAMP_LTZ, not %s%s", what,
+                             type_name(b->arena, time->type),
+                             type_is_integer(time->type) ? "; compute one with TO_TIMESTAMP_LTZ"
+                                                         : "");
+    return bind_milliseconds(b, expr_substitute(b->arena, time, scan->node->scan.columns), e->at);
+}
+
+static void bind_watermark(binder *b, relation *scan, const ast_table *table)
+{
+    ast_expr name = {.kind = AST_NAME, .at = table->event_time.at, .name = table->event_time.text};
+    int index = find_column(scan, &name);
+    const expr *event_time = bind_time(b, scan, &name, "the column of a WATERMARK");
+    if (index == NO_COLUMN) {
+        /* Any timestamp may be the one that was meant, so none is faulted for lack of a watermark.
+         */
+        for (int i = 0; i < scan->count; i++) scan->columns[i].time = TIME_EVENT;
+        return;
+    }
+    relation_column *c = &scan->columns[index];
+    if (c->time == TIME_PROCESSING)
+        binder_refuse(b, name.at, "'%s' is processing time, which takes no WATERMARK", name.name);
+    c->time = TIME_EVENT;
+    c->failed = !event_time;
+    const expr *watermark = bind_time(b, scan, table->watermark, "a WATERMARK");
+    if (!b->streaming) return;
+    scan->node->scan.event_time = event_time;
+    scan->node->scan.watermark = watermark;
+}
+
+static void note_source(binder *b, const table_source *planned, ast_name use)
+{
+    if (!planned->bounded && !b->unbounded_table) b->unbounded_table = use.text;
+    if (!planned->bounded && b->settings->runtime_mode == MODE_BATCH)
+        binder_refuse(b, use.at,
+                      "'%s' is unbounded, so it cannot be read in batch mode; set "
+                      "'execution.runtime-mode' to 'streaming'",
+                      use.text);
+    if (!planned->single_use) return;
+    for (int i = 0; i < b->single_use_count; i++) {
+        if (strcmp(b->single_use_sources[i]->description, planned->description) != 0) continue;
+        binder_refuse(b, use.at,
+                      "this statement reads '%s' (%s) twice, but it can be read only once",
+                      use.text, planned->description);
+        return;
+    }
+    ARENA_PUSH(b->arena, b->single_use_sources, b->single_use_count, planned);
+}
+
+relation *bind_scan(binder *b, const catalog_entry *entry, const ast_table_use *use)
+{
+    const table_def *def = bind_table_def(b, entry, use->options);
+    if (!def->row->field_count)
+        return binder_refuse(b, use->name.at, "'%s' has no stored column to read", def->name);
+    relation *r = bind_columns(b, entry->table, def, use->name.at);
+    if (entry->table->watermark) bind_watermark(b, r, entry->table);
+    if (b->only_checks) return r;
+    r->node->scan.source = connector_plan_source(b->arena, def, b->found);
+    if (r->node->scan.source) note_source(b, r->node->scan.source, use->name);
+    return r;
+}
+
+void check_table(binder *b, const catalog_entry *entry)
+{
+    const ast_table *table = entry->table;
+    const table_def *def = bind_table_def(b, entry, (option_list){0});
+    relation *r = bind_columns(b, table, def, def->at);
+    if (table->watermark) bind_watermark(b, r, table);
+
+    scope s = scope_of(r, "a PRIMARY KEY");
+    for (int i = 0; i < table->primary_key.count; i++) {
+        ast_name key = table->primary_key.items[i];
+        int index = table_find_column(table, key.text);
+        if (index < 0)
+            bind_name(b, &s, &(ast_expr){.kind = AST_NAME, .at = key.at, .name = key.text});
+        if (index >= 0 && table->columns[index].computed)
+            binder_refuse(b, key.at, "'%s' is computed, so it cannot be in the PRIMARY KEY",
+                          key.text);
+    }
+}

@@ -1,0 +1,207 @@
+/* The binder looks up the names in a syntax tree, checks its types, and builds a plan. It has one
+ * file for each part of a query.
+ *
+ * It goes on after an error, to find the others. What has failed is NULL, or a column marked
+ * `failed`; the fault has then been reported, and whatever uses it fails silently. */
+#pragma once
+
+#include "sql/catalog.h"
+#include "sql/limits.h"
+
+/* The WITH entries in sight, innermost first. */
+typedef struct local_view {
+    const ast_view *view;
+    const struct local_view *outer;
+} local_view;
+
+/* Binds one statement, once. */
+typedef struct binder {
+    arena *arena;
+    expr_env env;
+    diagnostics *found;
+    const catalog *catalog;
+    const settings *settings;
+    place statement_at;
+    bool streaming;
+    bool only_checks; /* a definition: no connector is asked, and the plan is thrown away */
+
+    const local_view *local_views;
+    const char *unbounded_table; /* the first that was read, or NULL */
+    const struct table_source **single_use_sources;
+    int single_use_count;
+
+    int depth, query_count;
+    int64_t term_count;
+    bool gave_up; /* a limit was passed */
+} binder;
+
+/* ---- binder.c ---- */
+
+/* These two give NULL, as in `return binder_refuse(...)`. */
+PRINTF_LIKE(3, 4) void *binder_refuse(binder *b, place at, const char *format, ...);
+void *binder_report(binder *b, place at, weir_error *err);
+
+/* These count work against the limits, and return false once the binder has given up. */
+bool binder_count_terms(binder *b, int64_t count);
+bool binder_count_type(binder *b, place at, const type *t);
+/* If it returns true, the caller decrements `depth` when it is done. */
+bool binder_descend(binder *b);
+void binder_give_up_on_depth(binder *b);
+
+/* How to leave streaming mode, or why that cannot be done: the end of a message. */
+const char *binder_batch_advice(const binder *b);
+
+/* ---- relation.c: a plan node, and what SQL knows of its columns ---- */
+
+typedef enum time_attribute { TIME_PLAIN, TIME_EVENT, TIME_PROCESSING } time_attribute;
+
+typedef struct relation_column {
+    const char *name;  /* NULL for one that only the binder uses */
+    const char *table; /* the name that may qualify it, or NULL */
+    place at;
+    bool failed;
+    time_attribute time;
+    const window_spec *window; /* the window that it is a part of, or NULL */
+    int window_part;           /* WINDOW_START, WINDOW_END or WINDOW_TIME */
+} relation_column;
+
+typedef struct relation {
+    plan_node *node;
+    relation_column *columns;
+    int count;
+    int height; /* of the plan */
+} relation;
+
+typedef struct output_column {
+    const expr *value; /* NULL if it failed */
+    const char *name;
+    place at;
+} output_column;
+
+static inline const type *relation_type(const relation *r, int column)
+{
+    return r->node->row->fields[column].type;
+}
+
+/* A node with these columns and no traits. `input` may be NULL. */
+relation *relation_new(binder *b, node_kind kind, const relation *input, const field *fields,
+                       int count, place at);
+/* A node with the input's columns and then these. */
+relation *relation_extend(binder *b, node_kind kind, const relation *input, const field *added,
+                          int added_count, place at);
+/* One row, with no column that has a name. */
+relation *relation_single_row(binder *b, place at);
+/* Keeps every row if `condition` is NULL. */
+relation *relation_filter(binder *b, relation *input, const expr *condition, place at);
+relation *relation_project(binder *b, const relation *input, const output_column *outputs,
+                           int count);
+/* The first `count` columns as they are, with room for `spare` more. */
+output_column *relation_outputs(binder *b, const relation *r, int count, int spare);
+
+/* NULL if the column has failed. */
+const expr *relation_reference(binder *b, const relation *r, int column);
+/* The traits of a column that holds `output`, an expression over `input`. */
+relation_column relation_derive_column(const relation *input, output_column output);
+/* Gives the columns from `first` on these names, if there are any. False if the counts differ. */
+bool relation_rename(binder *b, relation *r, int first, ast_names names);
+
+/* Finds a window whose start and end are both among these expressions over `input`, and gives a
+ * WINDOW_ATTACHED for it; or a WINDOW_NONE. `*origin` is the window, or NULL. */
+window_spec relation_attached_window(const relation *input, const expr *const *keys, int count,
+                                     const window_spec **origin);
+/* For an operator that holds rows back: only the columns of `origin` keep their meaning. */
+void relation_keep_only_window(relation *r, const window_spec *origin);
+
+/* ---- Expressions ---- */
+
+/* An expression whose value an earlier node has put into a column. */
+typedef struct known_expr {
+    const ast_expr *source;
+    int column; /* NO_COLUMN if it failed */
+} known_expr;
+
+typedef struct known_exprs {
+    known_expr *items;
+    int count;
+} known_exprs;
+
+typedef struct scope {
+    const relation *names; /* where names are looked up */
+    relation *row;         /* what expressions read; unless grouped, it begins with `names` */
+    const char *clause;    /* for messages, as in "WHERE" */
+    bool is_grouped;
+    known_exprs keys;  /* of GROUP BY; matched by their form */
+    known_exprs calls; /* aggregates, ranks and window bounds; matched by identity */
+} scope;
+
+static inline scope scope_of(relation *input, const char *clause)
+{
+    return (scope){.names = input, .row = input, .clause = clause};
+}
+
+/* bind_name.c */
+
+/* The column of `names` that the expression is; or NO_COLUMN, also if that is ambiguous. */
+int find_column(const relation *names, const ast_expr *e);
+bool has_column(const relation *names, const char *name);
+bool has_table(const relation *names, const char *name);
+/* For an AST_NAME, AST_POSITION or AST_FIELD. */
+const expr *bind_name(binder *b, const scope *s, const ast_expr *e);
+/* Whether the two are the same but for letter case and the qualifying of names. */
+bool same_form(const relation *names, const ast_expr *x, const ast_expr *y);
+
+/* bind_expr.c */
+
+const expr *bind_expr(binder *b, const scope *s, const ast_expr *e);
+/* NULL if any of them fails. */
+const expr **bind_exprs(binder *b, const scope *s, ast_exprs list);
+/* A BOOLEAN. Also NULL if `e` is. */
+const expr *bind_condition(binder *b, const scope *s, const char *clause, const ast_expr *e);
+/* These two pass a failed operand on. */
+const expr *bind_cast(binder *b, const expr *from, const type *to, place at);
+const expr *bind_milliseconds(binder *b, const expr *timestamp, place at);
+
+/* ---- Queries ---- */
+
+/* bind_query.c */
+relation *bind_query(binder *b, const ast_query *query);
+/* `outer` is what the view's own query can see. */
+relation *bind_view(binder *b, const ast_view *view, const local_view *outer);
+
+/* bind_select.c */
+relation *bind_select(binder *b, const ast_select *select, place at);
+
+/* bind_from.c */
+relation *bind_from(binder *b, const ast_from *from);
+
+/* bind_table.c */
+relation *bind_scan(binder *b, const catalog_entry *entry, const ast_table_use *use);
+const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints);
+void check_table(binder *b, const catalog_entry *entry);
+
+/* bind_window.c */
+relation *bind_window(binder *b, relation *input, const ast_window *window, place at);
+/* The kind of a call of TUMBLE, HOP or SESSION in the older form; else WINDOW_NONE. */
+window_kind group_window_kind(const ast_expr *e);
+/* For TUMBLE_START and the like, which of the window's columns it gives; else -1. */
+int group_window_part(const ast_expr *e);
+/* Reads the arguments of either kind of call. */
+bool read_group_window(binder *b, const ast_expr *call, ast_window *out);
+/* Whether TUMBLE_START or the like, as `bound`, speaks of the window that `key` makes. */
+bool group_window_matches(binder *b, const scope *s, const ast_expr *key, const ast_expr *bound);
+
+/* bind_group.c */
+bool is_aggregate(const ast_expr *e);
+/* Moves the scope on to the groups, in which `calls` are then known. False if that fails. */
+bool bind_grouping(binder *b, scope *s, ast_exprs keys, ast_exprs calls, place at);
+relation *bind_distinct(binder *b, relation *input, place at);
+
+/* bind_rank.c */
+/* Adds the result of a call with OVER to the scope's row. */
+void bind_over(binder *b, scope *s, const ast_expr *call, const ast_over *over);
+/* ORDER BY, OFFSET and LIMIT. Keeps the first `kept_count` columns. */
+relation *bind_sort(binder *b, relation *input, sort_key *order, const ast_select *select,
+                    int kept_count);
+
+/* bind_sink.c. The root of the plan of a STATEMENT_QUERY. */
+plan_node *bind_sink(binder *b, const ast_statement *s);
