@@ -45,6 +45,25 @@ static inline unsigned chunk_mask(chunk bytes, size_t size)
     return mask & ((1U << MIN(size, CHUNK_BYTES)) - 1);
 }
 
+#define CHUNK_BLOCK_BYTES 64
+
+/* Bit i is set if `wanted` is byte i of the `size` at `data`, for the first CHUNK_BLOCK_BYTES. */
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
+chunk_find_in_block(const char *data, size_t size, char wanted)
+{
+    char copy[CHUNK_BLOCK_BYTES];
+    if (!size) return 0;
+    if (UNLIKELY((uintptr_t)data % SMALLEST_PAGE_BYTES > SMALLEST_PAGE_BYTES - CHUNK_BLOCK_BYTES))
+        data = memcpy(memset(copy, 0, sizeof copy), data, MIN(size, CHUNK_BLOCK_BYTES));
+    uint64_t mask = 0;
+#pragma GCC unroll 4
+    for (int at = 0; at < CHUNK_BLOCK_BYTES; at += CHUNK_BYTES)
+        mask |=
+            (uint64_t)chunk_mask(*(const chunk *)(data + at) == (signed char)wanted, CHUNK_BYTES)
+            << at;
+    return size < CHUNK_BLOCK_BYTES ? mask & ((UINT64_C(1) << size) - 1) : mask;
+}
+
 /* Marks the bytes from `low` to `high`, which are ASCII. */
 static inline chunk chunk_between(chunk bytes, signed char low, signed char high)
 {

@@ -246,6 +246,13 @@ weir_status regex_replacement_compile(arena *a, const regex *re, str source,
     return WEIR_OK;
 }
 
+const regex_replacement *regex_replacement_literal(arena *a, str text)
+{
+    regex_replacement *made = ARENA_NEW(a, regex_replacement, 1);
+    ARENA_PUSH(a, made->pieces, made->count, (replacement_piece){text, -1});
+    return made;
+}
+
 bool regex_replace_all(regex_matcher *m, const regex *re, str text,
                        const regex_replacement *replacement, size_t limit_bytes, buffer *out)
 {

@@ -52,6 +52,9 @@ typedef struct regex_replacement regex_replacement;
 weir_status regex_replacement_compile(arena *a, const regex *re, str source,
                                       const regex_replacement **out, weir_error *err);
 
+/* Borrows the text, in which nothing has a special meaning. */
+const regex_replacement *regex_replacement_literal(arena *a, str text);
+
 /* Appends `text` with each match replaced. False if the search gave up, or stopped because `out`
  * had grown beyond `limit_bytes`. */
 bool regex_replace_all(regex_matcher *m, const regex *re, str text,

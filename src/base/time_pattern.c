@@ -200,6 +200,11 @@ bool time_pattern_uses(const time_pattern *pattern, char letter)
     return pattern->letters >> (letter - 'A') & 1;
 }
 
+bool time_pattern_uses_zone(const time_pattern *pattern)
+{
+    return pattern->zone_count;
+}
+
 weir_status time_pattern_check_readable(const time_pattern *pattern, weir_error *err)
 {
     if (time_pattern_uses(pattern, 'Y'))

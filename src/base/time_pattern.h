@@ -72,6 +72,9 @@ weir_status time_pattern_compile(arena *a, str source, time_dialect dialect,
 /* Whether the pattern has this letter outside quotes. */
 bool time_pattern_uses(const time_pattern *pattern, char letter);
 
+/* Whether it has the name or abbreviation of a zone. */
+bool time_pattern_uses_zone(const time_pattern *pattern);
+
 /* Refuses a pattern with a field that cannot be read, such as the week-based year. */
 weir_status time_pattern_check_readable(const time_pattern *pattern, weir_error *err);
 
