@@ -4,19 +4,15 @@
 
 #include <math.h>
 
-#define SIGN_BIT (UINT64_C(1) << 63)
-
-enum { MARK_FIRST, MARK_VALUE, MARK_LAST };
-
 uint64_t sortable_word(storage kind, value v)
 {
     switch (kind) {
     case STORAGE_BOOL: return v.as_bool;
-    case STORAGE_INT: return (uint64_t)v.as_int ^ SIGN_BIT;
+    case STORAGE_INT: return sortable_int(v.as_int);
     case STORAGE_FLOAT:
         if (isnan(v.as_float)) return UINT64_MAX;
-        return v.as_float < 0 ? ~(uint64_t)v.as_int : (uint64_t)v.as_int | SIGN_BIT;
-    case STORAGE_WIDE: return (uint64_t)MAX(MIN(v.as_wide, INT64_MAX), INT64_MIN) ^ SIGN_BIT;
+        return v.as_float < 0 ? ~(uint64_t)v.as_int : (uint64_t)v.as_int | UINT64_C(1) << 63;
+    case STORAGE_WIDE: return sortable_int((int64_t)MAX(MIN(v.as_wide, INT64_MAX), INT64_MIN));
     case STORAGE_TEXT: {
         uint64_t start = 0;
         if (v.as_text.size) memcpy(&start, v.as_text.data, MIN(v.as_text.size, sizeof start));
@@ -46,21 +42,23 @@ static void write_text(buffer *out, str text)
 static void write_nested(buffer *out, const type *t, nested n)
 {
     for (uint32_t i = 0; i < n.count; i++) {
-        buffer_append_char(out, MARK_VALUE);
+        buffer_append_char(out, SORTABLE_VALUE);
         for (int part = 0; part < t->field_count; part++)
             sortable_write(out, t->fields[part].type, nested_get(n, part, i), false, true);
     }
-    buffer_append_char(out, MARK_FIRST);
+    buffer_append_char(out, SORTABLE_FIRST);
 }
 
 void sortable_write(buffer *out, const type *t, value v, bool descending, bool nulls_first)
 {
-    buffer_append_char(out, (char)(!v.is_null ? MARK_VALUE : nulls_first ? MARK_FIRST : MARK_LAST));
+    buffer_append_char(out, (char)(!v.is_null    ? SORTABLE_VALUE
+                                   : nulls_first ? SORTABLE_FIRST
+                                                 : SORTABLE_LAST));
     if (v.is_null) return;
     size_t start = out->size;
     switch (t->storage) {
     case STORAGE_WIDE:
-        sortable_write_word(out, (uint64_t)(v.as_wide >> 64) ^ SIGN_BIT);
+        sortable_write_word(out, sortable_int((int64_t)(v.as_wide >> 64)));
         sortable_write_word(out, (uint64_t)v.as_wide);
         break;
     case STORAGE_TEXT: write_text(out, v.as_text); break;

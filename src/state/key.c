@@ -62,7 +62,7 @@ key key_of_bytes(arena *a, str bytes)
     return pack_bytes(a, bytes);
 }
 
-static str unpack_bytes(const key *k)
+str key_bytes(const key *k)
 {
     if (key_is_long(*k)) return (str){key_long_part(*k)->bytes, key_long_part(*k)->size};
     return (str){(const char *)k, k->high >> KEY_TAG_SHIFT & KEY_SHORT_BYTES};
@@ -109,10 +109,10 @@ void keys_to_columns(arena *a, const key *keys, uint32_t count, const column *co
     if (is_lone(columns, column_count, STORAGE_INT)) {
         for (uint32_t i = 0; i < count; i++) columns->ints[i] = (int64_t)keys[i].low;
     } else if (is_lone(columns, column_count, STORAGE_TEXT)) {
-        for (uint32_t i = 0; i < count; i++) columns->texts[i] = unpack_bytes(&keys[i]);
+        for (uint32_t i = 0; i < count; i++) columns->texts[i] = key_bytes(&keys[i]);
     } else {
         for (uint32_t i = 0; i < count; i++)
-            codec_decode_row(a, unpack_bytes(&keys[i]).data, columns, column_count, i);
+            codec_decode_row(a, key_bytes(&keys[i]).data, columns, column_count, i);
         return;
     }
     for (uint32_t i = 0; i < count; i++) columns->nulls[i] = keys[i].high == NULL_KEY.high;

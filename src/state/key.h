@@ -72,6 +72,9 @@ static inline int key_group(key k)
 /* A long key's bytes are copied to the arena. */
 key key_of_bytes(arena *a, str bytes);
 
+/* The reverse. A short key's bytes are the key itself. */
+str key_bytes(const key *k);
+
 /* The same key, with what it points to copied to `a`. */
 key key_copy_long(arena *a, key k, const long_key *from);
 

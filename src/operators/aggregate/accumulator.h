@@ -1,0 +1,61 @@
+/* The running state of one aggregate call. It lies at a fixed offset in a group's state, is aligned
+ * to a word, and is all zero before the first row.
+ *
+ * A flat accumulator is a few numbers, so it can be built anywhere, sent and merged. A boxed one
+ * owns blocks in a heap, and is sent each value instead. */
+#pragma once
+
+#include "operators/lineage.h"
+#include "plan/aggregate_call.h"
+#include "state/heap.h"
+
+typedef struct accumulator accumulator;
+
+/* Each takes pointers to the groups' whole states. */
+typedef struct flat_methods {
+    size_t size;
+    /* Adds each of `rows`, none of them NULL, to states[row]; or takes it out, by its kind. */
+    void (*add)(const accumulator *acc, char *const *states, const column *values, selection rows,
+                const uint8_t *kinds);
+    /* Adds from[i] to into[i], or with a `sign` of -1 takes it out. */
+    void (*merge)(const accumulator *acc, char *const *into, const char *const *from,
+                  uint32_t count, int sign);
+    /* Sets row i of nullable `out`. Returns the first i whose result does not fit, or `count`. */
+    uint32_t (*result)(const accumulator *acc, const char *const *states, uint32_t count,
+                       const column *out);
+    bool subtracts_exactly;
+} flat_methods;
+
+/* A value for a boxed accumulator, in the codec's form. */
+typedef struct boxed_value {
+    str encoded;
+    position position;
+    int64_t times; /* negative to take it out */
+} boxed_value;
+
+/* Each takes the ref of the accumulator's own part of the state. */
+typedef struct boxed_methods {
+    size_t size;
+    void (*add)(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch);
+    /* All that it holds, copied to the arena, in no order. Adding these to another merges the two.
+     */
+    size_t (*values)(const accumulator *acc, const heap *h, ref state, arena *a, boxed_value **out);
+    /* Returns false if the result does not fit. */
+    bool (*result)(const accumulator *acc, const heap *h, ref state, arena *a, value *out);
+    void (*release)(heap *h, ref state);
+} boxed_methods;
+
+struct accumulator {
+    const aggregate_call *call;
+    size_t offset;
+    const flat_methods *flat;   /* one of these two, */
+    const boxed_methods *boxed; /* or both for a DISTINCT whose flat part follows its set */
+};
+
+/* For a call that has one, DISTINCT or not; else NULL. */
+const flat_methods *flat_methods_for(const aggregate_call *call);
+
+const boxed_methods *boxed_methods_for(const aggregate_call *call);
+
+/* The result of LISTAGG, ARRAY_AGG, COLLECT or PERCENTILE, which may reorder the values. */
+value gathered_result(const aggregate_call *call, boxed_value *values, size_t count, arena *a);

@@ -1,0 +1,247 @@
+/* Lays out the accumulators of a GROUP BY, and runs each over a batch at a time. */
+#include "operators/aggregate/aggregator.h"
+
+#include "data/codec.h"
+#include "data/text_write.h"
+#include "state/table.h"
+
+/* Every state begins with this, so COUNT(*) needs nothing more. */
+static const aggregate_call COUNT_ALL = {.kind = AGGREGATE_COUNT};
+
+static accumulator row_counter(void)
+{
+    return (accumulator){&COUNT_ALL, .offset = 0, .flat = flat_methods_for(&COUNT_ALL)};
+}
+
+static bool has_own_flat_state(const accumulator *acc)
+{
+    return acc->offset > 0 && !acc->boxed;
+}
+
+static ref own_part(const accumulator *acc, ref state)
+{
+    return state + (ref)(acc->offset / WORD_BYTES);
+}
+
+void aggregator_init(aggregator *g, arena *a, const plan_node *node)
+{
+    const aggregate_node *plan = &node->aggregate;
+    *g = (aggregator){
+        .node = node,
+        .accumulators = ARENA_NEW(a, accumulator, plan->call_count),
+        .count = plan->call_count,
+        .state_bytes = sizeof(int64_t),
+        .is_flat = true,
+        .subtracts_exactly = true,
+    };
+    for (int i = 0; i < g->count; i++) {
+        const aggregate_call *call = &plan->calls[i];
+        accumulator *acc = &g->accumulators[i];
+        *acc = (accumulator){call, 0, flat_methods_for(call), boxed_methods_for(call)};
+        if (!call->argument && !call->filter) continue;
+        acc->offset = g->state_bytes;
+        g->state_bytes += (acc->flat ? acc->flat->size : 0) + (acc->boxed ? acc->boxed->size : 0);
+        g->is_flat &= !acc->boxed;
+        g->subtracts_exactly &= acc->flat && acc->flat->subtracts_exactly;
+    }
+    g->contribution_bytes = g->state_bytes + (g->is_flat ? 0 : sizeof(position));
+}
+
+static selection without_nulls(arena *a, const column *values, selection rows)
+{
+    uint32_t *kept = ARENA_ARRAY(a, uint32_t, rows.count), count = 0;
+    FOR_EACH_ROW (row, rows) {
+        kept[count] = row;
+        count += !values->nulls[row];
+    }
+    return (selection){kept, count};
+}
+
+aggregate_input aggregator_evaluate(const aggregator *g, worker *w, const batch *rows)
+{
+    const aggregate_node *plan = &g->node->aggregate;
+    aggregate_input input = {
+        .rows = rows,
+        .keys = worker_eval_all(w, plan->keys, plan->key_count, rows, rows->selected),
+        .arguments = ARENA_NEW(&w->scratch, column, g->count),
+        .taken = ARENA_ARRAY(&w->scratch, selection, g->count),
+    };
+    for (int i = 0; i < g->count; i++) {
+        const aggregate_call *call = &plan->calls[i];
+        selection taken = rows->selected;
+        if (call->filter) taken = expr_select(w->ev, call->filter, rows, taken);
+        if (call->argument) input.arguments[i] = expr_eval(w->ev, call->argument, rows, taken);
+        if (input.arguments[i].nulls && !call->keeps_nulls)
+            taken = without_nulls(&w->scratch, &input.arguments[i], taken);
+        input.taken[i] = taken;
+    }
+    return input;
+}
+
+key *aggregator_keys(const aggregator *g, worker *w, const aggregate_input *input, selection rows)
+{
+    key *keys = ARENA_ARRAY(&w->scratch, key, rows.count);
+    keys_from_columns(&w->scratch, input->keys, g->node->aggregate.key_count, rows, keys);
+    return keys;
+}
+
+static void contribute_values(const accumulator *acc, worker *w, char *const *by_row,
+                              const column *values, selection rows, arena *a)
+{
+    FOR_EACH_ROW (row, rows) {
+        str encoded = codec_encode(a, values->type, column_get(values, row));
+        memcpy(by_row[row] + acc->offset, &encoded, sizeof encoded);
+        w->pending_bytes += encoded.size;
+    }
+}
+
+void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input *input,
+                           selection rows, char *const *targets, size_t offset, arena *a)
+{
+    const batch *source = input->rows;
+    char *by_row[BATCH_MAX_ROWS];
+    if (rows.count < source->selected.count) {
+        /* Rows that were set aside after evaluation are still among the `taken`. */
+        char *nowhere = arena_alloc_zeroed(&w->scratch, g->contribution_bytes);
+        FOR_EACH_ROW (row, source->selected) by_row[row] = nowhere;
+    }
+    for (uint32_t i = 0; i < rows.count; i++) by_row[rows.rows[i]] = targets[i] + offset;
+
+    accumulator counter = row_counter();
+    counter.flat->add(&counter, by_row, &(column){0}, rows, source->kinds);
+    for (int i = 0; i < g->count; i++) {
+        const accumulator *acc = &g->accumulators[i];
+        if (acc->boxed)
+            contribute_values(acc, w, by_row, &input->arguments[i], input->taken[i], a);
+        else if (has_own_flat_state(acc))
+            acc->flat->add(acc, by_row, &input->arguments[i], input->taken[i], source->kinds);
+    }
+    if (g->is_flat) return;
+    FOR_EACH_ROW (row, rows)
+        *(position *)(void *)(by_row[row] + g->state_bytes) = batch_position(source, row);
+}
+
+static void merge_flat(const aggregator *g, const heap *h, const ref *into, const char *const *from,
+                       uint32_t count, int sign)
+{
+    assert(count <= AGGREGATE_CHUNK);
+    char *states[AGGREGATE_CHUNK];
+    for (uint32_t i = 0; i < count; i++) {
+        states[i] = table_payload(h, into[i]);
+        *(int64_t *)(void *)states[i] += sign * *(const int64_t *)(const void *)from[i];
+    }
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
+        if (has_own_flat_state(acc)) acc->flat->merge(acc, states, from, count, sign);
+}
+
+void aggregator_absorb(const aggregator *g, worker *w, heap *h, const ref *states,
+                       const char *const *contributions, uint32_t count)
+{
+    merge_flat(g, h, states, contributions, count, 1);
+    arena_mark mark = arena_save(&w->scratch);
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++) {
+        for (uint32_t i = 0; acc->boxed && i < count; i++) {
+            boxed_value added;
+            memcpy(&added.encoded, contributions[i] + acc->offset, sizeof added.encoded);
+            memcpy(&added.position, contributions[i] + g->state_bytes, sizeof added.position);
+            memcpy(&added.times, contributions[i], sizeof added.times);
+            if (added.encoded.size)
+                acc->boxed->add(acc, h, own_part(acc, states[i]), added, &w->scratch);
+        }
+    }
+    arena_rewind(&w->scratch, mark);
+}
+
+static void merge_boxed(const accumulator *acc, worker *w, heap *h, ref into, ref from, int sign)
+{
+    arena_mark mark = arena_save(&w->scratch);
+    boxed_value *values;
+    size_t count = acc->boxed->values(acc, h, own_part(acc, from), &w->scratch, &values);
+    for (size_t i = 0; i < count; i++) {
+        values[i].times *= sign;
+        acc->boxed->add(acc, h, own_part(acc, into), values[i], &w->scratch);
+    }
+    arena_rewind(&w->scratch, mark);
+}
+
+void aggregator_merge(const aggregator *g, worker *w, heap *h, const ref *into, const ref *from,
+                      uint32_t count, int sign)
+{
+    const char *sources[AGGREGATE_CHUNK];
+    for (uint32_t i = 0; i < count; i++) sources[i] = heap_read(h, from[i]);
+    if (count) merge_flat(g, h, into, sources, count, sign);
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
+        for (uint32_t i = 0; acc->boxed && i < count; i++)
+            merge_boxed(acc, w, h, into[i], from[i], sign);
+}
+
+void aggregator_release(const aggregator *g, heap *h, const ref *states, uint32_t count)
+{
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
+        for (uint32_t i = 0; acc->boxed && i < count; i++)
+            acc->boxed->release(h, own_part(acc, states[i]));
+}
+
+static void release_text(void *text)
+{
+    buffer_deinit(text);
+}
+
+static weir_status fail_on_overflow(const aggregator *g, const aggregate_call *call, const heap *h,
+                                    ref entry, arena *a, weir_error *err)
+{
+    int key_count = g->node->aggregate.key_count;
+    const type *key_type = type_row(a, g->node->row->fields, key_count);
+    column *parts = column_new_parts(a, key_type, 1);
+    key k;
+    table_keys(h, &entry, 1, a, &k);
+    keys_to_columns(a, &k, 1, parts, key_count);
+
+    buffer *named = arena_copy(a, &(buffer){.budget = a->budget}, sizeof(buffer));
+    arena_defer(a, release_text, named); /* the job ends here, so the arena is not rewound */
+    for (int i = 0; i < key_count; i++) {
+        buffer_printf(named, "%s%s = ", i ? ", " : " for the key ", key_type->fields[i].name);
+        text_write_printed(named, parts[i].type, column_get(&parts[i], 0));
+    }
+    buffer_append_char(named, '\0');
+    error_set(err, WEIR_BAD_DATA, g->node->at,
+              "%s overflows %s%.300s; CAST its argument to a wider type", call->name,
+              type_name(a, call->type), named->data);
+    return WEIR_BAD_DATA;
+}
+
+weir_status aggregator_result(const aggregator *g, int call, const heap *h, const ref *entries,
+                              const ref *states, uint32_t count, const column *out, arena *a,
+                              weir_error *err)
+{
+    const accumulator *acc = &g->accumulators[call];
+    uint32_t fitting = 0;
+    if (acc->boxed) {
+        for (value result; fitting < count; fitting++) {
+            if (!acc->boxed->result(acc, h, own_part(acc, states[fitting]), a, &result)) break;
+            column_set(out, fitting, result);
+        }
+    } else if (count) {
+        const char *pointers[AGGREGATE_CHUNK];
+        for (uint32_t i = 0; i < count; i++) pointers[i] = heap_read(h, states[i]);
+        fitting = acc->flat->result(acc, pointers, count, out);
+    }
+    return fitting == count ? WEIR_OK : fail_on_overflow(g, acc->call, h, entries[fitting], a, err);
+}
+
+weir_status aggregator_emit(const aggregator *g, op *self, worker *w, const heap *h,
+                            const ref *entries, const ref *states, uint32_t count, int64_t time,
+                            outbox_rows *out, weir_error *err)
+{
+    int key_count = g->node->aggregate.key_count;
+    TRY(outbox_add(self, w, count, out, err));
+    key *keys = ARENA_ARRAY(out->arena, key, count);
+    table_keys(h, entries, count, out->arena, keys);
+    keys_to_columns(out->arena, keys, count, out->columns, key_count);
+    for (uint32_t i = 0; i < count; i++) out->positions[i] = (position){time, key_hash(keys[i])};
+    for (int i = 0; i < g->count; i++) {
+        TRY(aggregator_result(g, i, h, entries, states, count, &out->columns[key_count + i],
+                              out->arena, err));
+    }
+    return WEIR_OK;
+}

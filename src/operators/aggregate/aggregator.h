@@ -1,0 +1,70 @@
+/* All the calls of one GROUP BY, working on groups' states, whatever windows those belong to.
+ *
+ *   a state          [rows] [accumulator] [accumulator] ...
+ *   a contribution   the same, but with a value in place of each boxed accumulator,
+ *                    and then the row's position if there is any such
+ *
+ * Rows become contributions before the exchange, and are absorbed into states after it. */
+#pragma once
+
+#include "operators/aggregate/accumulator.h"
+#include "operators/outbox.h"
+
+/* The most states that one call takes. */
+#define AGGREGATE_CHUNK 256
+
+typedef struct aggregator {
+    const plan_node *node;
+    accumulator *accumulators;
+    int count;
+    size_t state_bytes;
+    size_t contribution_bytes;
+    bool is_flat;           /* so a state is also a contribution */
+    bool subtracts_exactly; /* a state that was merged in can be taken out again */
+} aggregator;
+
+/* A batch with its expressions evaluated. */
+typedef struct aggregate_input {
+    const batch *rows;
+    column *keys;
+    column *arguments; /* by call */
+    selection *taken;  /* by call: the rows that pass its filter and are not NULL */
+} aggregate_input;
+
+void aggregator_init(aggregator *g, arena *a, const plan_node *node);
+
+/* Failures are left in the worker's evaluator. */
+aggregate_input aggregator_evaluate(const aggregator *g, worker *w, const batch *rows);
+
+key *aggregator_keys(const aggregator *g, worker *w, const aggregate_input *input, selection rows);
+
+/* Adds the i-th of `rows` to the contribution at targets[i] + offset, which is zeroed or, if the
+ * aggregator is flat, any state. Boxed values go to `a`. */
+void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input *input,
+                           selection rows, char *const *targets, size_t offset, arena *a);
+
+/* In these, the states that change must have been through table_upsert or heap_write. */
+void aggregator_absorb(const aggregator *g, worker *w, heap *h, const ref *states,
+                       const char *const *contributions, uint32_t count);
+void aggregator_merge(const aggregator *g, worker *w, heap *h, const ref *into, const ref *from,
+                      uint32_t count, int sign);
+
+/* Frees what the states own. */
+void aggregator_release(const aggregator *g, heap *h, const ref *states, uint32_t count);
+
+static inline int64_t aggregator_row_count(const heap *h, ref state)
+{
+    return *HEAP_READ(h, int64_t, state);
+}
+
+/* Sets row i of nullable `out` to the result of one call for states[i]. A result that does not fit
+ * fails the job, naming the key of entries[i]. */
+weir_status aggregator_result(const aggregator *g, int call, const heap *h, const ref *entries,
+                              const ref *states, uint32_t count, const column *out, arena *a,
+                              weir_error *err);
+
+/* Adds a row of keys and results for each group to the operator's outbox, at the position `time`.
+ * The caller fills in any further columns. */
+weir_status aggregator_emit(const aggregator *g, op *self, worker *w, const heap *h,
+                            const ref *entries, const ref *states, uint32_t count, int64_t time,
+                            outbox_rows *out, weir_error *err);

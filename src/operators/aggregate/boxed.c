@@ -1,0 +1,183 @@
+/* The three ways to keep values: the best one, all of them, or each different one. A value keeps
+ * its position, so none of them cares in which order values are added or merged. */
+#include "data/codec.h"
+#include "operators/aggregate/accumulator.h"
+#include "state/table.h"
+#include "state/vector.h"
+
+static value decode(const accumulator *acc, arena *a, str encoded)
+{
+    return codec_decode(a, acc->call->argument->type, encoded.data);
+}
+
+static bool result_of_values(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
+{
+    boxed_value *values;
+    size_t count = acc->boxed->values(acc, h, state, a, &values);
+    *out = gathered_result(acc->call, values, count, a);
+    return true;
+}
+
+/* ---- The best: FIRST_VALUE, LAST_VALUE, and MIN and MAX of text and nested values ---- */
+
+typedef struct best {
+    vector encoded; /* empty before the first value */
+    position position;
+} best;
+
+static bool is_better(const accumulator *acc, boxed_value offered, str held, position held_at,
+                      arena *scratch)
+{
+    if (acc->call->kind == AGGREGATE_FIRST_VALUE)
+        return position_compare(offered.position, held_at) < 0;
+    if (acc->call->kind == AGGREGATE_LAST_VALUE)
+        return position_compare(offered.position, held_at) >= 0;
+    int order = value_compare(acc->call->argument->type, decode(acc, scratch, offered.encoded),
+                              decode(acc, scratch, held));
+    return acc->call->kind == AGGREGATE_MIN ? order < 0 : order > 0;
+}
+
+static void best_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+{
+    str held = vector_bytes(h, state);
+    if (held.size && !is_better(acc, added, held, HEAP_READ(h, best, state)->position, scratch))
+        return;
+    HEAP_WRITE(h, best, state)->position = added.position;
+    vector_resize(h, state, 0);
+    vector_append(h, state, added.encoded);
+}
+
+static size_t best_values(const accumulator *acc, const heap *h, ref state, arena *a,
+                          boxed_value **out)
+{
+    (void)acc;
+    boxed_value held = {arena_str(a, vector_bytes(h, state)), HEAP_READ(h, best, state)->position,
+                        1};
+    *out = arena_copy(a, &held, sizeof held);
+    return held.encoded.size > 0;
+}
+
+static bool best_result(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
+{
+    str held = vector_bytes(h, state);
+    *out = held.size ? decode(acc, a, arena_str(a, held)) : NULL_VALUE;
+    return true;
+}
+
+static const boxed_methods BEST = {sizeof(best), best_add, best_values, best_result, vector_clear};
+
+/* ---- All: LISTAGG, ARRAY_AGG and PERCENTILE ---- */
+
+/* Each value in the vector follows one of these, unaligned. */
+typedef struct listed {
+    position position;
+    size_t size;
+} listed;
+
+static void list_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+{
+    (void)acc, (void)scratch;
+    listed header = {added.position, added.encoded.size};
+    vector_append(h, state, (str){(const char *)&header, sizeof header});
+    vector_append(h, state, added.encoded);
+}
+
+static size_t list_values(const accumulator *acc, const heap *h, ref state, arena *a,
+                          boxed_value **out)
+{
+    (void)acc;
+    str bytes = arena_str(a, vector_bytes(h, state));
+    *out = ARENA_ARRAY(a, boxed_value, bytes.size / (sizeof(listed) + 1));
+    size_t count = 0;
+    for (size_t at = 0; at < bytes.size;) {
+        listed header;
+        memcpy(&header, bytes.data + at, sizeof header);
+        at += sizeof header + header.size;
+        (*out)[count++] = (boxed_value){str_slice(bytes, at - header.size, at), header.position, 1};
+    }
+    return count;
+}
+
+static const boxed_methods LIST = {sizeof(vector), list_add, list_values, result_of_values,
+                                   vector_clear};
+
+/* ---- Each different one: DISTINCT and COLLECT ---- */
+
+typedef struct occurrences {
+    int64_t times;
+    position first;
+} occurrences;
+
+/* The flat accumulator that sees each value once, placed relative to the set. */
+static accumulator flat_part(const accumulator *acc)
+{
+    return (accumulator){acc->call, .offset = sizeof(table), .flat = acc->flat};
+}
+
+static void update_flat_part(const accumulator *acc, heap *h, ref state, str encoded, uint8_t kind,
+                             arena *scratch)
+{
+    accumulator flat = flat_part(acc);
+    value changed = decode(acc, scratch, encoded);
+    column values = {.type = acc->call->argument->type, .values = &changed};
+    char *whole = heap_write(h, state, sizeof(table) + acc->flat->size);
+    acc->flat->add(&flat, &whole, &values, selection_all(1), &kind);
+}
+
+static void set_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+{
+    key k = key_of_bytes(scratch, added.encoded);
+    ref entry;
+    table_upsert(h, state, sizeof(occurrences), &k, 1, &entry);
+    occurrences *seen = HEAP_WRITE(h, occurrences, entry);
+    bool was_there = seen->times > 0;
+    if (!was_there || position_compare(added.position, seen->first) < 0)
+        seen->first = added.position;
+    seen->times += added.times;
+    bool is_there = seen->times > 0;
+    if (seen->times == 0) table_remove(h, state, entry);
+    if (acc->flat && is_there != was_there)
+        update_flat_part(acc, h, state, added.encoded, is_there ? ROW_INSERT : ROW_DELETE, scratch);
+}
+
+static size_t set_values(const accumulator *acc, const heap *h, ref state, arena *a,
+                         boxed_value **out)
+{
+    (void)acc;
+    uint32_t count = table_count(h, state);
+    ref *entries = ARENA_ARRAY(a, ref, count);
+    key *keys = ARENA_ARRAY(a, key, count);
+    table_cursor cursor = table_begin(h, state);
+    table_next(h, &cursor, entries, count);
+    table_keys(h, entries, count, a, keys);
+    *out = ARENA_ARRAY(a, boxed_value, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const occurrences *seen = heap_read(h, entries[i]);
+        (*out)[i] = (boxed_value){key_bytes(&keys[i]), seen->first, seen->times};
+    }
+    return count;
+}
+
+static bool set_result(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
+{
+    if (!acc->flat) return result_of_values(acc, h, state, a, out);
+    accumulator flat = flat_part(acc);
+    const char *whole = heap_read(h, state);
+    *out = (value){.as_wide = 0};
+    column one = {.type = acc->call->type, .values = out, .nulls = &out->is_null};
+    return acc->flat->result(&flat, &whole, 1, &one) == 1;
+}
+
+static const boxed_methods SET = {sizeof(table), set_add, set_values, set_result, table_clear};
+
+const boxed_methods *boxed_methods_for(const aggregate_call *call)
+{
+    switch (call->kind) {
+    case AGGREGATE_FIRST_VALUE:
+    case AGGREGATE_LAST_VALUE: return &BEST;
+    case AGGREGATE_MIN:
+    case AGGREGATE_MAX: return flat_methods_for(call) ? NULL : &BEST;
+    case AGGREGATE_COLLECT: return &SET;
+    default: return call->distinct ? &SET : flat_methods_for(call) ? NULL : &LIST;
+    }
+}

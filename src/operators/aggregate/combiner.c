@@ -1,0 +1,160 @@
+/* A record is   [key] [span, if there is a window] [contribution]
+ *
+ * A worker's table is judged whenever it is emptied. If it kept most rows apart, the next rows go
+ * straight to the exchange, for twice as long each time, and then it is tried again. */
+#include "operators/aggregate/combiner.h"
+
+#define MAX_TABLE_BYTES (48 * MIB)
+/* The table is also judged at this size, before it has outgrown the cache. */
+#define TRIAL_ROWS 32768
+#define FIRST_PAUSE_ROWS (16 * TRIAL_ROWS)
+#define LONGEST_PAUSE_ROWS (512 * TRIAL_ROWS)
+
+typedef struct combiner_table {
+    heap heap;
+    int64_t row_count, entry_count; /* since it was last emptied */
+    int64_t pause_rows;             /* how long the last pause was */
+    int64_t paused_for_rows;        /* and what is left of it */
+    char own_cache_line[CACHE_LINE_BYTES];
+} combiner_table;
+
+static size_t contribution_offset(const combiner *c)
+{
+    return sizeof(key) + c->span_bytes;
+}
+
+static void release_table(void *object)
+{
+    heap_release(&((combiner_table *)object)->heap);
+}
+
+void combiner_init(combiner *c, const op_env *env)
+{
+    const window_spec *window = &c->op.node->aggregate.window;
+    aggregator_init(&c->aggregator, env->arena, c->op.node);
+    c->span_bytes = window->kind == WINDOW_NONE ? 0 : sizeof(span);
+    op_make_keyed(&c->op, env, contribution_offset(c) + c->aggregator.contribution_bytes, false);
+    c->op.follows_clock = window->is_processing_time;
+
+    size_t share = env->arena->budget->limit_bytes / 32 / (size_t)env->worker_count;
+    c->max_table_bytes = share ? MIN(share, MAX_TABLE_BYTES) : MAX_TABLE_BYTES;
+    c->tables = ARENA_NEW(env->arena, combiner_table, env->worker_count);
+    for (combiner_table *own = c->tables; own < c->tables + env->worker_count; own++) {
+        heap_init(&own->heap, env->arena->budget);
+        arena_defer(env->arena, release_table, own);
+    }
+}
+
+static void post_slice(combiner *c, worker *w, const heap *h, ref from)
+{
+    span s = HEAP_READ(h, slice, from)->span;
+    ref entries[BATCH_MAX_ROWS];
+    key keys[BATCH_MAX_ROWS];
+    char *records[BATCH_MAX_ROWS];
+    table_cursor cursor = table_begin(h, from);
+    for (uint32_t count; (count = table_next(h, &cursor, entries, BATCH_MAX_ROWS));) {
+        arena_mark mark = arena_save(&w->scratch);
+        table_keys(h, entries, count, &w->scratch, keys);
+        exchange_post(c->op.exchange, w, keys, count, records);
+        for (uint32_t i = 0; i < count; i++) {
+            if (c->span_bytes) memcpy(records[i] + sizeof(key), &s, sizeof s);
+            memcpy(records[i] + contribution_offset(c), heap_read(h, entries[i]),
+                   c->aggregator.state_bytes);
+        }
+        arena_rewind(&w->scratch, mark);
+    }
+}
+
+static bool has_shrunk_little(const combiner_table *own)
+{
+    return own->entry_count * 10 > own->row_count * 7;
+}
+
+static void empty_table(combiner *c, worker *w, combiner_table *own)
+{
+    heap *h = &own->heap;
+    while (slices_next_window(h, h->header.root) != INT64_MAX)
+        post_slice(c, w, h, slices_take_next(h, h->header.root));
+    heap_clear(h);
+
+    if (!has_shrunk_little(own)) {
+        own->pause_rows = 0;
+    } else if (own->row_count >= BATCH_MAX_ROWS) {
+        own->pause_rows = MIN(MAX(2 * own->pause_rows, FIRST_PAUSE_ROWS), LONGEST_PAUSE_ROWS);
+        own->paused_for_rows = own->pause_rows;
+    }
+    own->row_count = own->entry_count = 0;
+}
+
+void combiner_flush(op *self, worker *w, bool may_wait)
+{
+    combiner *c = (combiner *)self;
+    combiner_table *own = &c->tables[w->index];
+    if (own->row_count && !may_wait) empty_table(c, w, own);
+    if (!may_wait && !self->streaming) heap_release(&own->heap);
+}
+
+static void combine(combiner *c, worker *w, const aggregate_input *input, selection rows,
+                    const span *spans, const key *keys)
+{
+    combiner_table *own = &c->tables[w->index];
+    heap *h = &own->heap;
+    ref entries[BATCH_MAX_ROWS];
+    char *states[BATCH_MAX_ROWS];
+    own->entry_count += slices_upsert(h, heap_root(h, sizeof(slices)), c->aggregator.state_bytes,
+                                      spans, keys, rows.count, entries);
+    own->row_count += rows.count;
+    for (uint32_t i = 0; i < rows.count; i++) states[i] = table_payload(h, entries[i]);
+    aggregator_contribute(&c->aggregator, w, input, rows, states, 0, NULL);
+
+    if (heap_size(h) > c->max_table_bytes ||
+        (own->row_count >= TRIAL_ROWS && has_shrunk_little(own)))
+        empty_table(c, w, own);
+}
+
+static void post_rows(combiner *c, worker *w, const aggregate_input *input, selection rows,
+                      const span *spans, const key *keys)
+{
+    char *records[BATCH_MAX_ROWS];
+    exchange_post(c->op.exchange, w, keys, rows.count, records);
+    for (uint32_t i = 0; spans && i < rows.count; i++)
+        memcpy(records[i] + sizeof(key), &spans[i], sizeof(span));
+    aggregator_contribute(&c->aggregator, w, input, rows, records, contribution_offset(c),
+                          exchange_arena(c->op.exchange, w));
+}
+
+weir_status combiner_push(op *self, worker *w, const batch *rows, weir_error *err)
+{
+    combiner *c = (combiner *)self;
+    aggregate_input input = aggregator_evaluate(&c->aggregator, w, rows);
+    selection selected = rows->selected;
+    span *spans;
+    TRY(window_assign(self, &self->node->aggregate.window, true, w, rows, &selected, &spans, err));
+    if (!selected.count) return WEIR_OK;
+    const key *keys = aggregator_keys(&c->aggregator, w, &input, selected);
+
+    combiner_table *own = &c->tables[w->index];
+    if (c->aggregator.is_flat && own->paused_for_rows <= 0) {
+        combine(c, w, &input, selected, spans, keys);
+    } else {
+        own->paused_for_rows -= selected.count;
+        post_rows(c, w, &input, selected, spans, keys);
+    }
+    return WEIR_OK;
+}
+
+void combiner_absorb(const combiner *c, worker *w, heap *h, ref all, size_t payload_bytes,
+                     const char *const *records, uint32_t count, ref *entries)
+{
+    if (!count) return;
+    key keys[AGGREGATE_CHUNK];
+    span spans[AGGREGATE_CHUNK];
+    const char *contributions[AGGREGATE_CHUNK];
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(&keys[i], records[i], sizeof(key));
+        if (c->span_bytes) memcpy(&spans[i], records[i] + sizeof(key), sizeof(span));
+        contributions[i] = records[i] + contribution_offset(c);
+    }
+    slices_upsert(h, all, payload_bytes, c->span_bytes ? spans : NULL, keys, count, entries);
+    aggregator_absorb(&c->aggregator, w, h, entries, contributions, count);
+}

@@ -1,0 +1,120 @@
+/* Scatters records by key group, and gathers them by position where that matters. */
+#include "operators/exchange.h"
+
+#include <stdlib.h>
+
+/* A lane that one burst has swollen beyond this gives its memory back. */
+#define LARGEST_KEPT_LANE_BYTES (64 * KIB)
+
+static void exchange_release(void *object)
+{
+    exchange *x = object;
+    for (exchange_lanes *lanes = x->lanes; lanes < x->lanes + x->worker_count; lanes++) {
+        for (int group = 0; group < KEY_GROUP_COUNT; group++) buffer_deinit(&lanes->groups[group]);
+        arena_deinit(&lanes->arena);
+    }
+}
+
+exchange *exchange_new(arena *a, int worker_count, size_t record_bytes, bool is_ordered)
+{
+    exchange *x = ARENA_NEW(a, exchange, 1);
+    *x = (exchange){round_up(record_bytes, 8), is_ordered, worker_count,
+                    ARENA_NEW(a, exchange_lanes, worker_count)};
+    for (exchange_lanes *lanes = x->lanes; lanes < x->lanes + worker_count; lanes++) {
+        for (int group = 0; group < KEY_GROUP_COUNT; group++)
+            lanes->groups[group].budget = a->budget;
+        lanes->arena.budget = a->budget;
+    }
+    arena_defer(a, exchange_release, x);
+    return x;
+}
+
+void exchange_post(exchange *x, worker *w, const key *keys, uint32_t count, char **records)
+{
+    assert(count <= BATCH_MAX_ROWS);
+    exchange_lanes *lanes = &x->lanes[w->index];
+    const size_t record_bytes = x->record_bytes;
+    uint8_t groups[BATCH_MAX_ROWS];
+    uint32_t counts[KEY_GROUP_COUNT] = {0};
+    for (uint32_t i = 0; i < count; i++) counts[groups[i] = (uint8_t)key_group(keys[i])]++;
+
+    /* Each lane grows once, before any pointer into it is taken. */
+    char *next[KEY_GROUP_COUNT];
+    for (int group = 0; group < KEY_GROUP_COUNT; group++) {
+        size_t size = counts[group] * record_bytes;
+        next[group] = size ? memset(buffer_extend(&lanes->groups[group], size), 0, size) : NULL;
+    }
+    size_t held_before = lanes->arena.held_bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        records[i] = next[groups[i]];
+        next[groups[i]] += record_bytes;
+        *(key *)(void *)records[i] = key_retain(&lanes->arena, keys[i]);
+    }
+    w->pending_bytes += count * record_bytes + lanes->arena.held_bytes - held_before;
+}
+
+bool exchange_has_mail(const exchange *x, int group)
+{
+    for (int i = 0; i < x->worker_count; i++)
+        if (x->lanes[i].groups[group].size) return true;
+    return false;
+}
+
+size_t exchange_held_bytes(const exchange *x)
+{
+    size_t total = 0;
+    for (const exchange_lanes *lanes = x->lanes; lanes < x->lanes + x->worker_count; lanes++) {
+        for (int group = 0; group < KEY_GROUP_COUNT; group++) total += lanes->groups[group].size;
+        total += lanes->arena.held_bytes;
+    }
+    return total;
+}
+
+/* Records of one position lie in one lane, in the order of their addresses. */
+static int compare_records(const void *left, const void *right)
+{
+    const ordered_record *a = *(const ordered_record *const *)left;
+    const ordered_record *b = *(const ordered_record *const *)right;
+    int order = position_compare(a->position, b->position);
+    return order ? order : ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+/* Merges the `added` records that follow the first `sorted` into them. */
+static void merge_lane(arena *a, const char **records, size_t sorted, size_t added)
+{
+    const char **lane = arena_copy(a, records + sorted, added * sizeof *records);
+    for (size_t i = 1; i < added; i++) {
+        if (compare_records(&lane[i - 1], &lane[i]) < 0) continue;
+        qsort(lane, added, sizeof *lane, compare_records);
+        break;
+    }
+    for (size_t end = sorted + added; added;) {
+        bool old_is_later = sorted && compare_records(&records[sorted - 1], &lane[added - 1]) > 0;
+        records[--end] = old_is_later ? records[--sorted] : lane[--added];
+    }
+}
+
+size_t exchange_collect(exchange *x, int group, arena *a, const char ***records)
+{
+    size_t total_bytes = 0, count = 0;
+    for (int i = 0; i < x->worker_count; i++) total_bytes += x->lanes[i].groups[group].size;
+    const char **list = ARENA_ARRAY(a, const char *, total_bytes / x->record_bytes);
+    for (int i = 0; i < x->worker_count; i++) {
+        buffer *lane = &x->lanes[i].groups[group];
+        size_t before = count;
+        for (size_t at = 0; at < lane->size; at += x->record_bytes) list[count++] = lane->data + at;
+        if (x->is_ordered && count > before) merge_lane(a, list, before, count - before);
+        lane->size = 0;
+    }
+    *records = list;
+    return count;
+}
+
+void exchange_reset(exchange *x)
+{
+    for (exchange_lanes *lanes = x->lanes; lanes < x->lanes + x->worker_count; lanes++) {
+        for (buffer *lane = lanes->groups; lane < lanes->groups + KEY_GROUP_COUNT; lane++)
+            if (lane->capacity > LARGEST_KEPT_LANE_BYTES) buffer_deinit(lane);
+        arena_reset(&lanes->arena);
+    }
+}

@@ -1,0 +1,46 @@
+/* Carries records from the workers that make them to whichever worker takes their key group.
+ * Each worker has a lane for each group, so posting needs no lock. Records have one size and begin
+ * with their key. Posting and collecting happen in different phases of a step. */
+#pragma once
+
+#include "operators/worker.h"
+#include "state/key.h"
+
+typedef struct exchange_lanes {
+    buffer groups[KEY_GROUP_COUNT];
+    arena arena; /* what the records point to */
+} exchange_lanes;
+
+typedef struct exchange {
+    size_t record_bytes;
+    bool is_ordered; /* records begin with an ordered_record, and are collected by position */
+    int worker_count;
+    exchange_lanes *lanes;
+} exchange;
+
+typedef struct ordered_record {
+    key key;
+    position position;
+} ordered_record;
+
+/* Released with the arena. */
+exchange *exchange_new(arena *a, int worker_count, size_t record_bytes, bool is_ordered);
+
+/* For what a record points to. Add its size to the worker's pending bytes. */
+static inline arena *exchange_arena(exchange *x, const worker *w)
+{
+    return &x->lanes[w->index].arena;
+}
+
+/* Posts a record for each key, and sets records[i] to it. All but the key is zero. The pointers
+ * hold until this worker posts again. */
+void exchange_post(exchange *x, worker *w, const key *keys, uint32_t count, char **records);
+
+bool exchange_has_mail(const exchange *x, int group);
+size_t exchange_held_bytes(const exchange *x);
+
+/* Takes a group's records, which last until exchange_reset. */
+size_t exchange_collect(exchange *x, int group, arena *a, const char ***records);
+
+/* Once every group has been collected. */
+void exchange_reset(exchange *x);

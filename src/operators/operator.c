@@ -1,0 +1,130 @@
+/* Picks the operator for a plan node, and does what all operators need done. */
+#include "operators/operator.h"
+
+#include "operators/outbox.h"
+
+static op *construct(const op_env *env, const plan_node *node)
+{
+    switch (node->kind) {
+    case NODE_FILTER: return filter_new(env, node);
+    case NODE_PROJECT: return project_new(env, node);
+    case NODE_UNION: return union_input_new(env, node);
+    case NODE_UNNEST: return unnest_new(env, node);
+    case NODE_WINDOW: return window_rows_new(env, node);
+    case NODE_RANK: return rank_new(env, node);
+    default: break;
+    }
+    assert(node->kind == NODE_AGGREGATE);
+    window_kind window = node->aggregate.window.kind;
+    if (window == WINDOW_SESSION) return session_aggregate_new(env, node);
+    if (window == WINDOW_NONE && env->plan->streaming) return updating_aggregate_new(env, node);
+    return window_aggregate_new(env, node);
+}
+
+op *op_new(const op_env *env, const plan_node *node, op *next)
+{
+    op *made = construct(env, node);
+    made->next = next;
+    return made;
+}
+
+void *op_alloc(const op_env *env, const plan_node *node, const op_methods *methods, size_t size)
+{
+    op *self = arena_alloc_zeroed(env->arena, size);
+    self->methods = methods;
+    self->node = node;
+    self->streaming = env->plan->streaming;
+    self->watermark = START_OF_TIME;
+    return self;
+}
+
+void op_make_keyed(op *self, const op_env *env, size_t record_bytes, bool is_ordered)
+{
+    const char *spill_folder = env->plan->settings.spill_folder;
+    self->exchange = exchange_new(env->arena, env->worker_count, record_bytes, is_ordered);
+    self->store = store_new(env->arena, !self->streaming && *spill_folder ? spill_folder : NULL);
+    self->outboxes = outboxes_new(env->arena, env->worker_count);
+}
+
+weir_status op_push(op *target, worker *w, const batch *rows, weir_error *err)
+{
+    if (!rows->selected.count) return WEIR_OK;
+    const op *caller = w->current;
+    arena_mark mark = arena_save(&w->scratch);
+    w->current = target;
+    TRY(target->methods->push(target, w, rows, err));
+    w->current = caller;
+    arena_rewind(&w->scratch, mark);
+    return WEIR_OK;
+}
+
+op *op_next_keyed(op *from)
+{
+    while (from && !from->store) from = from->next;
+    return from;
+}
+
+void worker_set_aside_failures(worker *w, const batch *rows, const type *row_type,
+                               selection *selected)
+{
+    evaluator *ev = w->ev;
+    if (LIKELY(!ev->failure_count)) return;
+    for (const eval_failure *f = ev->failures; f < ev->failures + ev->failure_count; f++)
+        reject_row(&w->rejects, rows, row_type, f->row, REJECT_FAILED, f->message);
+
+    uint32_t *kept = ARENA_ARRAY(ev->arena, uint32_t, selected->count), count = 0;
+    FOR_EACH_ROW (row, *selected)
+        if (!ev->failed[row]) kept[count++] = row;
+    *selected = (selection){kept, count};
+    evaluator_clear_failures(ev);
+}
+
+weir_status op_set_aside_failures(const op *self, worker *w, const batch *rows, selection *selected,
+                                  weir_error *err)
+{
+    if (UNLIKELY(w->ev->failure_count && self->node->inputs[0]->updating)) {
+        eval_failure first = w->ev->failures[0];
+        reject_origin origin =
+            reject_origin_of(&w->rejects, &w->scratch, rows, op_input_type(self), first.row);
+        return fail(
+            err, WEIR_BAD_DATA,
+            "%s, in the changelog row %.*s; setting an update aside would leave a stale row",
+            first.message, (int)MIN(origin.input.size, 200), origin.input.data);
+    }
+    worker_set_aside_failures(w, rows, op_input_type(self), selected);
+    return WEIR_OK;
+}
+
+column *worker_eval_all(worker *w, const expr *const *exprs, int count, const batch *rows,
+                        selection selected)
+{
+    column *columns = ARENA_ARRAY(w->ev->arena, column, count);
+    for (int i = 0; i < count; i++) columns[i] = expr_eval(w->ev, exprs[i], rows, selected);
+    return columns;
+}
+
+batch op_repeat_rows(const op *self, worker *w, const batch *rows, const uint32_t *picked,
+                     uint32_t count)
+{
+    batch out = {
+        .columns = ARENA_ARRAY(&w->scratch, column, self->node->row->field_count),
+        .column_count = self->node->row->field_count,
+        .size = count,
+        .selected = selection_all(count),
+        .lineage = rows->lineage,
+        .origins = picked,
+    };
+    for (int i = 0; i < rows->column_count; i++)
+        out.columns[i] = column_gather(&w->scratch, &rows->columns[i], picked, count);
+    if (rows->origins) {
+        uint32_t *origins = ARENA_ARRAY(&w->scratch, uint32_t, count);
+        for (uint32_t i = 0; i < count; i++) origins[i] = rows->origins[picked[i]];
+        out.origins = origins;
+    }
+    if (rows->kinds) {
+        uint8_t *kinds = ARENA_ARRAY(&w->scratch, uint8_t, count);
+        for (uint32_t i = 0; i < count; i++) kinds[i] = rows->kinds[picked[i]];
+        out.kinds = kinds;
+    }
+    return out;
+}

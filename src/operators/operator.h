@@ -1,0 +1,99 @@
+/* The one interface of all operators. An `op` is shared by the workers, and changes only in what
+ * belongs to one of them or to a pinned key group.
+ *
+ * A stateless operator has `push` alone, and emits from it. A keyed one works in phases:
+ *
+ *   push, flush   any worker      turns rows into records, and posts them to its exchange
+ *   receive       for each group  applies the group's records to its heap
+ *   fire          for each group  emits what the watermark completes
+ *
+ * It keeps state nowhere but in those heaps, and sets a heap's `due` to when it must next fire. */
+#pragma once
+
+#include "operators/exchange.h"
+#include "plan/plan.h"
+#include "state/store.h"
+
+typedef struct op op;
+
+typedef struct op_methods {
+    const char *name; /* for messages */
+    /* `rows` has at least one selected row. */
+    weir_status (*push)(op *self, worker *w, const batch *rows, weir_error *err);
+    /* Posts what that worker's `push` has held back, unless it `may_wait`. May be NULL. */
+    void (*flush)(op *self, worker *w, bool may_wait);
+    weir_status (*receive)(op *self, worker *w, heap *h, const char *const *records, size_t count,
+                           weir_error *err);
+    /* May be NULL if it never sets `due`. */
+    weir_status (*fire)(op *self, worker *w, heap *h, int64_t watermark, weir_error *err);
+} op_methods;
+
+/* Each kind of operator begins its own struct with this. */
+struct op {
+    const op_methods *methods;
+    const plan_node *node;
+    op *next;
+    bool streaming;
+
+    /* Keyed operators only. */
+    exchange *exchange;
+    store *store;
+    struct outbox *outboxes;
+    bool follows_clock; /* its watermark is the processing time */
+    int64_t watermark;  /* all that was due up to here has fired */
+
+    /* The runtime sets this for each input of a union: the slowest other input's watermark. */
+    int64_t watermark_cap;
+};
+
+typedef struct op_env {
+    arena *arena; /* releases the operator */
+    const plan *plan;
+    int worker_count;
+} op_env;
+
+/* Makes the operator of any node but a scan, VALUES or a sink. A union has one for each input. */
+op *op_new(const op_env *env, const plan_node *node, op *next);
+
+/* For an operator's own constructor: a zeroed struct of `size` bytes that begins with an op. */
+void *op_alloc(const op_env *env, const plan_node *node, const op_methods *methods, size_t size);
+void op_make_keyed(op *self, const op_env *env, size_t record_bytes, bool is_ordered);
+
+/* Hands rows to `target`, if any are selected. */
+weir_status op_push(op *target, worker *w, const batch *rows, weir_error *err);
+
+/* This operator if it is keyed, else the first one downstream that is; or NULL. */
+op *op_next_keyed(op *from);
+
+static inline const type *op_input_type(const op *self)
+{
+    return self->node->inputs[0]->row;
+}
+
+/* Sets aside the rows on which expressions have failed, and takes them out of `selected`. A failure
+ * in a changelog fails the job instead, since the update would be lost for good. */
+weir_status op_set_aside_failures(const op *self, worker *w, const batch *rows, selection *selected,
+                                  weir_error *err);
+
+/* The same for rows of any type that are not a changelog. */
+void worker_set_aside_failures(worker *w, const batch *rows, const type *row_type,
+                               selection *selected);
+
+/* Evaluates `count` expressions into as many new columns. */
+column *worker_eval_all(worker *w, const expr *const *exprs, int count, const batch *rows,
+                        selection selected);
+
+/* For operators that repeat rows: a dense batch of the `count` rows `picked` from `rows`, with room
+ * for more columns, up to those of the operator's type. */
+batch op_repeat_rows(const op *self, worker *w, const batch *rows, const uint32_t *picked,
+                     uint32_t count);
+
+op *filter_new(const op_env *env, const plan_node *node);
+op *project_new(const op_env *env, const plan_node *node);
+op *union_input_new(const op_env *env, const plan_node *node);
+op *unnest_new(const op_env *env, const plan_node *node);
+op *window_rows_new(const op_env *env, const plan_node *node);
+op *window_aggregate_new(const op_env *env, const plan_node *node);
+op *session_aggregate_new(const op_env *env, const plan_node *node);
+op *updating_aggregate_new(const op_env *env, const plan_node *node);
+op *rank_new(const op_env *env, const plan_node *node);

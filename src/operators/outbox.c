@@ -1,0 +1,103 @@
+/* Builds and emits batches of a keyed operator's output. */
+#include "operators/outbox.h"
+
+/* Rows with large values are emitted before the batch is full. */
+#define MAX_CONTENT_BYTES (4 * MIB)
+
+struct outbox {
+    arena arena;
+    outbox_rows rows;
+    column *view; /* the columns from the first row of the latest outbox_add on */
+    uint32_t count;
+    int64_t emitted_rows;
+    char own_cache_line[CACHE_LINE_BYTES];
+};
+
+static void outbox_release(void *object)
+{
+    arena_deinit(&((outbox *)object)->arena);
+}
+
+outbox *outboxes_new(arena *a, int worker_count)
+{
+    outbox *boxes = ARENA_NEW(a, outbox, worker_count);
+    for (int i = 0; i < worker_count; i++) {
+        boxes[i].arena.budget = a->budget;
+        arena_defer(a, outbox_release, &boxes[i]);
+    }
+    return boxes;
+}
+
+static void start_batch(outbox *box, const type *row)
+{
+    arena *a = &box->arena;
+    box->rows = (outbox_rows){
+        .columns = column_new_parts(a, row, BATCH_MAX_ROWS),
+        .positions = ARENA_ARRAY(a, position, BATCH_MAX_ROWS),
+        .kinds = ARENA_NEW(a, uint8_t, BATCH_MAX_ROWS),
+    };
+    box->view = ARENA_ARRAY(a, column, row->field_count);
+}
+
+weir_status outbox_add(op *self, worker *w, uint32_t count, outbox_rows *out, weir_error *err)
+{
+    assert(count > 0 && count <= BATCH_MAX_ROWS);
+    outbox *box = &self->outboxes[w->index];
+    if (box->count + count > BATCH_MAX_ROWS || box->arena.held_bytes > MAX_CONTENT_BYTES)
+        TRY(outbox_flush(self, w, err));
+    if (!box->count) start_batch(box, self->node->row);
+
+    uint32_t at = box->count;
+    for (int i = 0; i < self->node->row->field_count; i++) {
+        column whole = box->rows.columns[i];
+        box->view[i] = (column){.type = whole.type,
+                                .values = (char *)whole.values + at * type_width(whole.type),
+                                .nulls = whole.nulls + at};
+    }
+    *out = (outbox_rows){box->view, box->rows.positions + at, box->rows.kinds + at, &box->arena};
+    box->count += count;
+    return WEIR_OK;
+}
+
+/* A timer's output comes before the watermark that fired it. How far before is not recorded; two
+ * milliseconds is the least at which the row still joins a session that ends where it stands. */
+static void set_watermarks(outbox *box, lineage *from)
+{
+    int64_t *watermarks = ARENA_ARRAY(&box->arena, int64_t, box->count);
+    from->watermark_cap = START_OF_TIME;
+    for (uint32_t i = 0; i < box->count; i++) {
+        watermarks[i] = box->rows.positions[i].major - 2;
+        from->watermark_cap = MAX(from->watermark_cap, watermarks[i]);
+    }
+    from->watermarks = watermarks;
+}
+
+weir_status outbox_flush(op *self, worker *w, weir_error *err)
+{
+    outbox *box = &self->outboxes[w->index];
+    if (!box->count) return WEIR_OK;
+    lineage from = {.positions = box->rows.positions, .watermark_cap = START_OF_TIME};
+    if (self->streaming && self->methods->fire) set_watermarks(box, &from);
+    batch rows = {
+        .columns = box->rows.columns,
+        .column_count = self->node->row->field_count,
+        .size = box->count,
+        .selected = selection_all(box->count),
+        .kinds = self->node->updating ? box->rows.kinds : NULL,
+        .lineage = &from,
+    };
+    for (column *c = rows.columns; c < rows.columns + rows.column_count; c++)
+        if (!memchr(c->nulls, true, rows.size)) c->nulls = NULL;
+    TRY(op_push(self->next, w, &rows, err));
+    box->emitted_rows += box->count;
+    box->count = 0;
+    arena_reset(&box->arena);
+    return WEIR_OK;
+}
+
+int64_t outbox_emitted_rows(const op *self)
+{
+    int64_t total = 0;
+    for (int i = 0; i < self->exchange->worker_count; i++) total += self->outboxes[i].emitted_rows;
+    return total;
+}

@@ -1,0 +1,26 @@
+/* Where a keyed operator builds its output. One worker's rows from many groups and windows gather
+ * into full batches, however few each of them gives. */
+#pragma once
+
+#include "operators/operator.h"
+
+typedef struct outbox outbox;
+
+/* Rows to fill in, numbered from 0. Each is an insert until its kind is changed. */
+typedef struct outbox_rows {
+    column *columns; /* nullable, of the operator's type */
+    position *positions;
+    uint8_t *kinds;
+    arena *arena; /* for what the values point to */
+} outbox_rows;
+
+/* One for each worker, released with the arena. */
+outbox *outboxes_new(arena *a, int worker_count);
+
+/* Adds up to BATCH_MAX_ROWS rows, first emitting the earlier ones if there is no room. */
+weir_status outbox_add(op *self, worker *w, uint32_t count, outbox_rows *out, weir_error *err);
+
+weir_status outbox_flush(op *self, worker *w, weir_error *err);
+
+/* How many rows all workers have emitted so far. */
+int64_t outbox_emitted_rows(const op *self);
