@@ -16,11 +16,11 @@ static char *write_short_decimal(char *out, int128 unscaled, int scale)
     return text_write_big_decimal(out, unscaled, scale);
 }
 
-static char *write_floating(char *out, const type *t, double number)
+static char *write_floating(char *out, double number, bool single)
 {
     bool quoted = !isfinite(number);
     if (quoted) *out++ = '"';
-    out = t->kind == TYPE_FLOAT ? text_write_float(out, (float)number)
+    out = single ? text_write_float(out, (float)number)
                                 : text_write_double(out, number);
     if (quoted) *out++ = '"';
     return out;
@@ -48,8 +48,8 @@ static inline char *write_scalar(char *out, const type *t, value v, const json_s
     case TYPE_DECIMAL:
         return style->plain_decimals ? text_write_decimal(out, v.as_wide, t->scale)
                                      : write_short_decimal(out, v.as_wide, t->scale);
-    case TYPE_FLOAT:
-    case TYPE_DOUBLE: return write_floating(out, t, v.as_float);
+    case TYPE_FLOAT: return write_floating(out, v.as_float, !style->widens_floats);
+    case TYPE_DOUBLE: return write_floating(out, v.as_float, false);
     case TYPE_DATE:
     case TYPE_TIME:
     case TYPE_TIMESTAMP:

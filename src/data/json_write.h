@@ -8,6 +8,7 @@
 typedef struct json_style {
     bool iso_timestamps; /* a 'T' between date and time, not a space */
     bool plain_decimals; /* 100.00, not 1E+2 */
+    bool widens_floats; /* a FLOAT with the digits of a DOUBLE */
     bool drops_null_fields;
     bool drops_null_keys; /* of a MAP */
     const char *null_key; /* what stands for such a key otherwise; NULL for "null" */
