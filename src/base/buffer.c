@@ -18,6 +18,18 @@ void buffer_deinit(buffer *b)
     *b = (buffer){.budget = b->budget};
 }
 
+static void release(void *object)
+{
+    buffer_deinit(object);
+}
+
+buffer *buffer_new_in(arena *a)
+{
+    buffer *b = arena_copy(a, &(buffer){.budget = a->budget}, sizeof *b);
+    arena_defer(a, release, b);
+    return b;
+}
+
 void buffer_printf(buffer *b, const char *format, ...)
 {
     va_list args;

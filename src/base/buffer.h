@@ -1,8 +1,7 @@
 /* A run of bytes that grows at its end. */
 #pragma once
 
-#include "base/memory.h"
-#include "base/str.h"
+#include "base/arena.h"
 
 /* Start one as `(buffer){.budget = budget}`, and empty it by setting `size` to 0. */
 typedef struct buffer {
@@ -16,6 +15,9 @@ typedef struct buffer {
 #define BUFFER_ITEMS(b, T) ((T *)(void *)(b)->data)
 #define BUFFER_COUNT(b, T) ((b)->size / sizeof(T))
 #define BUFFER_PUSH(b, T) ((T *)buffer_extend(b, sizeof(T)))
+
+/* An empty buffer that lives as long as the arena, which must not be rewound. */
+buffer *buffer_new_in(arena *a);
 
 void buffer_grow(buffer *b, size_t extra);
 void buffer_deinit(buffer *b);

@@ -21,7 +21,7 @@ static uint32_t hash_text(str text)
     return hash;
 }
 
-static uint32_t hash_key(const type *t, value key)
+uint32_t java_hash_code(const type *t, value key)
 {
     if (key.is_null) return 0;
     if (type_is_text(t)) return hash_text(key.as_text);
@@ -37,7 +37,7 @@ java_map_order java_map_order_of(const type *key_type, nested map)
     uint32_t bucket_count = 16, buckets[JAVA_MAP_MAX_ENTRIES];
     while (map.count > bucket_count / 4 * 3) bucket_count *= 2;
     for (; order.count < map.count; order.count++) {
-        uint32_t hash = hash_key(key_type, nested_get(map, 0, order.count));
+        uint32_t hash = java_hash_code(key_type, nested_get(map, 0, order.count));
         uint32_t bucket = buckets[order.count] = (hash ^ hash >> 16) & (bucket_count - 1);
         uint32_t at = order.count;
         for (; at > 0 && buckets[order.entries[at - 1]] > bucket; at--)

@@ -11,6 +11,9 @@ typedef struct java_map_order {
     uint8_t entries[JAVA_MAP_MAX_ENTRIES];
 } java_map_order;
 
+/* The hashCode() of text or an integer. */
+uint32_t java_hash_code(const type *t, value key);
+
 java_map_order java_map_order_of(const type *key_type, nested map);
 
 /* The entry of the map that comes `index`-th. */

@@ -20,8 +20,7 @@ static char *write_floating(char *out, double number, bool single)
 {
     bool quoted = !isfinite(number);
     if (quoted) *out++ = '"';
-    out = single ? text_write_float(out, (float)number)
-                                : text_write_double(out, number);
+    out = single ? text_write_float(out, (float)number) : text_write_double(out, number);
     if (quoted) *out++ = '"';
     return out;
 }

@@ -74,7 +74,7 @@ weir_status call_site_finish(const call_site *site, const expr **out, weir_error
                  .kernel = site->kernel,
                  .prepared = site->prepared};
     *out = arena_copy(a, &made, sizeof made);
-    if (site->function->is_volatile) return WEIR_OK;
+    if (site->function->is_volatile || site->stays_a_call) return WEIR_OK;
     for (int i = 0; i < site->arg_count; i++)
         if (site->args[i]->kind != EXPR_LITERAL) return WEIR_OK;
     folding f = {evaluator_new(a->budget), out};

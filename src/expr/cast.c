@@ -6,6 +6,7 @@
 #include "data/decimal.h"
 #include "data/text_parse.h"
 #include "expr/convert.h"
+#include "expr/functions/encoding.h"
 
 static const function CAST = {.name = "CAST"}, TRY_CAST = {.name = "TRY_CAST"};
 
@@ -174,6 +175,7 @@ weir_status expr_cast(const expr_env *env, const expr *from, const type *to, cas
                       const expr **out, weir_error *err)
 {
     arena *a = env->arena;
+    if (to->kind == TYPE_BYTES) from = expr_with_raw_bytes(a, from);
     if (is_same_type(from->type, to)) {
         *out = from;
         return WEIR_OK;

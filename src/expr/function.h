@@ -62,6 +62,7 @@ typedef struct call_site {
     const type *type;
     const kernel *kernel;
     const void *prepared; /* may depend on the arguments' types, and on those that are literals */
+    bool stays_a_call;    /* even on constants, because the call around it looks for it */
     const expr *replacement; /* or, instead, another expression that means the same */
 } call_site;
 
@@ -109,5 +110,6 @@ weir_status call_site_finish(const call_site *site, const expr **out, weir_error
 extern const function LOGIC_FUNCTIONS[], COMPARISON_FUNCTIONS[], CONDITIONAL_FUNCTIONS[],
     ARITHMETIC_FUNCTIONS[], MATH_FUNCTIONS[], COLLECTION_FUNCTIONS[], STRING_FUNCTIONS[],
     STRING_BUILD_FUNCTIONS[], SPLIT_FUNCTIONS[], LIKE_FUNCTIONS[], PATTERN_FUNCTIONS[],
-    ENCODING_FUNCTIONS[], TIME_ARITHMETIC_FUNCTIONS[], TIME_FIELD_FUNCTIONS[],
-    TIME_TEXT_FUNCTIONS[], JSON_QUERY_FUNCTIONS[], JSON_BUILD_FUNCTIONS[];
+    ENCODING_FUNCTIONS[], HASH_FUNCTIONS[], URL_FUNCTIONS[], PRINTF_FUNCTIONS[],
+    TIME_ARITHMETIC_FUNCTIONS[], TIME_FIELD_FUNCTIONS[], TIME_TEXT_FUNCTIONS[],
+    JSON_QUERY_FUNCTIONS[], JSON_BUILD_FUNCTIONS[];

@@ -4,23 +4,33 @@
 #include "base/suggest.h"
 #include "expr/function.h"
 
-#pragma weak ENCODING_FUNCTIONS
-
-#pragma weak JSON_QUERY_FUNCTIONS
-#pragma weak JSON_BUILD_FUNCTIONS
-
 static const function *const FAMILIES[] = {
-    LOGIC_FUNCTIONS,     COMPARISON_FUNCTIONS, ARITHMETIC_FUNCTIONS,      CONDITIONAL_FUNCTIONS,
-    MATH_FUNCTIONS,      COLLECTION_FUNCTIONS, STRING_FUNCTIONS,          SPLIT_FUNCTIONS,
-    PATTERN_FUNCTIONS,   ENCODING_FUNCTIONS,   TIME_ARITHMETIC_FUNCTIONS, TIME_FIELD_FUNCTIONS,
-    TIME_TEXT_FUNCTIONS, JSON_QUERY_FUNCTIONS, JSON_BUILD_FUNCTIONS,      STRING_BUILD_FUNCTIONS,
+    LOGIC_FUNCTIONS,
+    COMPARISON_FUNCTIONS,
+    ARITHMETIC_FUNCTIONS,
+    CONDITIONAL_FUNCTIONS,
+    MATH_FUNCTIONS,
+    COLLECTION_FUNCTIONS,
+    STRING_FUNCTIONS,
+    SPLIT_FUNCTIONS,
+    PATTERN_FUNCTIONS,
+    ENCODING_FUNCTIONS,
+    TIME_ARITHMETIC_FUNCTIONS,
+    TIME_FIELD_FUNCTIONS,
+    TIME_TEXT_FUNCTIONS,
+    JSON_QUERY_FUNCTIONS,
+    JSON_BUILD_FUNCTIONS,
+    STRING_BUILD_FUNCTIONS,
     LIKE_FUNCTIONS,
+    HASH_FUNCTIONS,
+    URL_FUNCTIONS,
+    PRINTF_FUNCTIONS,
 };
 
 /* Runs a statement with `f` set to each function. */
 #define FOR_EACH_FUNCTION                                             \
     for (size_t family_ = 0; family_ < COUNT_OF(FAMILIES); family_++) \
-        for (const function *f = FAMILIES[family_]; f && f->name; f++)
+        for (const function *f = FAMILIES[family_]; f->name; f++)
 
 /* What a letter of a signature stands for: the kinds from `first` to `last`. */
 typedef struct parameter {

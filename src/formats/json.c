@@ -57,17 +57,10 @@ static bool has_nested_keys(const type *t)
     return false;
 }
 
-static void release_buffer(void *object)
-{
-    buffer_deinit(object);
-}
-
 static str *make_labels(arena *a, const type *row)
 {
     str *labels = ARENA_ARRAY(a, str, row->field_count);
-    buffer *text = ARENA_NEW(a, buffer, 1);
-    text->budget = a->budget;
-    arena_defer(a, release_buffer, text);
+    buffer *text = buffer_new_in(a);
     for (int i = 0; i < row->field_count; i++) {
         text->size = 0;
         text_write_json_string(text, str_of(row->fields[i].name));

@@ -5,14 +5,11 @@
 #include "data/json_rewrite.h"
 #include "data/json_write.h"
 #include "data/text_write.h"
+#include "expr/functions/encoding.h"
+#include "expr/functions/text_result.h"
 
 static const json_style STYLE = {
     .iso_timestamps = true, .plain_decimals = true, .widens_floats = true};
-
-static value result_of(call *c, const buffer *out)
-{
-    return (value){.as_text = arena_str(c->arena, buffer_str(out))};
-}
 
 /* ---- Arguments ---- */
 
@@ -41,24 +38,12 @@ static layout *layout_new(call_site *site)
 }
 
 /* Folded into a literal, a call could no longer be told from a string by the call around it. */
-static weir_status keep_as_call(call_site *site)
-{
-    expr made = {.kind = EXPR_CALL,
-                 .type = site->type,
-                 .function = site->function,
-                 .args = site->args,
-                 .arg_count = site->arg_count,
-                 .kernel = site->kernel,
-                 .prepared = site->prepared};
-    site->replacement = arena_copy(site->env->arena, &made, sizeof made);
-    return WEIR_OK;
-}
-
 static weir_status resolve_nesting(call_site *site, weir_error *err)
 {
     (void)err;
     layout_new(site);
-    return keep_as_call(site);
+    site->stays_a_call = true;
+    return WEIR_OK;
 }
 
 static weir_status resolve_string(call_site *site, weir_error *err)
@@ -119,7 +104,8 @@ static weir_status resolve_object(call_site *site, weir_error *err)
     }
     layout *how = layout_new(site);
     if (all_literal) how->keys = sort_keys(site->env->arena, keys, site->arg_count / 2);
-    return keep_as_call(site);
+    site->stays_a_call = true;
+    return WEIR_OK;
 }
 
 static value build_object(call *c, const value *args)
@@ -144,7 +130,7 @@ static value build_object(call *c, const value *args)
         buffer_append_char(out, ',');
     }
     json_write_close(out, '}');
-    return result_of(c, out);
+    return text_value_of(c, out);
 }
 
 /* ---- The others ---- */
@@ -159,14 +145,14 @@ static value build_array(call *c, const value *args)
         buffer_append_char(out, ',');
     }
     json_write_close(out, ']');
-    return result_of(c, out);
+    return text_value_of(c, out);
 }
 
 static value build_string(call *c, const value *args)
 {
     buffer *out = call_scratch(c);
     write_argument(c, out, args, 0);
-    return result_of(c, out);
+    return text_value_of(c, out);
 }
 
 static value reparse(call *c, const value *args)
@@ -177,14 +163,14 @@ static value reparse(call *c, const value *args)
     if (!node) return call_fail(c, "JSON: %s", why);
     buffer *out = call_scratch(c);
     json_call_write(c, out, node);
-    return result_of(c, out);
+    return text_value_of(c, out);
 }
 
 static char *write_unit(char *out, int32_t unit)
 {
     *out++ = '\\';
     *out++ = 'u';
-    for (int shift = 12; shift >= 0; shift -= 4) *out++ = "0123456789abcdef"[unit >> shift & 15];
+    for (int shift = 12; shift >= 0; shift -= 4) *out++ = HEX_LOWER[unit >> shift & 15];
     return out;
 }
 
@@ -204,8 +190,7 @@ static value quote(call *c, const value *args)
         if (point > 0xffff) out = write_unit(out, 0xd7c0 + (point >> 10));
         out = write_unit(out, point > 0xffff ? 0xdc00 + (point & 0x3ff) : point);
     }
-    arena_trim(c->arena, out);
-    return (value){.as_text = {start, (size_t)(out - start)}};
+    return text_value_up_to(c, start, out);
 }
 
 const function JSON_BUILD_FUNCTIONS[] = {

@@ -6,16 +6,9 @@
 #include "expr/functions/json_path.h"
 #include "expr/functions/text_result.h"
 
-static void free_nodes(void *nodes)
-{
-    buffer_deinit(nodes);
-}
-
 static void *make_nodes(arena *a)
 {
-    buffer *nodes = arena_copy(a, &(buffer){.budget = a->budget}, sizeof *nodes);
-    arena_defer(a, free_nodes, nodes);
-    return nodes;
+    return buffer_new_in(a);
 }
 
 const json_node *json_call_parse(call *c, str text, const char **why)
@@ -39,7 +32,7 @@ static value node_as_text(call *c, const json_node *node)
     if (*node->start == '"') return text_value(json_node_text(c->arena, node));
     buffer *out = call_scratch(c);
     json_call_write(c, out, node);
-    return text_value(arena_str(c->arena, buffer_str(out)));
+    return text_value_of(c, out);
 }
 
 static value is_json(call *c, const value *args)

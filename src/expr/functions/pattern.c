@@ -130,7 +130,7 @@ static value regexp_replace(call *c, const value *args)
     buffer *out = call_scratch(c);
     size_t limit = MAX(MAX_TEXT_BYTES, args[0].as_text.size);
     if (regex_replace_all(call_matcher(c), re, args[0].as_text, replacement, limit, out))
-        return text_value(arena_str(c->arena, buffer_str(out)));
+        return text_value_of(c, out);
     if (out->size > limit) return fail_too_long(c);
     call_found(c, REGEX_GAVE_UP);
     return NULL_VALUE;

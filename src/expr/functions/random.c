@@ -2,6 +2,7 @@
  * a seed gives Flink's sequence. Each thread runs through that sequence by itself. */
 #include <stdlib.h>
 
+#include "expr/functions/encoding.h"
 #include "expr/functions/math.h"
 
 #define MULTIPLIER UINT64_C(0x5DEECE66D)
@@ -113,8 +114,7 @@ void random_uuids(call *c, const column *args, selection rows, column *out)
         out->texts[row] = (str){at, UUID_CHARACTERS};
         for (int i = 0; i < UUID_BYTES; i++, bytes++) {
             if (i == 4 || i == 6 || i == 8 || i == 10) *at++ = '-';
-            *at++ = "0123456789abcdef"[*bytes >> 4];
-            *at++ = "0123456789abcdef"[*bytes & 15];
+            at = hex_write(at, (str){(const char *)bytes, 1}, HEX_LOWER);
         }
     }
 }

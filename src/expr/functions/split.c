@@ -3,6 +3,7 @@
 
 #include "base/chunk.h"
 #include "base/utf8.h"
+#include "data/java_map.h"
 #include "expr/functions/regex_call.h"
 #include "expr/functions/text_result.h"
 
@@ -188,15 +189,7 @@ static void cut_pair(call *c, const regex *separator, entry *e)
 /* Where Java's HashMap keeps a key, which decides the order in which Flink shows a map. */
 static uint32_t java_bucket(str key, uint32_t pair_count)
 {
-    uint32_t hash = 0, buckets = 2;
-    for (size_t at = 0; at < key.size;) {
-        uint32_t unit = (uint32_t)utf8_read(key, &at);
-        if (unit > 0xFFFF) {
-            hash = hash * 31 + 0xD7C0 + (unit >> 10);
-            unit = 0xDC00 + (unit & 0x3FF);
-        }
-        hash = hash * 31 + unit;
-    }
+    uint32_t hash = java_hash_code(type_simple(TYPE_STRING), text_value(key)), buckets = 2;
     while (buckets / 4 * 3 + (buckets == 2) < pair_count) buckets *= 2;
     return (hash ^ hash >> 16) & (buckets - 1);
 }

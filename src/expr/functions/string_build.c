@@ -153,7 +153,7 @@ static value replace(call *c, const value *args)
         at = old.size ? chunk_find(text, old, copied) : at + utf8_char_size(text.data[at]);
     }
     buffer_append_str(out, str_slice(text, copied, text.size));
-    return out->size > limit ? fail_too_long(c) : text_value(arena_str(c->arena, buffer_str(out)));
+    return out->size > limit ? fail_too_long(c) : text_value_of(c, out);
 }
 
 static value translate(call *c, const value *args)

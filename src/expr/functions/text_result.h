@@ -28,6 +28,12 @@ static inline value text_value_up_to(call *c, const char *start, char *end)
     return text_value((str){start, (size_t)(end - start)});
 }
 
+/* A copy of what is in a buffer. */
+static inline value text_value_of(call *c, const buffer *text)
+{
+    return text_value(arena_str(c->arena, buffer_str(text)));
+}
+
 static inline char *text_append(char *out, str text)
 {
     return text.size ? mempcpy(out, text.data, text.size) : out;
