@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "connectors/kinds.h"
-#include "data/text_write.h"
+#include "formats/cells.h"
 
 typedef struct print_plan {
     table_sink base;
@@ -23,15 +23,28 @@ static const option_spec OPTIONS[] = {
     {0},
 };
 
+ALWAYS_INLINE void append_text(buffer *out, str text, const void *style)
+{
+    (void)style;
+    cell_append_bytes(out, text);
+}
+
+ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *style)
+{
+    (void)style;
+    text_write_printed(out, t, v);
+}
+
 static void encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
 {
+    const column *first = rows->columns, *end = first + rows->column_count;
     FOR_EACH_ROW (row, rows->selected) {
         buffer_append_str(out, ((const print_sink *)s)->prefix);
         buffer_append_str(out, row_kind_text(rows, row));
         buffer_append_char(out, '[');
-        for (const column *c = rows->columns; c < rows->columns + rows->column_count; c++) {
-            if (c > rows->columns) buffer_append_str(out, STR(", "));
-            text_write_printed(out, c->type, column_get(c, row));
+        for (const column *c = first; c < end; c++) {
+            if (c > first) buffer_append_str(out, STR(", "));
+            cell_append(out, c, row, append_text, append_value, NULL);
         }
         buffer_append_str(out, STR("]\n"));
         *ends++ = out->size;

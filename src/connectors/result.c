@@ -6,8 +6,8 @@
 #include <utf8proc.h>
 
 #include "connectors/kinds.h"
-#include "data/json_write.h"
 #include "data/text_write.h"
+#include "formats/json_lines.h"
 
 /* A longer cell is shown whole, but does not widen its column beyond this. */
 #define WIDEST_COLUMN 60
@@ -16,6 +16,7 @@ typedef struct result_sink {
     format_sink base;
     const table_def *table;
     const char *op_name; /* of the column that shows the kind of change, or NULL */
+    const str *labels;
 
     int cell_count;
     size_t *widths;
@@ -28,16 +29,14 @@ static void encode_json(const sink *base, const batch *rows, buffer *out, size_t
     static const json_style STYLE = {.plain_decimals = true};
     const result_sink *s = (const result_sink *)base;
     FOR_EACH_ROW (row, rows->selected) {
+        buffer_append_char(out, '{');
         if (s->op_name) {
-            buffer_append_char(out, '{');
             text_write_json_string(out, str_of(s->op_name));
             buffer_append_char(out, ':');
             text_write_json_string(out, row_kind_text(rows, row));
+            buffer_append_char(out, ',');
         }
-        size_t brace = out->size;
-        json_write_row(out, s->table->row, rows, row, &STYLE);
-        if (s->op_name) out->data[brace] = ',';
-        buffer_append_char(out, '\n');
+        json_lines_finish_row(out, s->labels, &STYLE, rows, row);
         *ends++ = out->size;
     }
 }
@@ -207,6 +206,7 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
                             .name = "standard output"};
     s->table = planned->table;
     if (planned->takes_updates) s->op_name = choose_op_name(env->arena, s->table->row);
+    s->labels = json_lines_labels(env->arena, s->table->row);
     if (is_terminal) start_table(s, env->arena);
     *out = &s->base.base;
     return WEIR_OK;

@@ -8,14 +8,6 @@
 
 static const json_style DEFAULT_STYLE;
 
-/* Without the zeros at its end, which for a whole number takes an exponent. */
-static char *write_short_decimal(char *out, int128 unscaled, int scale)
-{
-    if (unscaled == 0) return text_write_int(out, 0);
-    for (; unscaled % 10 == 0; unscaled /= 10) scale--;
-    return text_write_big_decimal(out, unscaled, scale);
-}
-
 static char *write_floating(char *out, double number, bool single)
 {
     bool quoted = !isfinite(number);
@@ -46,7 +38,7 @@ static inline char *write_scalar(char *out, const type *t, value v, const json_s
     case TYPE_BOOLEAN: return stpcpy(out, v.as_bool ? "true" : "false");
     case TYPE_DECIMAL:
         return style->plain_decimals ? text_write_decimal(out, v.as_wide, t->scale)
-                                     : write_short_decimal(out, v.as_wide, t->scale);
+                                     : text_write_short_decimal(out, v.as_wide, t->scale);
     case TYPE_FLOAT: return write_floating(out, v.as_float, !style->widens_floats);
     case TYPE_DOUBLE: return write_floating(out, v.as_float, false);
     case TYPE_DATE:
@@ -136,10 +128,4 @@ void json_write_value(buffer *out, const type *t, value v, const json_style *sty
         write_object(out, t, v.as_nested, style);
     else
         write_map(out, t, v.as_nested, style);
-}
-
-void json_write_row(buffer *out, const type *row_type, const batch *rows, uint32_t row,
-                    const json_style *style)
-{
-    json_write_value(out, row_type, (value){.as_nested = {rows->columns, row, 1}}, style);
 }

@@ -8,18 +8,14 @@
 typedef struct json_style {
     bool iso_timestamps; /* a 'T' between date and time, not a space */
     bool plain_decimals; /* 100.00, not 1E+2 */
-    bool widens_floats; /* a FLOAT with the digits of a DOUBLE */
+    bool widens_floats;  /* a FLOAT with the digits of a DOUBLE */
     bool drops_null_fields;
     bool drops_null_keys; /* of a MAP */
     const char *null_key; /* what stands for such a key otherwise; NULL for "null" */
 } json_style;
 
-/* In each call, `style` may be NULL. */
+/* `style` may be NULL. */
 void json_write_value(buffer *out, const type *t, value v, const json_style *style);
-
-/* One row of a batch as an object. `row_type` names its columns. */
-void json_write_row(buffer *out, const type *row_type, const batch *rows, uint32_t row,
-                    const json_style *style);
 
 /* Ends an object or array in which every item is followed by a comma. */
 static inline void json_write_close(buffer *out, char bracket)

@@ -59,6 +59,7 @@ bool text_parse_value(const type *t, str text, const zone *local, value *out)
     case TYPE_STRING:
     case TYPE_BYTES: out->as_text = text; return true;
     case TYPE_DATE: {
+        if (text_parse_plain_date(text, &out->as_int)) return true;
         parsed_timestamp parsed;
         if (!text_parse_timestamp(text, &parsed)) return false;
         out->as_int = floor_div(parsed.wall.ms, MS_PER_DAY);

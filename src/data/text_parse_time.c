@@ -24,21 +24,36 @@ static inline int byte_at(uint64_t word, int index)
     return (uint8_t)(word >> index * 8);
 }
 
+ALWAYS_INLINE civil_date match_date(const char *at, uint64_t *misfits)
+{
+    uint64_t century = swar_pairs(match_layout(swar_load(at), "0000-00-", misfits));
+    uint64_t day = swar_pairs(match_layout(swar_load(at + 2), "00-00-00", misfits));
+    return (civil_date){byte_at(century, 0) * 100 + byte_at(day, 0), byte_at(day, 3),
+                        byte_at(day, 6)};
+}
+
+bool text_parse_plain_date(str text, int64_t *days)
+{
+    if (text.size != 10) return false;
+    uint64_t misfits = 0;
+    civil_date date = match_date(text.data, &misfits);
+    if (misfits || !date_exists(date)) return false;
+    *days = calendar_days(date);
+    return true;
+}
+
 bool text_parse_plain_timestamp(str text, int64_t *wall_ms)
 {
     if (text.size != 19 && text.size != 23) return false;
     const char *at = text.data;
     uint64_t misfits = at[10] != ' ' && at[10] != 'T';
-    uint64_t century = swar_pairs(match_layout(swar_load(at), "0000-00-", &misfits));
-    uint64_t day = swar_pairs(match_layout(swar_load(at + 2), "00-00-00", &misfits));
+    civil_date date = match_date(at, &misfits);
     uint64_t time = swar_pairs(match_layout(swar_load(at + 11), "00:00:00", &misfits));
     int ms = 0;
     if (text.size == 23) {
         uint64_t fraction = match_layout(swar_load(at + 15), "0:00.000", &misfits);
         ms = byte_at(swar_pairs(fraction), 5) * 10 + byte_at(fraction, 7);
     }
-    civil_date date = {byte_at(century, 0) * 100 + byte_at(day, 0), byte_at(day, 3),
-                       byte_at(day, 6)};
     int hour = byte_at(time, 0), minute = byte_at(time, 3), second = byte_at(time, 6);
     if (misfits || hour > 23 || minute > 59 || second > 59 || !date_exists(date)) return false;
     ms += ((hour * 60 + minute) * 60 + second) * 1000;

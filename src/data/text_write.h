@@ -16,6 +16,8 @@ char *text_write_float(char *out, float number);
 char *text_write_decimal(char *out, int128 unscaled, int scale);
 /* As Java's BigDecimal.toString, with an exponent for a tiny number or a negative scale. */
 char *text_write_big_decimal(char *out, int128 unscaled, int scale);
+/* The same without the zeros at its end, which for a whole number takes an exponent: 1E+2. */
+char *text_write_short_decimal(char *out, int128 unscaled, int scale);
 char *text_write_date(char *out, int64_t days);
 
 /* How many digits of a second's fraction to write: 0 to 9, or one of these. */

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "data/decimal.h"
 #include "data/swar.h"
 #include "glue/floats.h"
 
@@ -77,6 +78,13 @@ static char *write_floating(char *out, double number, bool single)
     if (isinf(number)) return put(out, "Infinity", 8);
     if (number < 1e7 && number == (double)(int64_t)number)
         return put(put_up_to_eight(out, (uint64_t)number), ".0", 2);
+    /* No two numbers of 15 digits share a double, so one that reads back right is the shortest. */
+    int64_t scaled = !single && number >= 1e-3 && number < 1e7 ? (int64_t)(number * E8 + 0.5) : 0;
+    if (scaled && (double)scaled / E8 == number) {
+        out = put(put_up_to_eight(out, (uint64_t)scaled / E8), ".", 1);
+        uint64_t fraction = swar_digits((uint32_t)((uint64_t)scaled % E8));
+        return put_word(out, fraction | EACH_BYTE('0'), 8 - (size_t)__builtin_clzll(fraction) / 8);
+    }
 
     char text[GLUE_FLOAT_MAX_BYTES];
     char *end = single ? glue_write_float(text, (float)number) : glue_write_double(text, number);
@@ -106,9 +114,15 @@ char *text_write_float(char *out, float number)
 static char *write_decimal(char *out, int128 unscaled, int scale, bool plain)
 {
     if (unscaled < 0) *out++ = '-';
+    uint128 magnitude = unscaled < 0 ? -(uint128)unscaled : (uint128)unscaled;
+    if (scale > 0 && scale <= 6 && magnitude <= UINT64_MAX) { /* these never take an exponent */
+        uint64_t narrow = (uint64_t)magnitude, unit = (uint64_t)decimal_power_of_ten(scale);
+        out = put(put_unsigned(out, narrow / unit), ".", 1);
+        uint64_t fraction = swar_digits((uint32_t)(narrow % unit)) | EACH_BYTE('0');
+        return put_word(out, fraction >> (8 - scale) * 8, (size_t)scale);
+    }
     char digits[TEXT_MAX_SCALAR_BYTES];
-    int count =
-        (int)(put_wide(digits, unscaled < 0 ? -(uint128)unscaled : (uint128)unscaled) - digits);
+    int count = (int)(put_wide(digits, magnitude) - digits);
     if (scale == 0) return put(out, digits, (size_t)count);
     int exponent = count - 1 - scale;
     if (plain || (scale > 0 && exponent >= -6))
@@ -127,6 +141,16 @@ char *text_write_decimal(char *out, int128 unscaled, int scale)
 char *text_write_big_decimal(char *out, int128 unscaled, int scale)
 {
     return write_decimal(out, unscaled, scale, false);
+}
+
+char *text_write_short_decimal(char *out, int128 unscaled, int scale)
+{
+    if (unscaled == 0) return text_write_int(out, 0);
+    for (; unscaled != (int64_t)unscaled && unscaled % 10 == 0; unscaled /= 10) scale--;
+    if (unscaled != (int64_t)unscaled) return text_write_big_decimal(out, unscaled, scale);
+    int64_t narrow = (int64_t)unscaled; /* far cheaper to divide */
+    for (; narrow % 10 == 0; narrow /= 10) scale--;
+    return text_write_big_decimal(out, narrow, scale);
 }
 
 /* Three numbers below 100, in a layout such as "00:00:00". */

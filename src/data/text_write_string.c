@@ -3,7 +3,7 @@
 
 #include <utf8proc.h>
 
-#include "data/swar.h"
+#include "base/chunk.h"
 #include "glue/utf8.h"
 
 #define REPLACEMENT_CHARACTER STR("\xef\xbf\xbd")
@@ -42,45 +42,52 @@ static void write_escape(buffer *out, char c)
     static const char HEX[] = "0123456789ABCDEF";
     char letter = LETTERS[(unsigned char)c];
     char escape[] = {'\\', letter ? letter : 'u', '0', '0', HEX[c >> 4], HEX[c & 15]};
-    buffer_append(out, escape, letter ? 2 : 6);
+    char *start = memcpy(buffer_reserve(out, sizeof escape), escape, sizeof escape);
+    buffer_commit(out, start + (letter ? 2 : sizeof escape));
 }
 
-/* Copies text up to the first byte that needs an escape or has a bit of `also`, and returns how
- * many bytes that is. There must be room for eight more than the text. */
-static inline size_t copy_plain(char *out, str text, uint64_t also)
+/* Copies text up to the first byte that needs an escape or, if it `stops_outside_ascii`, a check.
+ * Returns how many bytes that is. There must be room for a chunk more than the text. */
+static inline size_t copy_plain(char *out, str text, bool stops_outside_ascii)
 {
-    for (size_t at = 0; at < text.size; at += 8) {
-        size_t left = text.size - at;
-        /* The zeros after a short word look like control characters, and so stop the copy. */
-        uint64_t word =
-            left >= 8 ? swar_load(text.data + at) : swar_load_short(text.data + at, left);
-        memcpy(out + at, &word, 8);
-        uint64_t stops =
-            swar_below(word, ' ') | swar_equal(word, '"') | swar_equal(word, '\\') | (word & also);
-        if (stops) return at + swar_first(stops);
+    for (size_t at = 0; at < text.size; at += CHUNK_BYTES) {
+        chunk bytes = chunk_load(text.data + at, text.size - at);
+        chunk_store(out + at, bytes);
+        chunk stops = chunk_between(bytes, stops_outside_ascii ? INT8_MIN : 0, ' ' - 1);
+        unsigned found = chunk_mask(stops | (bytes == '"') | (bytes == '\\'), text.size - at);
+        if (found) return at + (size_t)__builtin_ctz(found);
     }
     return text.size;
 }
 
-void text_write_json_string(buffer *out, str text)
+/* Kept out of line, so that plain text does not pay for its registers. */
+__attribute__((noinline)) static void write_rest_of_string(buffer *out, str text)
 {
-    buffer_append_char(out, '"');
-    uint64_t unchecked = EACH_BYTE(0x80);
-    bool is_broken = false;
+    bool is_valid = false, is_broken = false;
     while (text.size) {
-        size_t taken = copy_plain(buffer_reserve(out, text.size + 8), text, unchecked);
-        out->size += taken;
-        if (taken == text.size) break;
-        text = str_slice(text, taken, text.size);
-        if ((unsigned char)text.data[0] < 0x80) {
+        size_t taken = 1;
+        if ((unsigned char)text.data[0] < 0x80)
             write_escape(out, text.data[0]);
-            text = str_slice(text, 1, text.size);
-        } else if (!is_broken && glue_utf8_valid(text.data, text.size)) {
-            unchecked = 0;
-        } else {
+        else if (!is_broken && (is_valid = glue_utf8_valid(text.data, text.size)))
+            taken = 0;
+        else {
             is_broken = true;
-            text = str_slice(text, write_character(out, text), text.size);
+            taken = write_character(out, text);
         }
+        text = str_slice(text, taken, text.size);
+        taken = copy_plain(buffer_reserve(out, text.size + CHUNK_BYTES), text, !is_valid);
+        out->size += taken;
+        text = str_slice(text, taken, text.size);
     }
     buffer_append_char(out, '"');
+}
+
+void text_write_json_string(buffer *out, str text)
+{
+    char *start = buffer_reserve(out, text.size + CHUNK_BYTES + 2);
+    *start++ = '"';
+    size_t plain = copy_plain(start, text, true);
+    start[plain] = '"';
+    buffer_commit(out, start + plain + (plain == text.size));
+    if (UNLIKELY(plain < text.size)) write_rest_of_string(out, str_slice(text, plain, text.size));
 }

@@ -4,6 +4,7 @@
 #include "data/json_tree.h"
 #include "data/json_write.h"
 #include "data/text_write.h"
+#include "formats/json_lines.h"
 #include "formats/json_reader.h"
 #include "glue/utf8.h"
 
@@ -24,7 +25,7 @@ typedef struct json_config {
     bool ignores_errors;
     int timestamps, null_keys;
     json_style style;
-    str *labels; /* "name": for each column */
+    const str *labels;
 } json_config;
 
 #define AT(member) offsetof(json_config, member)
@@ -57,19 +58,6 @@ static bool has_nested_keys(const type *t)
     return false;
 }
 
-static str *make_labels(arena *a, const type *row)
-{
-    str *labels = ARENA_ARRAY(a, str, row->field_count);
-    buffer *text = buffer_new_in(a);
-    for (int i = 0; i < row->field_count; i++) {
-        text->size = 0;
-        text_write_json_string(text, str_of(row->fields[i].name));
-        buffer_append_char(text, ':');
-        labels[i] = arena_str(a, buffer_str(text));
-    }
-    return labels;
-}
-
 static const void *configure(arena *a, const table_def *table, diagnostics *found)
 {
     json_config *config = ARENA_NEW(a, json_config, 1);
@@ -78,7 +66,7 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
     config->reading.local_zone = table->local_zone;
     config->style.iso_timestamps = config->timestamps == TIMESTAMPS_ISO;
     config->style.drops_null_keys = config->null_keys == NULL_KEYS_DROP;
-    config->labels = make_labels(a, table->row);
+    config->labels = json_lines_labels(a, table->row);
 
     if (config->ignores_errors && config->reading.fails_on_missing_field)
         diagnostics_refuse(found, option_find(table->options, "json.ignore-parse-errors")->key_at,
@@ -290,15 +278,7 @@ static void encode(const void *opaque, const batch *rows, buffer *out, size_t *e
     const json_config *config = opaque;
     FOR_EACH_ROW (row, rows->selected) {
         buffer_append_char(out, '{');
-        for (int i = 0; i < config->row->field_count; i++) {
-            value v = column_get(&rows->columns[i], row);
-            if (v.is_null && config->style.drops_null_fields) continue;
-            buffer_append_str(out, config->labels[i]);
-            json_write_value(out, config->row->fields[i].type, v, &config->style);
-            buffer_append_char(out, ',');
-        }
-        json_write_close(out, '}');
-        buffer_append_char(out, '\n');
+        json_lines_finish_row(out, config->labels, &config->style, rows, row);
         *ends++ = out->size;
     }
 }

@@ -18,8 +18,10 @@
 typedef enum shortcut {
     SHORTCUT_UNWANTED,
     SHORTCUT_TEXT,
-    SHORTCUT_INTEGER,
     SHORTCUT_TIMESTAMP,
+    SHORTCUT_INTEGER,
+    SHORTCUT_DOUBLE,
+    SHORTCUT_BOOLEAN,
     SHORTCUT_NONE,
 } shortcut;
 
@@ -53,6 +55,8 @@ static shortcut shortcut_for(const type *t)
 {
     if (type_is_text(t)) return SHORTCUT_TEXT;
     if (t->kind == TYPE_INT || t->kind == TYPE_BIGINT) return SHORTCUT_INTEGER;
+    if (t->kind == TYPE_DOUBLE) return SHORTCUT_DOUBLE;
+    if (t->kind == TYPE_BOOLEAN) return SHORTCUT_BOOLEAN;
     return t->kind == TYPE_TIMESTAMP && t->precision == 3 ? SHORTCUT_TIMESTAMP : SHORTCUT_NONE;
 }
 
@@ -172,37 +176,66 @@ ALWAYS_INLINE const char *skip(const target *to, const char *at)
     return json_opens(*at) ? json_skip_value(at, to->depth, &ignored) : json_skip_scalar(at);
 }
 
-/* Up to seven digits that are the whole number, which is then known to fit. */
-ALWAYS_INLINE const char *read_small_integer(const char *at, int64_t *out)
+/* Each of the short ways returns NULL to leave the value to read_any. */
+
+/* Up to fifteen digits that are the whole number. */
+ALWAYS_INLINE const char *read_short_integer(const column *to, const char *at, uint32_t row)
 {
     bool negative = *at == '-';
     at += negative;
-    uint64_t digits = swar_load(at) ^ EACH_BYTE('0'), others = swar_above_nine(digits);
-    if (!others) return NULL;
-    unsigned size = swar_first(others);
-    if (size == 0 || (*at == '0' && size > 1) || at[size] == '.' || (at[size] | 0x20) == 'e')
-        return NULL;
-    int64_t magnitude = (int64_t)swar_number(digits << (8 - size) * 8);
-    *out = negative ? -magnitude : magnitude;
+    uint64_t digits = swar_load(at) ^ EACH_BYTE('0'), others = swar_above_nine(digits), magnitude;
+    unsigned size = others ? swar_first(others) : 8;
+    if (size == 0 || (*at == '0' && size > 1)) return NULL;
+    if (others) {
+        magnitude = swar_number(digits << (8 - size) * 8);
+    } else {
+        if (!(others = swar_above_nine(swar_load(at + 8) ^ EACH_BYTE('0')))) return NULL;
+        size += swar_first(others);
+        magnitude = swar_number(digits << (15 - size) * 8 << 8) * 100000000 +
+                    swar_number(swar_load(at + size - 8) ^ EACH_BYTE('0'));
+        if (to->type->kind == TYPE_INT && magnitude > INT32_MAX) return NULL;
+    }
+    if (at[size] == '.' || (at[size] | 0x20) == 'e') return NULL;
+    to->ints[row] = negative ? -(int64_t)magnitude : (int64_t)magnitude;
     return at + size;
+}
+
+ALWAYS_INLINE const char *read_double(const column *to, const char *at, uint32_t row)
+{
+    const char *end = json_skip_number(at);
+    return end && text_parse_double((str){at, (size_t)(end - at)}, &to->floats[row]) ? end : NULL;
+}
+
+/* With no branch on which it is. */
+ALWAYS_INLINE const char *read_boolean(const column *to, const char *at, uint32_t row)
+{
+    bool is_true = memcmp(at, "true", 4) == 0;
+    bool is_false = swar_load(at) << 24 == swar_load("\0\0\0false");
+    to->bools[row] = is_true;
+    return is_true != is_false ? at + 4 + is_false : NULL;
+}
+
+/* With no escapes. */
+ALWAYS_INLINE const char *read_plain_string(const target *to, const char *at, uint32_t row)
+{
+    const char *end = *at == '"' ? json_find_special(at + 1) : at;
+    if (*end != '"') return NULL;
+    str text = {at + 1, (size_t)(end - at) - 1};
+    if (to->shortcut == SHORTCUT_TIMESTAMP)
+        return text_parse_plain_timestamp(text, &to->column.ints[row]) ? end + 1 : NULL;
+    to->column.texts[row] = text;
+    return end + 1;
 }
 
 ALWAYS_INLINE const char *read_value(json_reader *r, target *to, const char *at, uint32_t row)
 {
-    const char *end;
     if (to->shortcut == SHORTCUT_UNWANTED) return skip(to, at);
-    if (to->shortcut == SHORTCUT_INTEGER) {
-        if (!(end = read_small_integer(at, &to->column.ints[row]))) return read_any(r, to, at, row);
-    } else {
-        if (to->shortcut == SHORTCUT_NONE || *at != '"') return read_any(r, to, at, row);
-        end = json_find_special(at + 1);
-        str text = {at + 1, (size_t)(end - at) - 1};
-        if (*end++ != '"') return read_any(r, to, at, row);
-        if (to->shortcut == SHORTCUT_TEXT)
-            to->column.texts[row] = text;
-        else if (!text_parse_plain_timestamp(text, &to->column.ints[row]))
-            return read_any(r, to, at, row);
-    }
+    const char *end = to->shortcut <= SHORTCUT_TIMESTAMP ? read_plain_string(to, at, row)
+                      : to->shortcut == SHORTCUT_INTEGER ? read_short_integer(&to->column, at, row)
+                      : to->shortcut == SHORTCUT_DOUBLE  ? read_double(&to->column, at, row)
+                      : to->shortcut == SHORTCUT_BOOLEAN ? read_boolean(&to->column, at, row)
+                                                         : NULL;
+    if (!end) return read_any(r, to, at, row);
     to->column.nulls[row] = false;
     return end;
 }

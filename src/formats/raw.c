@@ -1,4 +1,5 @@
 /* The raw format: each line is the value of the table's one column. */
+#include "formats/cells.h"
 #include "formats/format.h"
 #include "formats/lines.h"
 #include "glue/utf8.h"
@@ -98,7 +99,7 @@ static void encode(const void *config, const batch *rows, buffer *out, size_t *e
 {
     (void)config;
     FOR_EACH_ROW (row, rows->selected) {
-        if (!column_is_null(rows->columns, row)) buffer_append_str(out, rows->columns->texts[row]);
+        if (!column_is_null(rows->columns, row)) cell_append_bytes(out, rows->columns->texts[row]);
         buffer_append_char(out, '\n');
         *ends++ = out->size;
     }

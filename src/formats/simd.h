@@ -1,12 +1,15 @@
 /* Finds a byte in a block of 64, with the best instructions that the processor has.
  *
  * A scanner is written once, as an inlined function that takes a `match_fn`, and stamped out with
- * match_baseline and, under SIMD_WIDE_TARGET, with match_wide. simd_has_wide() picks one. */
+ * match_baseline, under SIMD_WIDE_TARGET with match_wide and, where that pays, under
+ * SIMD_WIDEST_TARGET with match_widest. simd_best_level() picks one. */
 #pragma once
 
 #include "base/common.h"
 
 #define SIMD_BLOCK_BYTES 64
+
+typedef enum simd_level { SIMD_BASELINE, SIMD_WIDE, SIMD_WIDEST } simd_level;
 
 /* Bit i of the result says whether block[i] is `byte`. */
 typedef uint64_t match_fn(const char *block, char byte);
@@ -31,6 +34,21 @@ SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
     return low | high << 32;
 }
 
+#define SIMD_WIDEST_TARGET __attribute__((target("avx512bw,avx512vbmi2,bmi,bmi2,popcnt")))
+
+static inline simd_level simd_best_level(void)
+{
+    if (!simd_has_wide()) return SIMD_BASELINE;
+    bool has_widest = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") &&
+                      __builtin_cpu_supports("bmi2");
+    return has_widest ? SIMD_WIDEST : SIMD_WIDE;
+}
+
+SIMD_WIDEST_TARGET static inline uint64_t match_widest(const char *block, char byte)
+{
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
+}
+
 static inline uint64_t match_quarter(const char *quarter, char byte)
 {
     __m128i bytes = _mm_loadu_si128((const void *)quarter);
@@ -51,6 +69,11 @@ static inline uint64_t match_baseline(const char *block, char byte)
 static inline bool simd_has_wide(void)
 {
     return false;
+}
+
+static inline simd_level simd_best_level(void)
+{
+    return SIMD_BASELINE;
 }
 
 #if defined(__aarch64__)

@@ -78,12 +78,12 @@ static void compare_scanners(arena *a, const table_def *table, str text, size_t 
     csv_config config = configure(a, table);
     config.dialect.has_header = seed % 3 == 0;
     config.scanner = NULL;
+    config.level = SIMD_BASELINE;
     str expected = decode(a, table, &config, text, max_record_bytes);
-    config.scanner = csv_scan_baseline;
-    assert_same_text(decode(a, table, &config, text, max_record_bytes), expected, seed);
-    if (!simd_has_wide()) return;
-    config.scanner = csv_scan_wide;
-    assert_same_text(decode(a, table, &config, text, max_record_bytes), expected, seed);
+    for (config.level = SIMD_BASELINE; config.level <= simd_best_level(); config.level++) {
+        config.scanner = csv_scanner_for(config.level);
+        assert_same_text(decode(a, table, &config, text, max_record_bytes), expected, seed);
+    }
 }
 
 static void scanners_agree_with_the_splitter(void **state)
@@ -124,24 +124,48 @@ static void reads_more_fields_than_a_batch_has_marks(void **state)
     }
 }
 
+static bool parse_simply(str text, int64_t largest, int64_t *out)
+{
+    bool negative = text.size && text.data[0] == '-';
+    if (text.size == negative || text.size > 16) return false;
+    int64_t magnitude = 0;
+    for (size_t i = negative; i < text.size; i++) {
+        if (text.data[i] < '0' || text.data[i] > '9') return false;
+        magnitude = magnitude * 10 + text.data[i] - '0';
+    }
+    *out = negative ? -magnitude : magnitude;
+    return magnitude <= largest;
+}
+
 static void parses_digits_and_nothing_else(void **state)
 {
     (void)state;
+    enum { COUNT = 23 };
     uint64_t seed = 1;
-    for (int round = 0; round < 100000; round++) {
-        char text[32];
-        for (size_t i = 0; i < sizeof text; i++)
-            text[i] = (char)(random_below(&seed, 16) ? '0' + random_below(&seed, 10)
-                                                     : random_below(&seed, 256));
-        size_t size = random_below(&seed, 18);
-        bool is_number = size >= 1 && size <= 16;
-        int64_t expected = 0, got = 0;
-        for (size_t i = 0; i < size && is_number; i++) {
-            is_number = text[i] >= '0' && text[i] <= '9';
-            expected = expected * 10 + text[i] - '0';
+    for (int round = 0; round < 5000; round++) {
+        char text[400];
+        for (size_t i = 0; i < sizeof text; i++) {
+            uint64_t odds = random_below(&seed, 32);
+            text[i] = (char)(odds > 2 ? '0' + random_below(&seed, 10)
+                             : odds   ? '-'
+                                      : random_below(&seed, 256));
         }
-        assert_int_equal(digits_parse((str){text, size}, &got), is_number);
-        if (is_number) assert_int_equal(got, expected);
+        str fields[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            fields[i] = (str){text + random_below(&seed, 100),
+                              random_below(&seed, 19) + (random_below(&seed, 30) ? 0 : 256)};
+        int64_t largest = round % 2 ? INT64_MAX : INT32_MAX, got[COUNT], expected;
+        for (simd_level level = SIMD_BASELINE; level <= simd_best_level(); level++) {
+            uint32_t missed[COUNT], seen = 0;
+            uint32_t missed_count = digits_parse_all(level, fields, COUNT, largest, got, missed);
+            for (uint32_t i = 0; i < COUNT; i++) {
+                bool is_missed = seen < missed_count && missed[seen] == i;
+                seen += is_missed;
+                assert_int_equal(parse_simply(fields[i], largest, &expected), !is_missed);
+                if (!is_missed) assert_int_equal(got[i], expected);
+            }
+            assert_int_equal(seen, missed_count);
+        }
     }
 }
 

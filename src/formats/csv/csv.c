@@ -5,7 +5,6 @@
 #include <utf8proc.h>
 
 #include "formats/lines.h"
-#include "formats/simd.h"
 
 typedef struct csv_options {
     const char *separator, *quote, *escape, *element_separator, *null_literal;
@@ -132,9 +131,9 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
         .element_separator = str_of(given.element_separator),
         .null_literal = given.null_literal,
         .local_zone = table->local_zone,
+        .level = simd_best_level(),
     };
-    if (config.dialect.syntax.separator.size == 1)
-        config.scanner = simd_has_wide() ? csv_scan_wide : csv_scan_baseline;
+    if (config.dialect.syntax.separator.size == 1) config.scanner = csv_scanner_for(config.level);
     return arena_copy(a, &config, sizeof config);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "formats/format.h"
+#include "formats/simd.h"
 
 /* No byte equals this. */
 #define CSV_NO_BYTE (-1)
@@ -42,7 +43,7 @@ typedef struct csv_scan {
  * found whole. The separator must be one byte. */
 typedef uint32_t csv_scanner(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan);
 
-csv_scanner csv_scan_baseline, csv_scan_wide;
+csv_scanner *csv_scanner_for(simd_level level);
 
 /* ---- split.c ---- */
 
@@ -88,6 +89,7 @@ typedef struct csv_config {
     const char *null_literal; /* or NULL */
     const zone *local_zone;
     csv_scanner *scanner; /* NULL leaves every record to csv_split */
+    simd_level level;
 } csv_config;
 
 static inline const csv_dialect *csv_dialect_of(const decode_request *request)

@@ -1,70 +1,30 @@
 /* Writes CSV byte for byte as Flink does, which quotes more than it must. */
 #include "base/base64.h"
-#include "data/text_write.h"
+#include "formats/cells.h"
 #include "formats/csv/csv.h"
 
 /* Longer text is quoted without a look at it. Counted in UTF-16 units. */
 #define LONGEST_UNQUOTED 24
 
-/* The digits of a second's fraction, down to the last that is not zero. */
-static char *write_fraction(char *out, int64_t nanos)
-{
-    if (!nanos) return out;
-    char *end = text_write_int(out, 1000000000 + nanos);
-    *out = '.';
-    while (end[-1] == '0') end--;
-    return end;
-}
-
-static char *write_time(char *out, int64_t ms_of_day, int32_t nanos)
-{
-    int64_t seconds = ms_of_day / MS_PER_SECOND,
-            parts[] = {seconds / 3600, seconds / 60 % 60, seconds % 60};
-    for (int i = 0; i < 3; i++) {
-        if (i) *out++ = ':';
-        *out++ = (char)('0' + parts[i] / 10);
-        *out++ = (char)('0' + parts[i] % 10);
-    }
-    return write_fraction(out, ms_of_day % MS_PER_SECOND * NANOS_PER_MS + nanos);
-}
-
-static char *write_timestamp(char *out, const type *t, value v)
-{
-    moment m = value_to_moment(t, v);
-    out = text_write_date(out, floor_div(m.ms, MS_PER_DAY));
-    *out++ = ' ';
-    out = write_time(out, floor_mod(m.ms, MS_PER_DAY), m.nanos);
-    if (t->kind == TYPE_TIMESTAMP_LTZ) *out++ = 'Z';
-    return out;
-}
-
-/* As Java prints a BigDecimal whose trailing zeros are stripped: 1E+2, 12.5, 1.2E-7. */
-static char *write_scientific(char *out, int128 unscaled, int scale)
-{
-    if (!unscaled) return text_write_int(out, 0);
-    for (; unscaled % 10 == 0; unscaled /= 10) scale--;
-    int digit_count = (int)(text_write_decimal(out, unscaled, 0) - out) - (unscaled < 0);
-    int exponent = digit_count - 1 - scale;
-    if (scale >= 0 && exponent >= -6) return text_write_decimal(out, unscaled, scale);
-    out = text_write_decimal(out, unscaled, digit_count - 1);
-    *out++ = 'E';
-    if (exponent > 0) *out++ = '+';
-    return text_write_int(out, exponent);
-}
-
-static char *write_scalar(char *out, const csv_config *config, const type *t, value v)
+ALWAYS_INLINE char *write_scalar(char *out, const csv_config *config, const type *t, value v)
 {
     switch (t->kind) {
     case TYPE_BOOLEAN: return stpcpy(out, v.as_bool ? "true" : "false");
     case TYPE_FLOAT: return text_write_float(out, (float)v.as_float);
     case TYPE_DOUBLE: return text_write_double(out, v.as_float);
     case TYPE_DECIMAL:
-        return config->writes_scientific_decimals ? write_scientific(out, v.as_wide, t->scale)
-                                                  : text_write_decimal(out, v.as_wide, t->scale);
+        return config->writes_scientific_decimals
+                   ? text_write_short_decimal(out, v.as_wide, t->scale)
+                   : text_write_decimal(out, v.as_wide, t->scale);
     case TYPE_DATE: return text_write_date(out, v.as_int);
-    case TYPE_TIME: return write_time(out, v.as_int, 0);
+    case TYPE_TIME: return text_write_time(out, (moment){v.as_int, 0}, FRACTION_TRIMMED);
     case TYPE_TIMESTAMP:
-    case TYPE_TIMESTAMP_LTZ: return write_timestamp(out, t, v);
+    case TYPE_TIMESTAMP_LTZ:
+        out = text_write_timestamp(
+            out, t->storage == STORAGE_INT ? (moment){v.as_int, 0} : value_to_moment(t, v), ' ',
+            FRACTION_TRIMMED);
+        *out = 'Z';
+        return out + (t->kind == TYPE_TIMESTAMP_LTZ);
     default: return text_write_int(out, v.as_int);
     }
 }
@@ -96,19 +56,28 @@ static bool holds_separator(const csv_syntax *syntax, str text)
            memmem(text.data, text.size, syntax->separator.data, syntax->separator.size);
 }
 
-/* Any character up to the separator or the quote, in code order, brings quotes. */
-static bool needs_quotes(const csv_syntax *syntax, str text)
+static bool is_long(str text)
 {
-    int separator = (unsigned char)syntax->separator.data[0];
-    int highest_unsafe = MAX(MAX(separator, syntax->quote), '\n');
+    if (text.size > (size_t)3 * LONGEST_UNQUOTED) return true; /* a unit has three bytes at most */
     size_t units = 0;
     for (size_t i = 0; i < text.size && units <= LONGEST_UNQUOTED; i++) {
         int byte = (unsigned char)text.data[i];
-        if (byte <= highest_unsafe || byte == syntax->escape || byte == '\r') return true;
         units += ((byte & 0xc0) != 0x80) + (byte >= 0xf0);
     }
-    return units > LONGEST_UNQUOTED ||
-           (text.size && text.data[0] == '#' && syntax->allows_comments);
+    return units > LONGEST_UNQUOTED;
+}
+
+/* Any character up to the separator or the quote, in code order, brings quotes. */
+ALWAYS_INLINE bool needs_quotes(const csv_syntax *syntax, str text)
+{
+    int separator = (unsigned char)syntax->separator.data[0];
+    int highest_unsafe = MAX(MAX(separator, syntax->quote), '\n');
+    if (text.size > LONGEST_UNQUOTED && is_long(text)) return true;
+    for (size_t i = 0; i < text.size; i++) {
+        int byte = (unsigned char)text.data[i];
+        if (byte <= highest_unsafe || byte == syntax->escape || byte == '\r') return true;
+    }
+    return text.size && text.data[0] == '#' && syntax->allows_comments;
 }
 
 /* Whether the byte is written after an escape or, for a quote, after another quote. */
@@ -120,26 +89,58 @@ static bool is_special(const csv_syntax *syntax, int byte)
 }
 
 /* Rewrites all from `start` on, back to front, with quotes if there are any, or else escapes. */
-static void protect(buffer *out, size_t start, const csv_syntax *syntax)
+static void protect(buffer *out, size_t start, const csv_syntax *shared)
 {
-    bool has_quotes = syntax->quote != CSV_NO_BYTE;
-    size_t from = out->size, extra = has_quotes ? 2 : 0;
-    for (size_t i = start; i < from; i++) extra += is_special(syntax, (unsigned char)out->data[i]);
-    char *to = (char *)buffer_extend(out, extra) + extra;
-    if (has_quotes) *--to = (char)syntax->quote;
-    while (from > start) {
-        int byte = (unsigned char)out->data[--from];
+    const csv_syntax syntax = *shared;
+    bool has_quotes = syntax.quote != CSV_NO_BYTE;
+    size_t size = out->size - start, specials = 0;
+    char *text = buffer_reserve(out, size + 2) - size;
+    for (size_t i = 0; i < size; i++) specials += is_special(&syntax, (unsigned char)text[i]);
+    char *to = text + size + specials + (has_quotes ? 2 : 0);
+    buffer_commit(out, to);
+    if (has_quotes) *--to = (char)syntax.quote;
+    while (specials) {
+        int byte = (unsigned char)text[--size];
         *--to = (char)byte;
-        if (is_special(syntax, byte)) *--to = (char)(byte == syntax->quote ? byte : syntax->escape);
+        if (!is_special(&syntax, byte)) continue;
+        *--to = (char)(byte == syntax.quote ? byte : syntax.escape);
+        specials--;
     }
-    if (has_quotes) *--to = (char)syntax->quote;
+    if (!has_quotes) return;
+    memmove(text + 1, text, size);
+    *text = (char)syntax.quote;
 }
 
-static void write_field(buffer *out, const csv_config *config, const type *t, value v)
+ALWAYS_INLINE void append_quoted(buffer *out, str text, char quote)
 {
-    const csv_syntax *syntax = &config->dialect.syntax;
+    buffer_append_char(out, quote);
+    cell_append_bytes(out, text);
+    buffer_append_char(out, quote);
+}
+
+ALWAYS_INLINE void append_text(buffer *out, str text, const void *config)
+{
+    const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
+    bool has_quotes = syntax->quote != CSV_NO_BYTE, has_escapes = syntax->escape != CSV_NO_BYTE;
     size_t start = out->size;
-    write_bare(out, config, t, v);
+    if (has_quotes ? !needs_quotes(syntax, text) : !has_escapes) {
+        cell_append_bytes(out, text);
+    } else if (has_escapes || memchr(text.data, syntax->quote, text.size)) {
+        cell_append_bytes(out, text);
+        protect(out, start, syntax);
+    } else {
+        append_quoted(out, text, (char)syntax->quote);
+    }
+}
+
+ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *config)
+{
+    const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
+    size_t start = out->size;
+    if (v.is_null || t->storage >= STORAGE_TEXT)
+        write_bare(out, config, t, v);
+    else
+        buffer_commit(out, write_scalar(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), config, t, v));
     if (v.is_null || out->size == start) return;
     str text = str_slice(buffer_str(out), start, out->size);
     bool is_protected;
@@ -155,12 +156,22 @@ static void write_field(buffer *out, const csv_config *config, const type *t, va
 void csv_encode(const void *config, const batch *rows, buffer *out, size_t *ends)
 {
     const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
+    const str separator = syntax->separator;
+    const bool integers_are_bare = !strchr("-0123456789", separator.data[0]);
+    const column *first = rows->columns, *end = first + rows->column_count;
     FOR_EACH_ROW (row, rows->selected) {
         size_t start = out->size;
-        for (const column *c = rows->columns; c < rows->columns + rows->column_count; c++) {
-            if (c > rows->columns) buffer_append_str(out, syntax->separator);
-            write_field(out, config, c->type, column_get(c, row));
+        for (const column *c = first; c < end; c++) {
+            if (LIKELY(integers_are_bare))
+                cell_append(out, c, row, append_text, append_value, config);
+            else
+                append_value(out, c->type, column_get(c, row), config);
+            if (LIKELY(separator.size == 1))
+                buffer_append_char(out, separator.data[0]);
+            else
+                buffer_append_str(out, separator);
         }
+        out->size -= separator.size;
         if (out->size == start) protect(out, start, syntax); /* a blank line would be no record */
         buffer_append_char(out, '\n');
         *ends++ = out->size;

@@ -49,43 +49,53 @@ ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t returns, uint64_t 
            (after_closer & ~(*ends | quotes | returns)) | (after_return & ~newlines);
 }
 
+/* Where a scan has got to. */
+typedef struct cursor {
+    uint32_t *marks, *line_ends;
+    uint32_t mark_count, line_count;
+    uint32_t usual_count; /* of marks in a block */
+} cursor;
+
+/* Stores the marks and line ends of the block at `at`, and may leave scraps after them. */
+typedef void store_fn(cursor *to, uint32_t at, uint64_t ends, uint64_t newlines);
+
 /* The stores go in groups, whether or not the bits exist. Using as many groups as the densest block
  * so far makes the loop's branch predictable. */
-ALWAYS_INLINE void store_marks(uint32_t *marks, uint32_t at, uint64_t ends, uint32_t usual_count)
-{
-    const uint32_t *enough = marks + usual_count;
-    do {
-        *marks++ = at + bits_take(&ends);
-        *marks++ = at + bits_take(&ends);
-        *marks++ = at + bits_take(&ends);
-        *marks++ = at + bits_take(&ends);
-    } while (marks < enough);
-}
-
-ALWAYS_INLINE void store_line_ends(uint32_t *line_ends, uint32_t mark_count, uint64_t ends,
-                                   uint64_t newlines)
-{
-    do {
-        for (int i = 0; i < 2; i++, newlines &= newlines - 1)
-            *line_ends++ = mark_count + __builtin_popcountll(ends & (newlines - 1) & ~newlines);
-    } while (newlines);
-}
-
-ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, const csv_syntax *syntax, str text, uint32_t at,
-                                   csv_scan *scan)
+ALWAYS_INLINE void store_bit_by_bit(cursor *to, uint32_t at, uint64_t ends, uint64_t newlines)
 {
     enum { MOST_USUAL_MARKS = 24 };
+    uint32_t *next = to->line_ends + to->line_count;
+    do {
+        for (int i = 0; i < 2; i++, newlines &= newlines - 1)
+            *next++ = to->mark_count + __builtin_popcountll(ends & (newlines - 1) & ~newlines);
+    } while (newlines);
+
+    uint32_t count = __builtin_popcountll(ends);
+    to->usual_count = MAX(MIN(to->usual_count, MOST_USUAL_MARKS), count);
+    next = to->marks + to->mark_count;
+    const uint32_t *enough = next + to->usual_count;
+    do {
+        *next++ = at + bits_take(&ends);
+        *next++ = at + bits_take(&ends);
+        *next++ = at + bits_take(&ends);
+        *next++ = at + bits_take(&ends);
+    } while (next < enough);
+}
+
+ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_syntax *syntax,
+                                   str text, uint32_t at, csv_scan *scan)
+{
     const csv_syntax s = *syntax;
-    const csv_scan to = *scan;
+    const uint32_t line_limit = scan->line_limit, mark_limit = scan->mark_limit;
     const char separator = s.separator.data[0];
     const uint64_t quotes_count = s.quote == CSV_NO_BYTE ? 0 : UINT64_MAX;
     const bool has_specials = s.escape != CSV_NO_BYTE || s.allows_comments;
     carries carry = {.after_end = 1};
     uint64_t any_quotes = 0, doubled = 0;
-    uint32_t mark_count = 0, line_count = 0, usual_count = 0;
+    cursor to = {.marks = scan->marks, .line_ends = scan->line_ends};
 
     for (uint64_t irregular = 0;
-         !irregular && line_count < to.line_limit && mark_count < to.mark_limit;
+         !irregular && to.line_count < line_limit && to.mark_count < mark_limit;
          at += SIMD_BLOCK_BYTES) {
         const char *block = text.data + at;
         uint64_t newlines = match(block, '\n'), ends = match(block, separator) | newlines;
@@ -104,25 +114,65 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, const csv_syntax *syntax, st
         }
         newlines &= ends;
 
-        uint32_t count = __builtin_popcountll(ends);
-        usual_count = MAX(MIN(usual_count, MOST_USUAL_MARKS), count);
-        store_marks(to.marks + mark_count, at, ends, usual_count);
-        store_line_ends(to.line_ends + line_count, mark_count, ends, newlines);
-        mark_count += count;
-        line_count += __builtin_popcountll(newlines);
+        store(&to, at, ends, newlines);
+        to.mark_count += __builtin_popcountll(ends);
+        to.line_count += __builtin_popcountll(newlines);
     }
     scan->saw_quote |= any_quotes != 0;
     scan->saw_doubled_quote |= doubled != 0;
-    return MIN(line_count, to.line_limit);
+    return MIN(to.line_count, line_limit);
 }
 
-uint32_t csv_scan_baseline(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
+static uint32_t scan_baseline(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
 {
-    return scan_blocks(match_baseline, syntax, text, from, scan);
+    return scan_blocks(match_baseline, store_bit_by_bit, syntax, text, from, scan);
 }
 
-SIMD_WIDE_TARGET uint32_t csv_scan_wide(const csv_syntax *syntax, str text, uint32_t from,
-                                        csv_scan *scan)
+#if defined(__x86_64__)
+
+SIMD_WIDE_TARGET static uint32_t scan_wide(const csv_syntax *syntax, str text, uint32_t from,
+                                           csv_scan *scan)
 {
-    return scan_blocks(match_wide, syntax, text, from, scan);
+    return scan_blocks(match_wide, store_bit_by_bit, syntax, text, from, scan);
+}
+
+/* Stores `base` plus the number of each set bit, sixteen at a time. */
+SIMD_WIDEST_TARGET ALWAYS_INLINE void store_places(uint32_t *into, uint32_t base, uint64_t bits)
+{
+    const __m512i byte_numbers = _mm512_set_epi64(
+        0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    /* The form that zeroes the rest waits for its register's old value on AMD's processors. */
+    __m512i places = _mm512_mask_compress_epi8(byte_numbers, bits, byte_numbers);
+    const uint32_t *end = into + __builtin_popcountll(bits);
+    do {
+        __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+        _mm512_storeu_si512(into, _mm512_add_epi32(widened, _mm512_set1_epi32((int)base)));
+        places = _mm512_alignr_epi32(places, places, 4);
+        into += 16;
+    } while (UNLIKELY(into < end));
+}
+
+SIMD_WIDEST_TARGET ALWAYS_INLINE void store_compressed(cursor *to, uint32_t at, uint64_t ends,
+                                                       uint64_t newlines)
+{
+    store_places(to->marks + to->mark_count, at, ends);
+    store_places(to->line_ends + to->line_count, to->mark_count, _pext_u64(newlines, ends));
+}
+
+SIMD_WIDEST_TARGET static uint32_t scan_widest(const csv_syntax *syntax, str text, uint32_t from,
+                                               csv_scan *scan)
+{
+    return scan_blocks(match_widest, store_compressed, syntax, text, from, scan);
+}
+
+#endif
+
+csv_scanner *csv_scanner_for(simd_level level)
+{
+#if defined(__x86_64__)
+    if (level != SIMD_BASELINE) return level == SIMD_WIDEST ? scan_widest : scan_wide;
+#endif
+    (void)level;
+    return scan_baseline;
 }

@@ -44,7 +44,17 @@ static void judge_row(const sniffer *s, sample_row *row)
     }
 }
 
-static const reading *read_sample(const sniffer *s, str separator)
+/* A spreadsheet pads a title, and the empty row below it, to the width of the table. */
+static bool could_be_title(const sample_row *row)
+{
+    if (!row->is_data) return true;
+    for (uint32_t i = 1; i < row->field_count; i++)
+        if (row->fields[i].size) return false;
+    return row->field_count > 1;
+}
+
+/* With no other separator to weigh this one against, the first plain record settles everything. */
+static const reading *read_sample(const sniffer *s, str separator, bool has_rivals)
 {
     reading *r = ARENA_NEW(s->arena, reading, 1);
     r->syntax = s->config->dialect.syntax;
@@ -68,6 +78,7 @@ static const reading *read_sample(const sniffer *s, str separator)
         judge_row(s, row);
         r->fit_count += row->fits;
         r->data_count += row->is_data;
+        if (!has_rivals && !could_be_title(row) && row->fields[row->field_count - 1].size) break;
     }
     return r;
 }
@@ -109,15 +120,6 @@ static naming find_names(const sniffer *s, const sample_row *row)
         n.is_in_order &= index == NOT_FOUND || index == (uint32_t)i;
     }
     return n;
-}
-
-/* A spreadsheet pads a title, and the empty row below it, to the width of the table. */
-static bool could_be_title(const sample_row *row)
-{
-    if (!row->is_data) return true;
-    for (uint32_t i = 1; i < row->field_count; i++)
-        if (row->fields[i].size) return false;
-    return row->field_count > 1;
 }
 
 static size_t line_of(const sniffer *s, const sample_row *row)
@@ -212,14 +214,15 @@ static weir_status sniff(arena *a, const decode_request *request, str start, sni
     sniffer s = {a, request, config, request->row, start};
     *out = (sniffed){0};
 
-    const reading *readings[1 + COUNT_OF(OTHER_SEPARATORS)] = {read_sample(&s, syntax->separator)};
+    const reading *readings[1 + COUNT_OF(OTHER_SEPARATORS)];
     int count = 1;
     for (size_t i = 0; i < COUNT_OF(OTHER_SEPARATORS) && !config->separator_is_declared; i++) {
         int other = (unsigned char)OTHER_SEPARATORS[i][0];
         if (other != syntax->quote && other != syntax->escape && start.size &&
             memchr(start.data, other, start.size))
-            readings[count++] = read_sample(&s, str_of(OTHER_SEPARATORS[i]));
+            readings[count++] = read_sample(&s, str_of(OTHER_SEPARATORS[i]), true);
     }
+    readings[0] = read_sample(&s, syntax->separator, count > 1);
     for (int i = 0; i < count; i++) {
         naming names;
         const sample_row *header = find_header(&s, readings[i], s.row->field_count, &names);

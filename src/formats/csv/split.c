@@ -21,7 +21,7 @@ static int byte_at(str text, size_t at)
     return (unsigned char)text.data[at];
 }
 
-static bool is_separator(const splitter *s, size_t at)
+ALWAYS_INLINE bool is_separator(const splitter *s, size_t at)
 {
     str separator = s->syntax->separator;
     return s->text.data[at] == separator.data[0] &&
@@ -128,8 +128,8 @@ str csv_unquote(arena *a, const csv_syntax *syntax, str written)
     int quote = CSV_NO_BYTE, escape = syntax->escape;
     if (written.size && byte_at(written, 0) == syntax->quote) {
         quote = syntax->quote;
-        const char *closing = memrchr(written.data, quote, written.size);
-        written = str_slice(written, 1, (size_t)(closing - written.data));
+        while (byte_at(written, written.size - 1) != quote) written.size--;
+        written = str_slice(written, 1, written.size - 1);
     }
     if ((quote == CSV_NO_BYTE || !memchr(written.data, quote, written.size)) &&
         (escape == CSV_NO_BYTE || !memchr(written.data, escape, written.size)))
