@@ -39,6 +39,7 @@ typedef struct value {
         int128 as_wide;
         str as_text;
         nested as_nested;
+        uint64_t halves[2];
     };
     bool is_null;
 } value;
@@ -63,26 +64,30 @@ static inline bool column_is_null(const column *c, uint32_t row)
     return c->nulls && c->nulls[row];
 }
 
+/* Values move in halves, as they are mostly written: a wider load of what was just stored in
+ * pieces stalls the processor for longer than most functions take. */
 static inline value column_get(const column *c, uint32_t row)
 {
-    value got = {.as_wide = 0, .is_null = column_is_null(c, row)};
+    uint64_t low, high = 0;
     switch (type_width(c->type)) {
-    case 1: got.as_bool = c->bools[row]; break;
-    case 8: memcpy(&got, &c->ints[row], 8); break;
-    default: memcpy(&got, &c->texts[row], 16); break;
+    case 1: low = c->bools[row]; break;
+    case 8: memcpy(&low, &c->ints[row], 8); break;
+    default: memcpy(&low, &c->texts[row], 8); memcpy(&high, &c->texts[row].size, 8);
     }
-    return got;
+    return (value){.halves = {low, high}, .is_null = column_is_null(c, row)};
 }
 
 /* The column must be nullable if the value is NULL. */
 static inline void column_set(const column *c, uint32_t row, value v)
 {
     assert(c->nulls || !v.is_null);
+    uint64_t low = v.halves[0], high = v.halves[1];
+    __asm__("" : "+r"(low)); /* keeps the compiler from joining the two loads */
     if (c->nulls) c->nulls[row] = v.is_null;
     switch (type_width(c->type)) {
-    case 1: c->bools[row] = v.as_bool; break;
-    case 8: memcpy(&c->ints[row], &v, 8); break;
-    default: memcpy(&c->texts[row], &v, 16); break;
+    case 1: c->bools[row] = (uint8_t)low; break;
+    case 8: memcpy(&c->ints[row], &low, 8); break;
+    default: memcpy(&c->texts[row], &low, 8); memcpy(&c->texts[row].size, &high, 8);
     }
 }
 

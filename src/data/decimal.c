@@ -17,10 +17,6 @@ static const uint128 POWERS[LARGEST_POWER + 1] = {
     E9 *E9 *E9 *E9,         E9 *E9 *E9 *E9 * 10, E9 *E9 *E9 *E9 * 100,
 };
 
-typedef struct uint256 {
-    uint128 high, low;
-} uint256;
-
 ALWAYS_INLINE uint128 magnitude(int128 number)
 {
     return number < 0 ? -(uint128)number : (uint128)number;
@@ -197,4 +193,30 @@ double decimal_to_double(int128 unscaled, int scale)
              (unsigned long long)(digits / POWERS[19]), (unsigned long long)(digits % POWERS[19]),
              scale);
     return strtod(text, NULL);
+}
+
+uint256 decimal_square(int128 unscaled)
+{
+    return product(magnitude(unscaled), magnitude(unscaled));
+}
+
+bool decimal_spread(int128 sum, uint256 squares, int64_t count, uint256 *out)
+{
+    uint128 carried;
+    *out = product(squares.low, (uint128)count);
+    if (__builtin_mul_overflow(squares.high, (uint128)count, &carried) ||
+        __builtin_add_overflow(out->high, carried, &out->high))
+        return false;
+    uint256 less = decimal_square(sum);
+    out->high -= less.high + __builtin_sub_overflow(out->low, less.low, &out->low);
+    return true;
+}
+
+bool decimal_divide_wide(uint256 dividend, int dividend_scale, int128 divisor, int precision,
+                         int scale, int128 *out)
+{
+    int added = MAX(scale + 1 - dividend_scale, 0); /* leaves a digit to round by */
+    if (!shift_up(&dividend, added)) return false;
+    divide(&dividend, (uint128)divisor);
+    return finish(false, dividend, dividend_scale + added, precision, scale, out);
 }

@@ -30,6 +30,21 @@ bool decimal_remainder(int128 dividend, int dividend_scale, int128 divisor, int 
 /* Less than, equal to or greater than 0, as `a` is to `b`. */
 int decimal_compare(int128 a, int a_scale, int128 b, int b_scale);
 
+/* ---- For variances, whose squares take twice the digits ---- */
+
+typedef struct uint256 {
+    uint128 high, low;
+} uint256;
+
+uint256 decimal_square(int128 unscaled);
+
+/* `count` times the sum of some numbers' squares, less the square of their sum. */
+bool decimal_spread(int128 sum, uint256 squares, int64_t count, uint256 *out);
+
+/* `divisor` is positive. */
+bool decimal_divide_wide(uint256 dividend, int dividend_scale, int128 divisor, int precision,
+                         int scale, int128 *out);
+
 /* A quotient of 64-bit numbers; `divisor` is positive. */
 static inline int64_t decimal_divide_small(int64_t dividend, int64_t divisor)
 {

@@ -148,6 +148,14 @@ int64_t type_max(const type *t)
     }
 }
 
+bool type_has_order(const type *t)
+{
+    if (t->kind == TYPE_MAP || t->kind == TYPE_MULTISET) return false;
+    for (int i = 0; i < t->field_count; i++)
+        if (!type_has_order(t->fields[i].type)) return false;
+    return true;
+}
+
 int64_t type_min(const type *t)
 {
     return -type_max(t) - 1;

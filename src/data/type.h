@@ -85,6 +85,9 @@ const type *type_row(arena *a, const field *fields, int count);
 /* Ignores the names of fields. */
 bool type_equal(const type *a, const type *b);
 
+/* False for a MAP, a MULTISET, and whatever holds one. */
+bool type_has_order(const type *t);
+
 /* As SQL spells it. */
 const char *type_name(arena *a, const type *t);
 

@@ -14,7 +14,7 @@ static void convert_row(call *c, const column *from, uint32_t row, column *out)
 {
     const conversion *how = c->expr->prepared;
     value v = column_get(from, row), converted = {.as_wide = 0};
-    if (UNLIKELY(!how->convert(c, how, v, &converted))) {
+    if (UNLIKELY(!how->convert(c, how, &v, &converted))) {
         converted = NULL_VALUE;
         if (c->expr->function == &TRY_CAST) {
             /* NULL is the answer. */

@@ -18,51 +18,51 @@ static bool convert_double_to_decimal(double number, int precision, int scale, i
 }
 
 /* The unscaled value of a BOOLEAN, an integer or a DECIMAL. */
-static int128 exact_value(const type *t, value v)
+static int128 exact_value(const type *t, const value *v)
 {
-    return t->storage == STORAGE_WIDE  ? v.as_wide
-           : t->storage == STORAGE_INT ? v.as_int
-                                       : v.as_bool;
+    return t->storage == STORAGE_WIDE  ? v->as_wide
+           : t->storage == STORAGE_INT ? v->as_int
+                                       : v->as_bool;
 }
 
-static bool to_integer(call *c, const conversion *how, value v, value *out)
+static bool to_integer(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
     if (how->from->storage == STORAGE_FLOAT)
-        return convert_double_to_int(v.as_float, type_max(how->to), &out->as_int);
+        return convert_double_to_int(v->as_float, type_max(how->to), &out->as_int);
     int128 whole = exact_value(how->from, v) / decimal_power_of_ten(how->from->scale);
     out->as_int = (int64_t)whole;
     return whole >= type_min(how->to) && whole <= type_max(how->to);
 }
 
-static bool to_decimal(call *c, const conversion *how, value v, value *out)
+static bool to_decimal(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
     const type *from = how->from, *to = how->to;
     if (from->storage == STORAGE_FLOAT)
-        return convert_double_to_decimal(v.as_float, to->precision, to->scale, &out->as_wide);
+        return convert_double_to_decimal(v->as_float, to->precision, to->scale, &out->as_wide);
     return decimal_rescale(exact_value(from, v), from->scale, to->precision, to->scale,
                            &out->as_wide);
 }
 
-static bool to_floating(call *c, const conversion *how, value v, value *out)
+static bool to_floating(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
     double number = how->from->storage == STORAGE_FLOAT
-                        ? v.as_float
+                        ? v->as_float
                         : decimal_to_double(exact_value(how->from, v), how->from->scale);
     if (how->to->kind == TYPE_DOUBLE)
         out->as_float = number;
     else
-        out->as_float = type_is_integer(how->from) ? (float)v.as_int : (float)number;
+        out->as_float = type_is_integer(how->from) ? (float)v->as_int : (float)number;
     return !isinf(out->as_float) || isinf(number);
 }
 
-static bool number_to_boolean(call *c, const conversion *how, value v, value *out)
+static bool number_to_boolean(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
     out->as_bool =
-        how->from->storage == STORAGE_FLOAT ? v.as_float != 0 : exact_value(how->from, v) != 0;
+        how->from->storage == STORAGE_FLOAT ? v->as_float != 0 : exact_value(how->from, v) != 0;
     return true;
 }
 
@@ -84,35 +84,35 @@ static str fit_text(arena *a, const type *t, str text)
     return (str){padded, size};
 }
 
-static bool resize_text(call *c, const conversion *how, value v, value *out)
+static bool resize_text(call *c, const conversion *how, const value *v, value *out)
 {
-    out->as_text = fit_text(c->arena, how->to, v.as_text);
+    out->as_text = fit_text(c->arena, how->to, v->as_text);
     return true;
 }
 
-static bool integer_to_text(call *c, const conversion *how, value v, value *out)
+static bool integer_to_text(call *c, const conversion *how, const value *v, value *out)
 {
     (void)how;
     char *start = arena_bytes(c->arena, TEXT_MAX_SCALAR_BYTES),
-         *end = text_write_int(start, v.as_int);
+         *end = text_write_int(start, v->as_int);
     arena_trim(c->arena, end);
     out->as_text = (str){start, (size_t)(end - start)};
     return true;
 }
 
-static bool to_text(call *c, const conversion *how, value v, value *out)
+static bool to_text(call *c, const conversion *how, const value *v, value *out)
 {
     buffer *text = call_scratch(c);
-    text_write_cast(text, how->from, v, how->local_zone);
+    text_write_cast(text, how->from, *v, how->local_zone);
     out->as_text = fit_text(c->arena, how->to, arena_str(c->arena, buffer_str(text)));
     return true;
 }
 
 /* Takes a fraction too, and drops it. */
-static bool text_to_integer(call *c, const conversion *how, value v, value *out)
+static bool text_to_integer(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
-    str text = str_trim(v.as_text);
+    str text = str_trim(v->as_text);
     if (!text_parse_int(text, &out->as_int)) {
         size_t end = text.size;
         while (end && text.data[end - 1] >= '0' && text.data[end - 1] <= '9') end--;
@@ -125,20 +125,20 @@ static bool text_to_integer(call *c, const conversion *how, value v, value *out)
     return out->as_int >= type_min(how->to) && out->as_int <= type_max(how->to);
 }
 
-static bool from_text(call *c, const conversion *how, value v, value *out)
+static bool from_text(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
-    return text_parse_value(how->to, str_trim(v.as_text), how->local_zone, out);
+    return text_parse_value(how->to, str_trim(v->as_text), how->local_zone, out);
 }
 
 /* ---- Dates and times ---- */
 
-static bool between_times(call *c, const conversion *how, value v, value *out)
+static bool between_times(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
     const type *from = how->from, *to = how->to;
-    moment m =
-        from->kind == TYPE_DATE ? (moment){v.as_int * MS_PER_DAY, 0} : value_to_moment(from, v);
+    moment m = from->storage == STORAGE_WIDE ? value_to_moment(from, *v) : (moment){v->as_int, 0};
+    if (from->kind == TYPE_DATE) m.ms *= MS_PER_DAY;
     if (from->kind == TYPE_TIMESTAMP_LTZ && to->kind != TYPE_TIMESTAMP_LTZ)
         m.ms = zone_to_local(how->local_zone, m.ms);
     if (to->kind == TYPE_TIMESTAMP_LTZ && from->kind != TYPE_TIMESTAMP_LTZ)
@@ -155,15 +155,15 @@ static bool between_times(call *c, const conversion *how, value v, value *out)
 
 /* ---- Nested values ---- */
 
-static bool convert_parts(call *c, const conversion *how, value v, value *out)
+static bool convert_parts(call *c, const conversion *how, const value *v, value *out)
 {
-    nested whole = v.as_nested;
+    nested whole = v->as_nested;
     column *parts = column_new_parts(c->arena, how->to, whole.count);
     for (int part = 0; part < how->to->field_count; part++) {
         const conversion *inner = how->parts[part];
         for (uint32_t i = 0; i < whole.count; i++) {
             value item = nested_get(whole, part, i), converted = item.is_null ? NULL_VALUE : item;
-            if (!item.is_null && inner->convert && !inner->convert(c, inner, item, &converted))
+            if (!item.is_null && inner->convert && !inner->convert(c, inner, &item, &converted))
                 return false;
             column_set(&parts[part], i, converted);
         }
@@ -173,12 +173,12 @@ static bool convert_parts(call *c, const conversion *how, value v, value *out)
 }
 
 /* Where no part changes as it is stored, only their types do. */
-static bool relabel_parts(call *c, const conversion *how, value v, value *out)
+static bool relabel_parts(call *c, const conversion *how, const value *v, value *out)
 {
-    *out = v;
-    if (v.as_nested.count == 0) return true;
+    *out = *v;
+    if (v->as_nested.count == 0) return true;
     column *parts =
-        arena_copy(c->arena, v.as_nested.parts, sizeof(column) * (size_t)how->to->field_count);
+        arena_copy(c->arena, v->as_nested.parts, sizeof(column) * (size_t)how->to->field_count);
     for (int part = 0; part < how->to->field_count; part++)
         parts[part].type = how->to->fields[part].type;
     out->as_nested.parts = parts;

@@ -6,7 +6,7 @@
 typedef struct conversion conversion;
 
 /* `v` is not NULL. Returns false if it does not fit the new type, or spells no value of it. */
-typedef bool convert_fn(call *c, const conversion *how, value v, value *out);
+typedef bool convert_fn(call *c, const conversion *how, const value *v, value *out);
 
 struct conversion {
     convert_fn *convert; /* NULL if every value stays as it is stored */

@@ -63,6 +63,11 @@ const expr *expr_literal(arena *a, const type *t, value v);
 weir_status expr_call(const expr_env *env, const char *name, const expr *const *args, int arg_count,
                       const expr **out, weir_error *err);
 
+/* The names of the functions and operators, some more than once; NULL past the last. */
+const char *expr_function_name(int index);
+
+bool expr_function_exists(const char *name);
+
 typedef enum cast_mode {
     CAST_EXPLICIT,
     CAST_TRY,    /* NULL where CAST would fail */

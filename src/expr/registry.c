@@ -146,3 +146,21 @@ weir_status expr_call(const expr_env *env, const char *name, const expr *const *
     }
     return refuse_call(env, name, args, arg_count, err);
 }
+
+const char *expr_function_name(int index)
+{
+    FOR_EACH_FUNCTION
+    {
+        if (index-- == 0) return f->name;
+    }
+    return NULL;
+}
+
+bool expr_function_exists(const char *name)
+{
+    FOR_EACH_FUNCTION
+    {
+        if (strcasecmp(f->name, name) == 0) return true;
+    }
+    return false;
+}

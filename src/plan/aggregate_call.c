@@ -1,7 +1,7 @@
 /* The table of aggregate functions, with Flink's rules for their types. */
 #include "plan/aggregate_call.h"
 
-typedef enum takes { TAKES_ANYTHING, TAKES_NUMBER, TAKES_TEXT } takes;
+typedef enum takes { TAKES_ANYTHING, TAKES_ORDERED, TAKES_NUMBER, TAKES_TEXT } takes;
 
 typedef struct aggregate_function {
     const char *name;
@@ -15,8 +15,8 @@ static const aggregate_function FUNCTIONS[] = {
     {"SUM", AGGREGATE_SUM, TAKES_NUMBER},
     {"SUM0", AGGREGATE_SUM0, TAKES_NUMBER},
     {"AVG", AGGREGATE_AVG, TAKES_NUMBER},
-    {"MIN", AGGREGATE_MIN, TAKES_ANYTHING},
-    {"MAX", AGGREGATE_MAX, TAKES_ANYTHING},
+    {"MIN", AGGREGATE_MIN, TAKES_ORDERED},
+    {"MAX", AGGREGATE_MAX, TAKES_ORDERED},
     {"VAR_POP", AGGREGATE_VAR_POP, TAKES_NUMBER},
     {"VAR_SAMP", AGGREGATE_VAR_SAMP, TAKES_NUMBER},
     {"VARIANCE", AGGREGATE_VAR_SAMP, TAKES_NUMBER},
@@ -29,6 +29,8 @@ static const aggregate_function FUNCTIONS[] = {
     {"ARRAY_AGG", AGGREGATE_ARRAY_AGG, TAKES_ANYTHING},
     {"COLLECT", AGGREGATE_COLLECT, TAKES_ANYTHING},
     {"PERCENTILE", AGGREGATE_PERCENTILE, TAKES_NUMBER},
+    {"JSON_ARRAYAGG", AGGREGATE_JSON_ARRAYAGG, TAKES_ANYTHING},
+    {"JSON_OBJECTAGG", AGGREGATE_JSON_OBJECTAGG, TAKES_ANYTHING},
 };
 
 const char *aggregate_name(int index)
@@ -63,6 +65,8 @@ static const type *result_type(arena *a, const aggregate_call *call)
     case AGGREGATE_STDDEV_POP:
     case AGGREGATE_STDDEV_SAMP:
         return is_decimal ? type_decimal(a, DECIMAL_MAX_PRECISION, MAX(input->scale, 6)) : input;
+    case AGGREGATE_JSON_ARRAYAGG:
+    case AGGREGATE_JSON_OBJECTAGG:
     case AGGREGATE_LISTAGG: return type_simple(TYPE_STRING);
     case AGGREGATE_ARRAY_AGG: return type_array(a, input);
     case AGGREGATE_COLLECT: return type_multiset(a, input);
@@ -116,6 +120,42 @@ static weir_status take_separator(const expr *given, aggregate_call *call, weir_
     return WEIR_OK;
 }
 
+static weir_status take_frequency(const expr_env *env, const expr *given, aggregate_call *call,
+                                  weir_error *err)
+{
+    if (!type_is_integer(given->type))
+        return refuse(err, NO_PLACE, "the frequency of PERCENTILE must be an integer, not %s",
+                      type_name(env->arena, given->type));
+    return expr_call(env, "ROW", (const expr *[]){call->argument, given}, 2, &call->argument, err);
+}
+
+/* The arguments are those of the scalar function, with one element or member. */
+static weir_status take_json(const expr_env *env, const expr *const *args, int arg_count,
+                             aggregate_call *call, weir_error *err)
+{
+    bool is_array = call->kind == AGGREGATE_JSON_ARRAYAGG;
+    if (arg_count != (is_array ? 2 : 3))
+        return refuse(err, NO_PLACE, "%s takes %s", call->name,
+                      is_array ? "one value" : "one key and its VALUE");
+    if (is_array) return expr_call(env, "JSON_ARRAY", args, arg_count, &call->argument, err);
+    const expr *member[2] = {args[1]};
+    TRY(expr_call(env, "JSON_OBJECT", args, arg_count, &member[1], err));
+    return expr_call(env, "ROW", member, 2, &call->argument, err);
+}
+
+static weir_status check_type(const expr_env *env, const aggregate_function *function,
+                              const type *given, weir_error *err)
+{
+    const char *wanted = NULL;
+    if (function->takes == TAKES_ORDERED && !type_has_order(given))
+        wanted = "a value with an order";
+    if (function->takes == TAKES_NUMBER && !type_is_numeric(given)) wanted = "a number";
+    if (function->takes == TAKES_TEXT && !type_is_text(given)) wanted = "text";
+    if (!wanted) return WEIR_OK;
+    return refuse(err, NO_PLACE, "%s takes %s, not %s; CAST the argument", function->name, wanted,
+                  type_name(env->arena, given));
+}
+
 static weir_status take_arguments(const expr_env *env, const aggregate_function *function,
                                   const expr *const *args, int arg_count, aggregate_call *call,
                                   weir_error *err)
@@ -123,25 +163,23 @@ static weir_status take_arguments(const expr_env *env, const aggregate_function 
     if (call->kind == AGGREGATE_COUNT && arg_count == 0 && !call->distinct) return WEIR_OK;
     if (call->kind == AGGREGATE_COUNT && arg_count > 1)
         return combine_counted(env, args, arg_count, &call->argument, err);
+    if (call->kind == AGGREGATE_JSON_ARRAYAGG || call->kind == AGGREGATE_JSON_OBJECTAGG)
+        return take_json(env, args, arg_count, call, err);
 
     int least = call->kind == AGGREGATE_PERCENTILE ? 2 : 1;
-    int most = call->kind == AGGREGATE_LISTAGG ? 2 : least;
+    int most = least + (call->kind == AGGREGATE_LISTAGG || call->kind == AGGREGATE_PERCENTILE);
     if (arg_count < least || arg_count > most) {
         return refuse(err, NO_PLACE, "%s takes %s", call->name,
-                      most == 1    ? "one argument"
-                      : least == 2 ? "two arguments"
-                                   : "one or two arguments");
+                      most == 1   ? "one argument"
+                      : most == 2 ? "one or two arguments"
+                                  : "two or three arguments");
     }
     call->argument = args[0];
-    const type *given = args[0]->type;
-    if (function->takes == TAKES_NUMBER ? !type_is_numeric(given)
-                                        : function->takes == TAKES_TEXT && !type_is_text(given)) {
-        return refuse(err, NO_PLACE, "%s takes %s, not %s; CAST the argument", call->name,
-                      function->takes == TAKES_NUMBER ? "a number" : "text",
-                      type_name(env->arena, given));
-    }
-    if (call->kind == AGGREGATE_PERCENTILE) return take_fractions(env, args[1], call, err);
-    return arg_count == 2 ? take_separator(args[1], call, err) : WEIR_OK;
+    TRY(check_type(env, function, args[0]->type, err));
+    if (arg_count == 1) return WEIR_OK;
+    if (call->kind == AGGREGATE_LISTAGG) return take_separator(args[1], call, err);
+    TRY(take_fractions(env, args[1], call, err));
+    return arg_count == 3 ? take_frequency(env, args[2], call, err) : WEIR_OK;
 }
 
 weir_status aggregate_call_init(const expr_env *env, const char *name, const expr *const *args,
@@ -163,8 +201,18 @@ weir_status aggregate_call_init(const expr_env *env, const char *name, const exp
 
 bool aggregate_call_retracts(const aggregate_call *call)
 {
-    return call->kind == AGGREGATE_COUNT || call->kind == AGGREGATE_SUM ||
-           call->kind == AGGREGATE_SUM0 || call->kind == AGGREGATE_AVG;
+    switch (call->kind) {
+    case AGGREGATE_COUNT:
+    case AGGREGATE_SUM:
+    case AGGREGATE_SUM0:
+    case AGGREGATE_AVG:
+    case AGGREGATE_VAR_POP:
+    case AGGREGATE_VAR_SAMP:
+    case AGGREGATE_STDDEV_POP:
+    case AGGREGATE_STDDEV_SAMP:
+    case AGGREGATE_COLLECT: return true;
+    default: return false;
+    }
 }
 
 static bool same_or_absent(const expr *a, const expr *b)

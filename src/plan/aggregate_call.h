@@ -19,7 +19,9 @@ typedef enum aggregate_kind {
     AGGREGATE_LISTAGG,
     AGGREGATE_ARRAY_AGG,
     AGGREGATE_COLLECT,
-    AGGREGATE_PERCENTILE,
+    AGGREGATE_PERCENTILE,     /* of a DOUBLE, or of a ROW of that and its frequency */
+    AGGREGATE_JSON_ARRAYAGG,  /* of each row's own JSON_ARRAY */
+    AGGREGATE_JSON_OBJECTAGG, /* of a ROW of the key and each row's own JSON_OBJECT */
 } aggregate_kind;
 
 typedef struct aggregate_call {

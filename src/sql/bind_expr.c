@@ -1,4 +1,6 @@
 /* Scalar expressions. Aggregates and ranks are bound before the expressions that hold them. */
+#include <ctype.h>
+
 #include "base/suggest.h"
 #include "sql/binder.h"
 
@@ -46,20 +48,49 @@ const expr *bind_condition(binder *b, const scope *s, const char *clause, const 
     return bind_cast(b, condition, type_simple(TYPE_BOOLEAN), e->at);
 }
 
-/* The expression library knows only the scalar functions, so its suggestion may be bettered. */
-static void suggest_any_function(binder *b, const char *name, weir_error *err)
+/* What Flink or another dialect calls a function that is not here, and what to write instead. */
+static const char *const MISSING_FUNCTIONS[][2] = {
+    {"ANY_VALUE", "FIRST_VALUE"},
+    {"COLLECT_LIST", "ARRAY_AGG"},
+    {"COLLECT_SET", "ARRAY_AGG(DISTINCT x)"},
+    {"COUNT_IF", "COUNT(*) FILTER (WHERE condition)"},
+    {"CURRENT_WATERMARK", "a window, which sets late rows aside"},
+    {"DATE_TRUNC", "FLOOR(time TO unit)"},
+    {"DATEDIFF", "TIMESTAMPDIFF(unit, from, to)"},
+    {"GET_JSON_OBJECT", "JSON_VALUE"},
+    {"GROUP_CONCAT", "LISTAGG"},
+    {"LENGTH", "CHAR_LENGTH"},
+    {"MEDIAN", "PERCENTILE(x, 0.5)"},
+    {"NVL", "COALESCE"},
+    {"SINGLE_VALUE", "FIRST_VALUE"},
+    {"SOURCE_WATERMARK", "the time column less an INTERVAL"},
+    {"STRING_AGG", "LISTAGG"},
+    {"TO_CHAR", "DATE_FORMAT"},
+};
+
+/* Those that no table of functions lists. */
+static const char *const PARSED_FUNCTIONS[] = {
+    "CAST",      "TRY_CAST", "ROW_NUMBER", "TUMBLE",        "TUMBLE_START", "TUMBLE_END", "HOP",
+    "HOP_START", "HOP_END",  "SESSION",    "SESSION_START", "SESSION_END",  NULL,
+};
+
+static void *refuse_unknown_function(binder *b, const ast_expr *e)
 {
-    if (!str_starts_with(str_of(err->message), STR("unknown function"))) return;
-    suggestion nearest = {.wanted = name};
-    char *advice = strstr(err->message, "; did you mean '");
-    if (advice) {
-        const char *scalar = strchr(advice, '\'') + 1;
-        suggestion_offer(&nearest, arena_cstring(b->arena, (str){scalar, strcspn(scalar, "'")}));
-        *advice = '\0';
-    }
-    for (int i = 0; aggregate_name(i); i++) suggestion_offer(&nearest, aggregate_name(i));
-    suggestion_offer(&nearest, "ROW_NUMBER");
-    suggestion_append(&nearest, err);
+    for (size_t i = 0; i < COUNT_OF(MISSING_FUNCTIONS); i++)
+        if (ast_calls(e, MISSING_FUNCTIONS[i][0]))
+            return binder_refuse(b, e->at, "%s is not supported; use %s", MISSING_FUNCTIONS[i][0],
+                                 MISSING_FUNCTIONS[i][1]);
+    suggestion nearest = {.wanted = e->name};
+    const char *name;
+    for (int i = 0; (name = aggregate_name(i)); i++) suggestion_offer(&nearest, name);
+    for (int i = 0; (name = expr_function_name(i)); i++)
+        if (isalpha(*name)) suggestion_offer(&nearest, name);
+    for (const char *const *other = PARSED_FUNCTIONS; *other; other++)
+        suggestion_offer(&nearest, *other);
+    weir_error err;
+    error_set(&err, WEIR_INVALID, e->at, "unknown function '%s'", e->name);
+    suggestion_append(&nearest, &err);
+    return binder_report(b, e->at, &err);
 }
 
 static bool needs_over(const ast_expr *e)
@@ -82,7 +113,7 @@ static const char *misplacement(binder *b, const scope *s, const ast_expr *e)
     if (group_window_part(e) >= 0)
         return "belongs in the SELECT or HAVING of a query that groups by that window";
     if (group_window_kind(e) != WINDOW_NONE) return "belongs in FROM, or as a key of GROUP BY";
-    if ((e->distinct || e->filter || e->ignores_nulls))
+    if ((e->distinct || e->filter || e->ignores_nulls) && expr_function_exists(e->name))
         return "is no aggregate function, so it takes no DISTINCT, FILTER or IGNORE NULLS";
     return NULL;
 }
@@ -96,15 +127,17 @@ static const expr *bind_call(binder *b, const scope *s, const ast_expr *e)
     if (problem) return binder_refuse(b, e->at, "%s %s", e->name, problem);
 
     bool has_star = e->args.count == 1 && e->args.items[0]->kind == AST_STAR;
-    const expr **args = bind_exprs(b, s, has_star ? (ast_exprs){0} : e->args);
+    if (!expr_function_exists(e->name)) {
+        /* It may be a misspelt aggregate, whose arguments need not be grouped. */
+        if (!has_star && !s->is_grouped) bind_exprs(b, s, e->args);
+        return refuse_unknown_function(b, e);
+    }
+    const expr **args = bind_exprs(b, s, e->args);
     if (!args) return NULL;
     const expr *result;
     weir_error err;
-    if (expr_call(&b->env, e->name, args, e->args.count - has_star, &result, &err) != WEIR_OK) {
-        suggest_any_function(b, e->name, &err);
+    if (expr_call(&b->env, e->name, args, e->args.count, &result, &err) != WEIR_OK)
         return binder_report(b, e->at, &err);
-    }
-    if (has_star) return bind_expr(b, s, e->args.items[0]);
     return binder_count_type(b, e->at, result->type) ? result : NULL;
 }
 

@@ -107,6 +107,18 @@ static const expr *bind_field(binder *b, const scope *s, const ast_expr *e)
     return binder_report(b, e->at, &err);
 }
 
+static void *refuse_ungrouped(binder *b, const scope *s, const char *name, place at)
+{
+    const char *advice = "";
+    for (int i = 0; i < s->keys.count; i++) {
+        const ast_expr *key = s->keys.items[i].source;
+        if (key->kind == AST_LITERAL && type_is_integer(key->literal->type))
+            advice = "; a number in GROUP BY is a constant, so name the column there";
+    }
+    return binder_refuse(b, at, "'%s' is neither in GROUP BY nor inside an aggregate function%s",
+                         name, advice);
+}
+
 const expr *bind_name(binder *b, const scope *s, const ast_expr *e)
 {
     int index = resolve(s->names, e);
@@ -118,10 +130,7 @@ const expr *bind_name(binder *b, const scope *s, const ast_expr *e)
         return bind_expr(b, s, &(ast_expr){.kind = AST_CALL, .at = e->at, .name = "PI"});
     if (index == NO_COLUMN) return refuse_unknown(b, s->names, NULL, e);
     if (s->names->columns[index].failed) return NULL;
-    if (s->is_grouped)
-        return binder_refuse(b, e->at,
-                             "'%s' is neither in GROUP BY nor inside an aggregate function",
-                             s->names->columns[index].name);
+    if (s->is_grouped) return refuse_ungrouped(b, s, s->names->columns[index].name, e->at);
     return relation_reference(b, s->row, index);
 }
 

@@ -83,6 +83,7 @@ static const type *unify_column(binder *b, relation *const *inputs, int input_co
         if (c->time != traits->time || (common && common->kind != t->kind))
             traits->time = TIME_PLAIN;
         if (!same_window_part(traits, c)) traits->window = NULL;
+        traits->is_closed &= c->is_closed;
         traits->failed = traits->failed || c->failed || !widen(b, &common, t, c->at, "UNION");
     }
     return traits->failed ? type_simple(TYPE_NULL) : common;

@@ -1,17 +1,10 @@
 /* ROW_NUMBER, ORDER BY and LIMIT, which all become a NODE_RANK. */
 #include "sql/binder.h"
 
-static bool has_order(const type *t)
-{
-    if (t->kind == TYPE_MAP || t->kind == TYPE_MULTISET) return false;
-    for (int i = 0; i < t->field_count; i++)
-        if (!has_order(t->fields[i].type)) return false;
-    return true;
-}
-
 static void check_sortable(binder *b, const type *t, place at)
 {
-    if (!has_order(t)) binder_refuse(b, at, "%s has no order to sort by", type_name(b->arena, t));
+    if (!type_has_order(t))
+        binder_refuse(b, at, "%s has no order to sort by", type_name(b->arena, t));
 }
 
 static relation *add_rank(binder *b, const relation *input, rank_node rank, place at)
@@ -68,6 +61,8 @@ static relation *bind_row_number(binder *b, const scope *s, const ast_over *over
     }
     const window_spec *origin;
     rank.window = relation_attached_window(input, keys, over->partition.count, &origin);
+    /* Flink would update these ranks row by row, and end with the same ones. */
+    if (!origin) rank.window = relation_closed_window(input, keys, over->partition.count, &origin);
     if (input->node->updating)
         return binder_refuse(
             b, at,

@@ -63,6 +63,7 @@ typedef struct relation_column {
     time_attribute time;
     const window_spec *window; /* the window that it is a part of, or NULL */
     int window_part;           /* WINDOW_START, WINDOW_END or WINDOW_TIME */
+    bool is_closed;            /* the row came out as that window closed, so it is never late */
 } relation_column;
 
 typedef struct relation {
@@ -109,7 +110,10 @@ bool relation_rename(binder *b, relation *r, int first, ast_names names);
  * WINDOW_ATTACHED for it; or a WINDOW_NONE. `*origin` is the window, or NULL. */
 window_spec relation_attached_window(const relation *input, const expr *const *keys, int count,
                                      const window_spec **origin);
-/* For an operator that holds rows back: only the columns of `origin` keep their meaning. */
+/* The same for the end alone of a window that has closed. */
+window_spec relation_closed_window(const relation *input, const expr *const *keys, int count,
+                                   const window_spec **origin);
+/* For an operator that holds rows until `origin` closes: only its columns keep their meaning. */
 void relation_keep_only_window(relation *r, const window_spec *origin);
 
 /* ---- Expressions ---- */

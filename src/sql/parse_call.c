@@ -108,6 +108,8 @@ static const struct special_call {
     {"JSON_QUERY (", "JSON_QUERY", parse_json_query},
     {"JSON_OBJECT (", "JSON_OBJECT", parse_json_object},
     {"JSON_ARRAY (", "JSON_ARRAY", parse_json_array},
+    {"JSON_OBJECTAGG (", "JSON_OBJECTAGG", parse_json_object},
+    {"JSON_ARRAYAGG (", "JSON_ARRAYAGG", parse_json_array},
 };
 
 /* ---- Calls ---- */
@@ -168,11 +170,6 @@ static const ast_expr *parse_plain_call(parser *p)
 {
     ast_name name = parse_name(p, "a function");
     parser_expect(p, "(");
-    if (!strcasecmp(name.text, "JSON_OBJECTAGG") || !strcasecmp(name.text, "JSON_ARRAYAGG")) {
-        parser_refuse(p, name.at, "%s is not supported; use JSON_STRING of ARRAY_AGG", name.text);
-        parser_skip_to_close(p);
-        return MAKE_LEAF(p, AST_INVALID, name.at, NULL);
-    }
     bool distinct = parser_accept_any(p, PHRASES("DISTINCT", "ALL")) == 0;
     place first_at = p->next->at;
     if (token_is_name(p->next) && token_begins(p->next + 1, "=>"))
@@ -202,7 +199,9 @@ const ast_expr *parse_call(parser *p)
         if (!parser_accept(p, SPECIAL_CALLS[i].opening)) continue;
         ast_exprs args = SPECIAL_CALLS[i].parse_arguments(p);
         parser_expect(p, ")");
-        return make_expr(p, AST_CALL, at, SPECIAL_CALLS[i].function, args);
+        ast_expr *call = make_expr(p, AST_CALL, at, SPECIAL_CALLS[i].function, args);
+        parse_call_clauses(p, call);
+        return call;
     }
     return parse_plain_call(p);
 }

@@ -174,7 +174,10 @@ static const ast_expr *parse_primary(parser *p)
     if (token_begins(t + 1, "(")) return parse_call(p);
     int niladic = parser_accept_any(p, NILADIC);
     if (niladic >= 0) return MAKE_LEAF(p, AST_CALL, t->at, NILADIC[niladic]);
-    return MAKE_LEAF(p, AST_NAME, t->at, parse_name(p, "a name").text);
+    if (token_begins(t, "default_catalog . default_database .")) p->next += 2;
+    if (token_begins(p->next, "default_database .")) p->next += 2;
+    ast_name name = parse_name(p, "a name");
+    return MAKE_LEAF(p, AST_NAME, name.at, name.text);
 }
 
 static const ast_expr *parse_postfix(parser *p)
@@ -300,6 +303,19 @@ static const ast_expr *parse_predicate(parser *p, const ast_expr *left)
     return e ? negate_if(p, is_negated, e) : NULL;
 }
 
+/* `left op ALL (list)`, or the same with SOME or ANY. */
+static const ast_expr *parse_quantified(parser *p, place at, const char *op, const ast_expr *left)
+{
+    if (p->next->kind != TOKEN_WORD || opens_subquery(p->next + 1)) return NULL;
+    int quantifier = parser_accept_any(p, PHRASES("ALL (", "SOME (", "ANY ("));
+    if (quantifier < 0) return NULL;
+    ast_exprs tests = parse_expr_list(p);
+    parser_expect(p, ")");
+    for (int i = 0; i < tests.count; i++)
+        tests.items[i] = make_binary(p, at, op, left, tests.items[i]);
+    return make_chain(p, at, quantifier == 0 ? "AND" : "OR", tests);
+}
+
 static const ast_expr *parse_infix(parser *p, const ast_expr *left, precedence loosest)
 {
     static const struct {
@@ -317,6 +333,10 @@ static const ast_expr *parse_infix(parser *p, const ast_expr *left, precedence l
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
         if (OPERATORS[i].binds < loosest || !token_begins(p->next, OPERATORS[i].symbol)) continue;
         place at = parser_take(p)->at;
+        const ast_expr *quantified = OPERATORS[i].binds == BINDS_COMPARISON
+                                         ? parse_quantified(p, at, OPERATORS[i].function, left)
+                                         : NULL;
+        if (quantified) return quantified;
         const ast_expr *right = parse_operators(p, OPERATORS[i].binds + 1);
         return make_binary(p, at, OPERATORS[i].function, left, right);
     }

@@ -46,6 +46,7 @@ static ast_exprs parse_group_keys(parser *p)
 {
     static const char *const SETS[] = {"GROUPING SETS", "ROLLUP", "CUBE", NULL};
     ast_exprs keys = {0};
+    parser_accept(p, "DISTINCT");
     do {
         parser_check_room(p, keys.count, "keys");
         const token *t = p->next;

@@ -123,27 +123,42 @@ static const window_spec *window_of(const relation *input, const expr *e, int pa
     return source->window_part == part ? source->window : NULL;
 }
 
+static window_spec attach(const window_spec *window, const expr *end, const window_spec **origin)
+{
+    *origin = window;
+    if (!window) return (window_spec){.kind = WINDOW_NONE};
+    return (window_spec){WINDOW_ATTACHED, end, window->is_processing_time, .zone = window->zone};
+}
+
 window_spec relation_attached_window(const relation *input, const expr *const *keys, int count,
                                      const window_spec **origin)
 {
     for (int end = 0; end < count; end++) {
         const window_spec *window = window_of(input, keys[end], WINDOW_END);
-        for (int start = 0; window && start < count; start++) {
-            if (window_of(input, keys[start], WINDOW_START) != window) continue;
-            *origin = window;
-            return (window_spec){WINDOW_ATTACHED, keys[end], window->is_processing_time,
-                                 .zone = window->zone};
-        }
+        for (int start = 0; window && start < count; start++)
+            if (window_of(input, keys[start], WINDOW_START) == window)
+                return attach(window, keys[end], origin);
     }
-    *origin = NULL;
-    return (window_spec){.kind = WINDOW_NONE};
+    return attach(NULL, NULL, origin);
+}
+
+window_spec relation_closed_window(const relation *input, const expr *const *keys, int count,
+                                   const window_spec **origin)
+{
+    for (int end = 0; end < count; end++) {
+        const window_spec *window = window_of(input, keys[end], WINDOW_END);
+        if (window && input->columns[keys[end]->column].is_closed)
+            return attach(window, keys[end], origin);
+    }
+    return attach(NULL, NULL, origin);
 }
 
 void relation_keep_only_window(relation *r, const window_spec *origin)
 {
-    for (int i = 0; i < r->count; i++) {
-        if (origin && r->columns[i].window == origin) continue;
-        r->columns[i].window = NULL;
-        r->columns[i].time = TIME_PLAIN;
+    for (relation_column *c = r->columns; c < r->columns + r->count; c++) {
+        c->is_closed = origin && c->window == origin;
+        if (c->is_closed) continue;
+        c->window = NULL;
+        c->time = TIME_PLAIN;
     }
 }

@@ -1,6 +1,4 @@
 /* Functions that make new text: joining, changing case, padding and replacing. */
-#include <ctype.h>
-
 #include "base/chunk.h"
 #include "base/utf8.h"
 #include "expr/functions/text_result.h"
@@ -71,12 +69,11 @@ static value initcap(call *c, const value *args)
 {
     str text = args[0].as_text;
     char *out = arena_bytes(c->arena, text.size);
-    bool in_word = false;
+    unsigned in_word = 0;
     for (size_t i = 0; i < text.size; i++) {
-        char byte = text.data[i];
-        bool is_letter = (unsigned)((byte | 0x20) - 'a') < 26;
-        out[i] = (char)(!is_letter ? byte : in_word ? byte | 0x20 : byte & ~0x20);
-        in_word = is_letter || isdigit((unsigned char)byte);
+        unsigned byte = (unsigned char)text.data[i], is_letter = (byte | 0x20) - 'a' < 26;
+        out[i] = (char)((byte & ~(is_letter << 5)) | (is_letter & in_word) << 5);
+        in_word = is_letter | (byte - '0' < 10);
     }
     return text_value((str){out, text.size});
 }
@@ -137,17 +134,28 @@ static value reverse(call *c, const value *args)
     return text_value((str){out, text.size});
 }
 
+static value replace_byte(call *c, str text, char old, char new)
+{
+    char *start = arena_bytes(c->arena, text.size + CHUNK_BYTES);
+    for (size_t at = 0; at < text.size; at += CHUNK_BYTES) {
+        chunk bytes = chunk_load(text.data + at, text.size - at);
+        chunk_store(start + at, bytes ^ ((bytes == (signed char)old) & (signed char)(old ^ new)));
+    }
+    return text_value_up_to(c, start, start + text.size);
+}
+
 /* Empty text is found before each character and at the end. */
 static value replace(call *c, const value *args)
 {
     str text = args[0].as_text, old = args[1].as_text, new = args[2].as_text;
+    if (old.size == 1 && new.size == 1) return replace_byte(c, text, old.data[0], new.data[0]);
     size_t at = chunk_find(text, old, 0), copied = 0;
     if (at == SIZE_MAX) return args[0];
     buffer *out = call_scratch(c);
     size_t limit = MAX(MAX_TEXT_BYTES, text.size);
     while (at != SIZE_MAX && out->size <= limit) {
-        buffer_append_str(out, str_slice(text, copied, at));
-        buffer_append_str(out, new);
+        char *next = buffer_reserve(out, at - copied + new.size + CHUNK_BYTES);
+        buffer_commit(out, chunk_copy(chunk_copy(next, str_slice(text, copied, at)), new));
         copied = at + old.size;
         if (copied == text.size) break;
         at = old.size ? chunk_find(text, old, copied) : at + utf8_char_size(text.data[at]);
@@ -175,6 +183,44 @@ static value translate(call *c, const value *args)
     return text_value_up_to(c, start, out);
 }
 
+/* What each byte becomes, where the characters of a TRANSLATE are ASCII literals. */
+typedef struct byte_map {
+    char partners[256];
+    bool is_kept[256];
+} byte_map;
+
+static value translate_bytes(call *c, const value *args)
+{
+    const byte_map *map = c->expr->prepared;
+    str text = args[0].as_text;
+    char *start = arena_bytes(c->arena, text.size), *out = start;
+    for (size_t at = 0; at < text.size; at++) {
+        unsigned char byte = (unsigned char)text.data[at];
+        *out = map->partners[byte];
+        out += map->is_kept[byte];
+    }
+    return text_value_up_to(c, start, out);
+}
+
+static weir_status resolve_translate(call_site *site, weir_error *err)
+{
+    (void)err;
+    static const kernel BY_BYTE = {.per_row = translate_bytes};
+    value from, to;
+    if (!call_site_literal(site, 1, &from) || !chunk_all_ascii(from.as_text) ||
+        !call_site_literal(site, 2, &to) || !chunk_all_ascii(to.as_text))
+        return WEIR_OK;
+    byte_map *map = ARENA_ARRAY(site->env->arena, byte_map, 1);
+    for (int byte = 0; byte < 256; byte++) {
+        size_t found = chunk_find(from.as_text, (str){&(char){(char)byte}, 1}, 0);
+        map->partners[byte] = (char)(found < to.as_text.size ? to.as_text.data[found] : byte);
+        map->is_kept[byte] = found < to.as_text.size || found == SIZE_MAX;
+    }
+    site->kernel = &BY_BYTE;
+    site->prepared = map;
+    return WEIR_OK;
+}
+
 static value chr(call *c, const value *args)
 {
     char *start = arena_bytes(c->arena, UTF8_MAX_BYTES);
@@ -195,7 +241,8 @@ const function STRING_BUILD_FUNCTIONS[] = {
     {"RPAD", "sis", TYPE_STRING, PER_ROW(rpad)},
     {"REVERSE", "s", TYPE_STRING, PER_ROW(reverse)},
     {"REPLACE", "sss", TYPE_STRING, PER_ROW(replace)},
-    {"TRANSLATE", "sss", TYPE_STRING, WITH_KERNEL(.per_row = translate, .sees_nulls = true)},
+    {"TRANSLATE", "sss", TYPE_STRING, WITH_KERNEL(.per_row = translate, .sees_nulls = true),
+     resolve_translate},
     {"CHR", "i", TYPE_STRING, PER_ROW(chr)},
     {0},
 };

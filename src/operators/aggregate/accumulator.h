@@ -57,5 +57,7 @@ const flat_methods *flat_methods_for(const aggregate_call *call);
 
 const boxed_methods *boxed_methods_for(const aggregate_call *call);
 
-/* The result of LISTAGG, ARRAY_AGG, COLLECT or PERCENTILE, which may reorder the values. */
-value gathered_result(const aggregate_call *call, boxed_value *values, size_t count, arena *a);
+/* The result of a call that keeps all its values, which it may reorder. False if JSON_OBJECTAGG has
+ * a key twice. */
+bool gathered_result(const aggregate_call *call, boxed_value *values, size_t count, arena *a,
+                     value *out);

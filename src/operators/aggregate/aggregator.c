@@ -187,8 +187,8 @@ static void release_text(void *text)
     buffer_deinit(text);
 }
 
-static weir_status fail_on_overflow(const aggregator *g, const aggregate_call *call, const heap *h,
-                                    ref entry, arena *a, weir_error *err)
+static weir_status fail_on_result(const aggregator *g, const aggregate_call *call, const heap *h,
+                                  ref entry, arena *a, weir_error *err)
 {
     int key_count = g->node->aggregate.key_count;
     const type *key_type = type_row(a, g->node->row->fields, key_count);
@@ -204,9 +204,13 @@ static weir_status fail_on_overflow(const aggregator *g, const aggregate_call *c
         text_write_printed(named, parts[i].type, column_get(&parts[i], 0));
     }
     buffer_append_char(named, '\0');
-    error_set(err, WEIR_BAD_DATA, g->node->at,
-              "%s overflows %s%.300s; CAST its argument to a wider type", call->name,
-              type_name(a, call->type), named->data);
+    if (call->kind == AGGREGATE_JSON_OBJECTAGG)
+        error_set(err, WEIR_BAD_DATA, g->node->at,
+                  "JSON_OBJECTAGG is given two members of one name%.300s", named->data);
+    else
+        error_set(err, WEIR_BAD_DATA, g->node->at,
+                  "%s overflows %s%.300s; CAST its argument to a wider type", call->name,
+                  type_name(a, call->type), named->data);
     return WEIR_BAD_DATA;
 }
 
@@ -226,7 +230,7 @@ weir_status aggregator_result(const aggregator *g, int call, const heap *h, cons
         for (uint32_t i = 0; i < count; i++) pointers[i] = heap_read(h, states[i]);
         fitting = acc->flat->result(acc, pointers, count, out);
     }
-    return fitting == count ? WEIR_OK : fail_on_overflow(g, acc->call, h, entries[fitting], a, err);
+    return fitting == count ? WEIR_OK : fail_on_result(g, acc->call, h, entries[fitting], a, err);
 }
 
 weir_status aggregator_emit(const aggregator *g, op *self, worker *w, const heap *h,

@@ -14,8 +14,7 @@ static bool result_of_values(const accumulator *acc, const heap *h, ref state, a
 {
     boxed_value *values;
     size_t count = acc->boxed->values(acc, h, state, a, &values);
-    *out = gathered_result(acc->call, values, count, a);
-    return true;
+    return gathered_result(acc->call, values, count, a, out);
 }
 
 /* ---- The best: FIRST_VALUE, LAST_VALUE, and MIN and MAX of text and nested values ---- */
@@ -66,7 +65,7 @@ static bool best_result(const accumulator *acc, const heap *h, ref state, arena 
 
 static const boxed_methods BEST = {sizeof(best), best_add, best_values, best_result, vector_clear};
 
-/* ---- All: LISTAGG, ARRAY_AGG and PERCENTILE ---- */
+/* ---- All: LISTAGG, ARRAY_AGG, PERCENTILE and the JSON aggregates ---- */
 
 /* Each value in the vector follows one of these, unaligned. */
 typedef struct listed {

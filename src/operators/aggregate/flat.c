@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "data/decimal.h"
+#include "data/text_parse.h"
+#include "data/text_write.h"
 #include "operators/aggregate/accumulator.h"
 
 typedef int128 packed_int128 __attribute__((aligned(WORD_BYTES)));
@@ -273,33 +275,66 @@ static inline bool is_deviation(const aggregate_call *call)
     return call->kind == AGGREGATE_STDDEV_POP || call->kind == AGGREGATE_STDDEV_SAMP;
 }
 
+/* A sum, and what rounding has taken from it. */
+typedef struct careful_sum {
+    double rounded, lost;
+} careful_sum;
+
+static inline void careful_merge(careful_sum *into, const careful_sum *from, int sign)
+{
+    double added = sign * from->rounded, sum = into->rounded + added, kept = sum - into->rounded;
+    into->lost += sign * from->lost + ((into->rounded - (sum - kept)) + (added - kept));
+    into->rounded = sum;
+}
+
+static inline careful_sum careful_product(careful_sum x, careful_sum y)
+{
+    double rounded = x.rounded * y.rounded;
+    return (careful_sum){rounded, fma(x.rounded, y.rounded, -rounded) + x.rounded * y.lost +
+                                      x.lost * (y.rounded + y.lost)};
+}
+
 typedef struct float_spread_state {
-    float_sum_state values;
-    double squares;
+    careful_sum sum, squares;
+    int64_t count;
 } float_spread_state;
 
 static inline float_spread_state float_spread_of(const aggregate_call *call, const column *values,
                                                  uint32_t row)
 {
-    double number = values->floats[row];
-    return (float_spread_state){float_sum_of(call, values, row), number * number};
+    (void)call;
+    double number = values->floats[row], square = number * number;
+    return (float_spread_state){{number, 0}, {square, fma(number, number, -square)}, 1};
 }
 
 static inline void float_spread_merge(float_spread_state *into, const float_spread_state *from,
                                       int sign)
 {
-    float_sum_merge(&into->values, &from->values, sign);
-    into->squares += sign * from->squares;
+    careful_merge(&into->sum, &from->sum, sign);
+    careful_merge(&into->squares, &from->squares, sign);
+    into->count += sign * from->count;
+}
+
+/* The sum of the squared distances from the mean. Flink's formula cancels its own digits when the
+ * values lie close together, as times do. Then the digits that rounding took are put back. */
+static double squared_distances(const float_spread_state *state)
+{
+    const double least_trusted_share = 1e-6;
+    double count = (double)state->count, sum = state->sum.rounded;
+    double plain = state->squares.rounded - sum * sum / count;
+    if (!isfinite(plain) || plain >= state->squares.rounded * least_trusted_share) return plain;
+    careful_sum spread = careful_product(state->squares, (careful_sum){count, 0});
+    careful_sum sum_squared = careful_product(state->sum, state->sum);
+    careful_merge(&spread, &sum_squared, -1);
+    return MAX(spread.rounded + spread.lost, 0) / count;
 }
 
 static inline bool float_spread_result(const aggregate_call *call, const float_spread_state *state,
                                        const column *out, uint32_t row)
 {
-    int64_t freedom = degrees_of_freedom(call, state->values.count);
+    int64_t freedom = degrees_of_freedom(call, state->count);
     if (freedom <= 0) return set_null(out, row);
-    double sum = state->values.sum;
-    double variance = (state->squares - sum * sum / (double)state->values.count) / (double)freedom;
-    if (variance < 0) variance = 0;
+    double variance = squared_distances(state) / (double)freedom;
     return set_float(out, row, is_deviation(call) ? sqrt(variance) : variance);
 }
 
@@ -307,7 +342,8 @@ DEFINE_FLAT(FLOAT_SPREAD, float_spread, false);
 
 typedef struct exact_spread_state {
     decimal_sum_state values;
-    wrapping_sum squares;
+    packed_uint128 squares_low;
+    wrapping_sum squares_high;
 } exact_spread_state;
 
 static inline exact_spread_state exact_spread_of(const aggregate_call *call, const column *values,
@@ -315,30 +351,52 @@ static inline exact_spread_state exact_spread_of(const aggregate_call *call, con
 {
     (void)call;
     int128 number = values->type->storage == STORAGE_INT ? values->ints[row] : values->wides[row];
-    int128 square;
-    bool too_large = __builtin_mul_overflow(number, number, &square);
-    return (exact_spread_state){{{number, 0}, 1}, {too_large ? 0 : square, too_large}};
+    uint256 square = decimal_square(number);
+    return (exact_spread_state){{{number, 0}, 1}, square.low, {(int128)square.high, 0}};
 }
 
 static inline void exact_spread_merge(exact_spread_state *into, const exact_spread_state *from,
                                       int sign)
 {
     decimal_sum_merge(&into->values, &from->values, sign);
-    wrapping_merge(&into->squares, &from->squares, sign);
+    uint128 low;
+    bool carries = sign > 0 ? __builtin_add_overflow(into->squares_low, from->squares_low, &low)
+                            : __builtin_sub_overflow(into->squares_low, from->squares_low, &low);
+    into->squares_low = low;
+    wrapping_merge(&into->squares_high, &from->squares_high, sign);
+    if (carries) wrapping_merge(&into->squares_high, &(wrapping_sum){1, 0}, sign);
+}
+
+static long double approximate(uint256 number)
+{
+    return ldexpl((long double)number.high, 128) + (long double)number.low;
 }
 
 static bool set_decimal_spread(const aggregate_call *call, const column *out, uint32_t row,
-                               int128 numerator, int128 denominator)
+                               uint256 spread, int128 divisor)
 {
+    const type *t = out->type;
     int input_scale = call->argument->type->scale;
-    if (!is_deviation(call)) {
-        return decimal_divide(numerator, 2 * input_scale, denominator, 0, out->type->precision,
-                              out->type->scale, &out->wides[row]);
-    }
-    long double deviation = sqrtl((long double)numerator / (long double)denominator);
-    out->wides[row] = (int128)roundl(
-        deviation * (long double)decimal_power_of_ten(out->type->scale - input_scale));
-    return true;
+    if (!is_deviation(call))
+        return decimal_divide_wide(spread, 2 * input_scale, divisor, t->precision, t->scale,
+                                   &out->wides[row]);
+    /* Flink takes the root of a DOUBLE, and keeps the digits that it would print. */
+    long double one = (long double)decimal_power_of_ten(input_scale);
+    double variance = (double)(approximate(spread) / (long double)divisor / one / one);
+    char text[TEXT_MAX_SCALAR_BYTES];
+    size_t size = (size_t)(text_write_double(text, sqrt(variance)) - text);
+    return text_parse_decimal((str){text, size}, t->precision, t->scale, &out->wides[row]);
+}
+
+/* Both of Flink's divisions drop the fraction, and the first one's quotient is subtracted. */
+static bool set_int_spread(const aggregate_call *call, const column *out, uint32_t row,
+                           uint256 spread, uint128 count, uint128 freedom)
+{
+    uint128 whole = (spread.low / count + (spread.low % count != 0)) / freedom;
+    if (!is_deviation(call))
+        return !spread.high && whole <= INT64_MAX && set_int(out, row, (int128)whole);
+    long double variance = spread.high ? approximate(spread) / (count * freedom) : whole;
+    return set_int(out, row, (int128)sqrt((double)variance));
 }
 
 static inline bool exact_spread_result(const aggregate_call *call, const exact_spread_state *state,
@@ -346,15 +404,13 @@ static inline bool exact_spread_result(const aggregate_call *call, const exact_s
 {
     int64_t count = state->values.count, freedom = degrees_of_freedom(call, count);
     if (freedom <= 0) return set_null(out, row);
-    int128 sum = state->values.sum.low, squares = state->squares.low, sum_squared;
-    if (state->squares.wraps || __builtin_mul_overflow(sum, sum, &sum_squared)) return false;
-    if (out->type->kind == TYPE_DECIMAL) {
-        return !__builtin_mul_overflow(squares, count, &squares) &&
-               decimal_fits(squares, DECIMAL_MAX_PRECISION) &&
-               set_decimal_spread(call, out, row, squares - sum_squared, (int128)count * freedom);
-    }
-    int128 variance = (squares - sum_squared / count) / freedom;
-    return set_int(out, row, is_deviation(call) ? (int128)sqrt((double)variance) : variance);
+    uint256 squares = {(uint128)state->squares_high.low, state->squares_low}, spread;
+    if (state->values.sum.wraps || state->squares_high.wraps ||
+        !decimal_spread(state->values.sum.low, squares, count, &spread))
+        return false;
+    return out->type->kind == TYPE_DECIMAL
+               ? set_decimal_spread(call, out, row, spread, (int128)count * freedom)
+               : set_int_spread(call, out, row, spread, (uint128)count, (uint128)freedom);
 }
 
 DEFINE_FLAT(EXACT_SPREAD, exact_spread, true);
