@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Shorter runs are gathered, and written together. */
+#define LEAST_WRITE_BYTES ((size_t)64 << 10)
+
 typedef struct run {
     int64_t position;
     int worker;
@@ -13,14 +16,17 @@ typedef struct run {
 typedef struct encoded {
     buffer bytes;
     buffer runs;
+    buffer sealed; /* the bytes before, while they are written */
     char own_cache_line[CACHE_LINE_BYTES];
 } encoded;
 
 typedef struct output {
     op op;
-    const sink *target;
+    sink *target;
     int worker_count;
     encoded *by_worker;
+    buffer sealed_runs;
+    buffer gathered;
 } output;
 
 static void add_run(encoded *own, run added)
@@ -62,44 +68,74 @@ static int compare_runs(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-void output_collect(op *self, buffer *ready)
+size_t output_seal(op *self)
 {
     output *out = (output *)self;
-    buffer *all = &out->by_worker[0].runs;
-    for (int i = 1; i < out->worker_count; i++) {
-        buffer_append_str(all, buffer_str(&out->by_worker[i].runs));
-        out->by_worker[i].runs.size = 0;
+    size_t size = 0;
+    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++) {
+        buffer_append_str(&out->sealed_runs, buffer_str(&own->runs));
+        own->runs.size = 0;
+        buffer spare = own->sealed;
+        own->sealed = own->bytes;
+        own->bytes = spare;
+        own->bytes.size = 0;
+        size += own->sealed.size;
     }
-    run *runs = BUFFER_ITEMS(all, run);
-    size_t count = BUFFER_COUNT(all, run);
-    if (count) qsort(runs, count, sizeof *runs, compare_runs);
-    for (size_t i = 0; i < count; i++) {
-        str bytes = buffer_str(&out->by_worker[runs[i].worker].bytes);
-        if (runs[i].end > runs[i].start)
-            buffer_append_str(ready, str_slice(bytes, runs[i].start, runs[i].end));
+    return size;
+}
+
+static weir_status write_gathered(output *out, weir_error *err)
+{
+    str bytes = buffer_str(&out->gathered);
+    out->gathered.size = 0;
+    return bytes.size ? out->target->methods->write(out->target, bytes, err) : WEIR_OK;
+}
+
+weir_status output_write(op *self, weir_error *err)
+{
+    output *out = (output *)self;
+    run *runs = BUFFER_ITEMS(&out->sealed_runs, run);
+    size_t count = BUFFER_COUNT(&out->sealed_runs, run);
+    if (!count) return WEIR_OK;
+    out->sealed_runs.size = 0;
+    qsort(runs, count, sizeof *runs, compare_runs);
+    for (size_t i = 0; i < count;) {
+        run whole = runs[i];
+        while (++i < count && runs[i].worker == whole.worker && runs[i].start == whole.end)
+            whole.end = runs[i].end;
+        if (whole.start == whole.end) continue;
+        str bytes = str_slice(buffer_str(&out->by_worker[whole.worker].sealed), whole.start, whole.end);
+        bool is_long = bytes.size >= LEAST_WRITE_BYTES;
+        if (!is_long) buffer_append_str(&out->gathered, bytes);
+        if (is_long || out->gathered.size >= 4 * LEAST_WRITE_BYTES) TRY(write_gathered(out, err));
+        if (is_long) TRY(out->target->methods->write(out->target, bytes, err));
     }
-    all->size = 0;
-    for (int i = 0; i < out->worker_count; i++) out->by_worker[i].bytes.size = 0;
+    return write_gathered(out, err);
 }
 
 static void output_release(void *object)
 {
     output *out = object;
-    for (int i = 0; i < out->worker_count; i++) {
-        buffer_deinit(&out->by_worker[i].bytes);
-        buffer_deinit(&out->by_worker[i].runs);
+    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++) {
+        buffer_deinit(&own->bytes);
+        buffer_deinit(&own->runs);
+        buffer_deinit(&own->sealed);
     }
+    buffer_deinit(&out->sealed_runs);
+    buffer_deinit(&out->gathered);
 }
 
-op *output_new(const op_env *env, const plan_node *node, const sink *target)
+op *output_new(const op_env *env, const plan_node *node, sink *target)
 {
     static const op_methods METHODS = {"the output", .push = push};
+    const buffer empty = {.budget = env->arena->budget};
     output *out = op_alloc(env, node, &METHODS, sizeof *out);
     out->target = target;
     out->worker_count = env->worker_count;
     out->by_worker = ARENA_NEW(env->arena, encoded, env->worker_count);
-    for (int i = 0; i < env->worker_count; i++)
-        out->by_worker[i].bytes.budget = out->by_worker[i].runs.budget = env->arena->budget;
+    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++)
+        own->bytes = own->runs = own->sealed = empty;
+    out->sealed_runs = out->gathered = empty;
     arena_defer(env->arena, output_release, out);
     return &out->op;
 }

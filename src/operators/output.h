@@ -4,7 +4,11 @@
 #include "connectors/connector.h"
 #include "operators/operator.h"
 
-op *output_new(const op_env *env, const plan_node *node, const sink *target);
+op *output_new(const op_env *env, const plan_node *node, sink *target);
 
-/* Between phases: appends all that has been encoded to `ready`, by position. */
-void output_collect(op *self, buffer *ready);
+/* Between phases: sets aside all that has been encoded, and returns its size. What was sealed
+ * before must have been written. */
+size_t output_seal(op *self);
+
+/* Writes what is sealed, by position. Workers may go on encoding meanwhile. */
+weir_status output_write(op *self, weir_error *err);

@@ -60,8 +60,10 @@ static weir_status emit(op *self, worker *w, const batch *rows, expansion *e, we
     if (!e->count) return WEIR_OK;
     arena_mark mark = arena_save(&w->scratch);
     const type *collection = self->node->unnest.collection->type;
-    batch out = op_repeat_rows(self, w, rows, e->picked, e->count);
-    column *added = out.columns + rows->column_count;
+    batch passed = *rows;
+    passed.column_count -= self->node->unnest.dropped_count;
+    batch out = op_repeat_rows(self, w, &passed, e->picked, e->count);
+    column *added = out.columns + passed.column_count;
 
     column first = part_of_runs(w, e, collection->fields[0].type, 0);
     if (collection->kind == TYPE_MAP) {

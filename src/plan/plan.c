@@ -31,3 +31,9 @@ field window_field(const window_spec *window, int which)
     return (field){NAMES[which],
                    type_temporal(is_instant ? TYPE_TIMESTAMP_LTZ : TYPE_TIMESTAMP, 3)};
 }
+
+const window_spec *plan_node_window(const plan_node *node)
+{
+    if (node->kind == NODE_AGGREGATE) return &node->aggregate.window;
+    return node->kind == NODE_RANK ? &node->rank.window : NULL;
+}

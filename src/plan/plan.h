@@ -43,6 +43,7 @@ typedef struct unnest_node {
     const expr *collection;
     bool keeps_empty; /* LEFT JOIN: an empty or NULL collection gives one row of NULLs */
     bool with_ordinality;
+    int dropped_count; /* set by the optimizer: the input's last columns are not passed on */
 } unnest_node;
 
 typedef enum window_kind {
@@ -155,3 +156,6 @@ plan_node *plan_project_new(arena *a, plan_node *input, const expr **projection,
 
 /* The window's column of this number: WINDOW_START, WINDOW_END or WINDOW_TIME. */
 field window_field(const window_spec *window, int which);
+
+/* The window that closes the groups of an aggregate or a rank; NULL for any other node. */
+const window_spec *plan_node_window(const plan_node *node);

@@ -166,7 +166,7 @@ static void explain_unnest(const explainer *x, const unnest_node *unnest)
     if (unnest->keeps_empty) buffer_append_str(x->out, STR(", keeping empty collections"));
     if (unnest->with_ordinality) buffer_append_str(x->out, STR(", with ordinality"));
     write_expr(x, "collection", unnest->collection);
-    write_added(x, "adds", input_row(x)->field_count);
+    write_added(x, "adds", input_row(x)->field_count - unnest->dropped_count);
 }
 
 static void explain_window(const explainer *x, const window_node *window)

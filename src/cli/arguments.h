@@ -1,0 +1,15 @@
+/* The command line, after the command's name. */
+#pragma once
+
+#include "base/option.h"
+
+typedef struct arguments {
+    arena *arena;
+    option_list overrides; /* settings, from --set and the flags that stand for one */
+    char **operands;
+    int operand_count;
+    bool wants_help;
+} arguments;
+
+/* argv[0] is the command's name. Borrows the strings. */
+weir_status arguments_parse(arena *a, int argc, char **argv, arguments *out, weir_error *err);

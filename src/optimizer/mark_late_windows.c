@@ -1,0 +1,23 @@
+/* Has a window function that feeds a windowed operator leave out the windows that have closed. Only
+ * there is it known whether a row has missed all of its windows, or only some. */
+#include "optimizer/rules.h"
+
+static void mark(plan_node *node, int end_column)
+{
+    node = node_origin(node, &end_column);
+    int added_at = node->row->field_count - WINDOW_COLUMN_COUNT;
+    if (node->kind == NODE_WINDOW && end_column == added_at + WINDOW_END) {
+        node->window.drops_late = true;
+    } else if (node->kind == NODE_UNION || node->kind == NODE_UNNEST) {
+        for (int i = 0; i < node->input_count; i++)
+            if (end_column < node->inputs[i]->row->field_count) mark(node->inputs[i], end_column);
+    }
+}
+
+plan_node *mark_late_windows(const rewriter *r, plan_node *node)
+{
+    const window_spec *window = plan_node_window(node);
+    if (r->streaming && window && window->kind == WINDOW_ATTACHED)
+        mark(node->inputs[0], window->time->column);
+    return node;
+}

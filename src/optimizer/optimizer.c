@@ -1,0 +1,59 @@
+/* Runs the rules in order. */
+#include "optimizer/optimizer.h"
+
+#include "optimizer/rules.h"
+
+const expr **node_references(const rewriter *r, const plan_node *node, int spare)
+{
+    const expr **references = ARENA_NEW(r->arena, const expr *, node->row->field_count + spare);
+    for (int i = 0; i < node->row->field_count; i++)
+        references[i] = expr_column(r->arena, i, node->row->fields[i].type);
+    return references;
+}
+
+plan_node *node_project(const rewriter *r, plan_node *input, const expr **projection,
+                        const type *row)
+{
+    plan_node *node = plan_node_new(r->arena, NODE_PROJECT, input, row, input->at);
+    node->projection = projection;
+    return node;
+}
+
+plan_node *node_origin(plan_node *node, int *index)
+{
+    for (;; node = node->inputs[0]) {
+        if (node->kind == NODE_PROJECT && node->projection[*index]->kind == EXPR_COLUMN)
+            *index = node->projection[*index]->column;
+        else if (node->kind != NODE_FILTER)
+            return node;
+    }
+}
+
+bool node_only_picks(const plan_node *project)
+{
+    for (int i = 0; i < project->row->field_count; i++)
+        if (project->projection[i]->kind == EXPR_CALL) return false;
+    return true;
+}
+
+static plan_node *apply(const rewriter *r, rule *rewrite, plan_node *node)
+{
+    for (int i = 0; i < node->input_count; i++)
+        node->inputs[i] = apply(r, rewrite, node->inputs[i]);
+    return rewrite(r, node);
+}
+
+void plan_optimize(arena *a, plan *p)
+{
+    const rewriter *r = &(rewriter){a, p->streaming};
+    apply(r, fuse_window, p->root);
+    apply(r, mark_late_windows, p->root);
+    apply(r, limit_rank, p->root);
+    apply(r, break_ties, p->root);
+    prune_columns(r, p->root);
+    /* These come after pruning, which thins the rows that a session holds, and takes out unused
+     * expressions that would stand between a rank and its aggregate. */
+    apply(r, lower_session, p->root);
+    apply(r, merge_projects, p->root);
+    apply(r, pick_leaders, p->root);
+}

@@ -1,0 +1,32 @@
+/* The rules, each in a file of its name, and what they share. A rule is given one node whose inputs
+ * it has already seen, and returns that node or one to take its place. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct rewriter {
+    arena *arena;
+    bool streaming;
+} rewriter;
+
+typedef plan_node *rule(const rewriter *r, plan_node *node);
+
+rule fuse_window, lower_session, mark_late_windows, limit_rank, break_ties, pick_leaders,
+    merge_projects;
+
+/* This one works from the sink down. */
+void prune_columns(const rewriter *r, plan_node *sink);
+
+/* A reference to each column of `node`, with room for `spare` more. */
+const expr **node_references(const rewriter *r, const plan_node *node, int spare);
+
+/* A NODE_PROJECT that gives `row`. */
+plan_node *node_project(const rewriter *r, plan_node *input, const expr **projection,
+                        const type *row);
+
+/* Follows a column down through filters, and projections that pass it on unchanged. Returns the
+ * node that makes it, and sets *index to its number there. */
+plan_node *node_origin(plan_node *node, int *index);
+
+/* Whether a projection computes nothing, and so cannot fail. */
+bool node_only_picks(const plan_node *project);

@@ -1,0 +1,197 @@
+/* Each claim draws a ticket. Decoding and pushing run side by side, and between them a chunk waits
+ * twice for its ticket's turn: to be joined to the chunk before, and to move the watermark.
+ *
+ *   claim ... load ... | settle, number | ... evaluate ... | stamp | ... push
+ *
+ * A worker that fails still takes both of its turns, so that the others can finish theirs. */
+#include "runtime/intake.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "runtime/gate.h"
+
+#define STEP_BYTES_PER_WORKER (4 * MIB)
+
+struct intake {
+    crew *crew;
+    bool streaming;
+    size_t step_bytes, chunk_bytes;
+    partition **open; /* those that have not ended, in the order of reading */
+    int open_count;
+
+    pthread_mutex_t lock; /* for these four */
+    int current;
+    size_t taken_bytes;
+    unsigned next_ticket;
+    int64_t next_turn;
+
+    gate settling, stamping;
+    atomic_bool is_broken;
+    int64_t next_position;
+};
+
+/* One worker and the chunk that it has in hand. */
+typedef struct taking {
+    intake *intake;
+    worker *worker;
+    partition *from; /* NULL if there is nothing more to take */
+    void *reader;
+    claim claim;
+    unsigned ticket;
+    int turns_taken;
+} taking;
+
+static void intake_release(void *object)
+{
+    pthread_mutex_destroy(&((intake *)object)->lock);
+}
+
+intake *intake_new(arena *a, crew *c, const plan *p, scan *const *scans, int scan_count)
+{
+    intake *in = ARENA_NEW(a, intake, 1);
+    in->crew = c;
+    in->streaming = p->streaming;
+    in->step_bytes = (size_t)(p->settings.step_bytes ? p->settings.step_bytes
+                                                     : STEP_BYTES_PER_WORKER * c->worker_count);
+    in->chunk_bytes = (size_t)MAX(p->settings.chunk_bytes, 1);
+    pthread_mutex_init(&in->lock, NULL);
+    arena_defer(a, intake_release, in);
+    for (scan *const *s = scans; s < scans + scan_count; s++) {
+        for (int i = 0; i < (*s)->source->partition_count; i++) {
+            (*s)->partitions[i].turn = in->next_turn++;
+            ARENA_PUSH(a, in->open, in->open_count, &(*s)->partitions[i]);
+        }
+    }
+    return in;
+}
+
+int64_t intake_record_count(const intake *in)
+{
+    return in->next_position;
+}
+
+/* ---- Choosing a partition ---- */
+
+static int compare_partitions(const void *left, const void *right)
+{
+    const partition *a = *(partition *const *)left, *b = *(partition *const *)right;
+    if (a->watermark != b->watermark) return a->watermark < b->watermark ? -1 : 1;
+    return (a->turn > b->turn) - (a->turn < b->turn);
+}
+
+static void put_in_order(intake *in)
+{
+    int count = 0;
+    for (int i = 0; i < in->open_count; i++)
+        if (!in->open[i]->is_ended) in->open[count++] = in->open[i];
+    in->open_count = count;
+    if (in->streaming && count > 1) qsort(in->open, (size_t)count, sizeof *in->open, compare_partitions);
+}
+
+/* With no event time to keep level, files are read one after another, and live inputs in turn. */
+static bool should_move_on(const intake *in, const partition *read)
+{
+    if (in->current + 1 == in->open_count) return false;
+    if (!read->scan->event_time) return read->scan->is_live;
+    return read->watermark >= in->open[in->current + 1]->watermark;
+}
+
+static weir_status claim_next(void *context, weir_error *err)
+{
+    taking *t = context;
+    intake *in = t->intake;
+    while (!t->from && in->current < in->open_count && in->taken_bytes < in->step_bytes) {
+        partition *p = in->open[in->current];
+        source *s = p->scan->source;
+        t->reader = scan_reader_of(p->scan, t->worker);
+        size_t size = MIN(in->chunk_bytes, in->step_bytes - in->taken_bytes);
+        TRY(s->methods->claim(s, t->reader, p->index, size, &t->claim, err));
+        if (t->claim.taken) {
+            t->from = p;
+            t->ticket = in->next_ticket++;
+            in->taken_bytes += t->claim.bytes;
+            p->is_ended = t->claim.is_last;
+            p->last_input_ms = t->worker->ev->now_ms;
+            if (p->scan->is_live) p->turn = in->next_turn++;
+        }
+        in->current += !t->claim.taken || p->is_ended || should_move_on(in, p);
+    }
+    /* A second chunk's worth shows that the step is worth sharing. */
+    if (in->taken_bytes > in->chunk_bytes / 2 && in->taken_bytes < in->step_bytes &&
+        in->current < in->open_count)
+        crew_recruit(in->crew, t->worker);
+    return WEIR_OK;
+}
+
+/* ---- Taking a chunk ---- */
+
+static gate *gate_of_turn(const taking *t)
+{
+    return t->turns_taken == 0 ? &t->intake->settling : &t->intake->stamping;
+}
+
+/* False if an earlier chunk has failed, which leaves nothing to join this one to. */
+static bool begin_turn(const taking *t)
+{
+    gate_wait_for(gate_of_turn(t), t->ticket);
+    return !t->intake->is_broken;
+}
+
+static void end_turn(taking *t)
+{
+    gate_advance(gate_of_turn(t));
+    t->turns_taken++;
+}
+
+static weir_status take_chunk(void *context, weir_error *err)
+{
+    taking *t = context;
+    worker *w = t->worker;
+    source *s = t->from->scan->source;
+    TRY(s->methods->load(s, t->reader, err));
+
+    chunk settled;
+    if (!begin_turn(t)) return WEIR_OK;
+    TRY(s->methods->settle(s, t->reader, &settled, err));
+    arrival arrived = scan_number(t->from, w, &settled, &t->intake->next_position);
+    end_turn(t);
+    scan_evaluate(&arrived, w);
+
+    if (!begin_turn(t)) return WEIR_OK;
+    scan_stamp(&arrived, w);
+    end_turn(t);
+    return scan_push(&arrived, w, err);
+}
+
+static weir_status take_chunks(void *context, worker *w, weir_error *err)
+{
+    intake *in = context;
+    while (!crew_should_pause(in->crew, w) && !in->is_broken) {
+        taking t = {in, .worker = w};
+        pthread_mutex_lock(&in->lock);
+        weir_status status = memory_guard(claim_next, &t, err);
+        if (status != WEIR_OK) in->current = in->open_count;
+        pthread_mutex_unlock(&in->lock);
+        if (!t.from) return status;
+
+        arena_mark mark = arena_save(&w->scratch);
+        status = memory_guard(take_chunk, &t, err);
+        if (status != WEIR_OK) in->is_broken = true;
+        for (; t.turns_taken < 2; end_turn(&t)) begin_turn(&t);
+        TRY(status);
+        arena_rewind(&w->scratch, mark);
+    }
+    return WEIR_OK;
+}
+
+weir_status intake_step(intake *in, bool *has_read, weir_error *err)
+{
+    put_in_order(in);
+    in->current = 0;
+    in->taken_bytes = 0;
+    unsigned first_ticket = in->next_ticket;
+    TRY(crew_run(in->crew, take_chunks, in, err));
+    *has_read = in->next_ticket != first_ticket;
+    return WEIR_OK;
+}

@@ -1,0 +1,148 @@
+/* Firing goes in rounds, each over a stretch of time, so that output leaves in order of time however
+ * far the watermark has jumped. A round that gives little is followed by a longer one.
+ *
+ * A round visits each key group once. It is cut into waves, which end when the workers have as much
+ * output waiting as they may. */
+#include "runtime/keyed.h"
+
+#include "operators/outbox.h"
+
+/* A phase that takes longer is shared. */
+#define SHARE_AFTER_NANOS 50000
+
+typedef struct visiting {
+    crew *crew;
+    op *op;
+    int64_t horizon;
+    int groups[KEY_GROUP_COUNT];
+    int group_count;
+    atomic_int next;
+} visiting;
+
+typedef struct flushing {
+    crew *crew;
+    op *op;
+    atomic_int next;
+} flushing;
+
+static weir_status flush_workers(void *context, worker *w, weir_error *err)
+{
+    (void)err;
+    flushing *f = context;
+    crew *c = f->crew;
+    w->current = f->op;
+    if (f->op->methods->holds_much(f->op)) crew_recruit(c, w);
+    for (int i; (i = f->next++) < c->worker_count;) f->op->methods->flush(f->op, &c->workers[i]);
+    return WEIR_OK;
+}
+
+static weir_status visit(const visiting *v, worker *w, int group, weir_error *err)
+{
+    op *self = v->op;
+    arena_mark mark = arena_save(&w->scratch);
+    heap *h;
+    TRY(store_pin(self->store, group, &h, err));
+    const char **records;
+    size_t count = exchange_collect(self->exchange, group, &w->scratch, &records);
+    if (count) TRY(self->methods->receive(self, w, h, records, count, err));
+    if (h->header.due <= v->horizon) TRY(self->methods->fire(self, w, h, v->horizon, err));
+    arena_rewind(&w->scratch, mark);
+    if (v->horizon < END_OF_TIME) return store_unpin(self->store, group, err);
+    store_discard(self->store, group);
+    return WEIR_OK;
+}
+
+static weir_status visit_groups(void *context, worker *w, weir_error *err)
+{
+    visiting *v = context;
+    w->current = v->op;
+    int64_t share_at = monotonic_nanos() + SHARE_AFTER_NANOS;
+    for (int i; !crew_should_pause(v->crew, w) && (i = v->next++) < v->group_count;) {
+        TRY(visit(v, w, v->groups[i], err));
+        if (i + 1 < v->group_count && monotonic_nanos() > share_at) crew_recruit(v->crew, w);
+    }
+    return outbox_flush(v->op, w, err);
+}
+
+static size_t pending_bytes(const crew *c)
+{
+    size_t total = 0;
+    for (int i = 0; i < c->worker_count; i++) total += c->workers[i].pending_bytes;
+    return total;
+}
+
+static weir_status drain(crew *c, reject_log *rejects, const stream *s, weir_error *err)
+{
+    for (stream *next = s->next_keyed; next; next = next->next_keyed)
+        TRY(keyed_advance(c, rejects, next, err));
+    TRY(reject_log_collect(rejects, c, err));
+    return crew_seal_output(c, err);
+}
+
+/* Adds what it leaves undrained to *waiting_bytes, and sets the length of the next round. */
+static weir_status run_round(crew *c, reject_log *rejects, stream *s, int64_t horizon,
+                             size_t *waiting_bytes, weir_error *err)
+{
+    op *self = s->op;
+    visiting v = {c, self, .horizon = horizon};
+    for (int group = 0; group < KEY_GROUP_COUNT; group++)
+        if (store_due(self->store, group) <= horizon || exchange_has_mail(self->exchange, group))
+            v.groups[v.group_count++] = group;
+    size_t given_bytes = 0;
+    while (v.next < v.group_count) {
+        TRY(crew_run(c, visit_groups, &v, err));
+        given_bytes += pending_bytes(c);
+        *waiting_bytes += pending_bytes(c);
+        if (v.next >= v.group_count) break;
+        TRY(drain(c, rejects, s, err));
+        *waiting_bytes = 0;
+    }
+    exchange_reset(self->exchange);
+    if (horizon > self->watermark) {
+        self->watermark = horizon;
+        if (given_bytes < c->max_pending_bytes / 8)
+            s->round_ms = MIN(2 * s->round_ms + 1, LATEST_MS);
+        else if (given_bytes > c->max_pending_bytes / 2)
+            s->round_ms /= 2;
+    }
+    return WEIR_OK;
+}
+
+/* In batch mode nothing is due before the end, and the more records a group takes at once, the less
+ * it costs to bring its state into the cache, or back from the spill file. */
+static bool should_wait_for_more(const crew *c, const op *self, const memory *budget)
+{
+    size_t enough = store_has_evicted(self->store)
+                        ? budget->limit_bytes / 8
+                        : c->max_pending_bytes * (size_t)c->worker_count / 2;
+    return exchange_held_bytes(self->exchange) < enough;
+}
+
+weir_status keyed_advance(crew *c, reject_log *rejects, stream *s, weir_error *err)
+{
+    op *self = s->op;
+    if (self->watermark == END_OF_TIME) return WEIR_OK;
+    progress input = stream_progress(s->inputs);
+    int64_t target = MAX(self->follows_clock ? input.clock : input.watermark, self->watermark);
+    if (!self->streaming && target < END_OF_TIME) {
+        if (should_wait_for_more(c, self, c->workers->scratch.budget)) return WEIR_OK;
+    } else if (self->methods->flush) {
+        TRY(crew_run(c, flush_workers, &(flushing){c, .op = self}, err));
+    }
+
+    size_t waiting_bytes = 0;
+    /* Records come first, as they may be due before anything that is there. */
+    bool is_one_round = !self->methods->fire || store_has_evicted(self->store) ||
+                        plan_node_window(s->node)->kind == WINDOW_NONE;
+    if (!is_one_round || target == self->watermark)
+        TRY(run_round(c, rejects, s, self->watermark, &waiting_bytes, err));
+    while (self->watermark < target) {
+        int64_t due = store_earliest_due(self->store);
+        int64_t horizon = is_one_round || due >= target ? target : MIN(due + s->round_ms, target);
+        TRY(run_round(c, rejects, s, horizon, &waiting_bytes, err));
+        if (waiting_bytes < c->max_pending_bytes / 2) continue;
+        TRY(drain(c, rejects, s, err));
+        waiting_bytes = 0;
+    }
+    return WEIR_OK;
+}

@@ -1,0 +1,35 @@
+/* A plan made runnable: an operator for each node, joined from the scans to the output. */
+#pragma once
+
+#include "runtime/scan.h"
+
+/* One node of the plan, with what runs it. */
+typedef struct stream {
+    const plan_node *node;
+    scan *scan; /* for a leaf */
+    op *op;     /* for the others, but a union has one in each of its inputs' `union_input` */
+    op *union_input;
+    struct stream *inputs;
+    struct stream *next_keyed; /* the first keyed stream downstream, or NULL */
+    int64_t round_ms;          /* keyed: how much time one round of firing spans */
+} stream;
+
+typedef struct pipeline {
+    stream root;
+    scan **scans;
+    int scan_count;
+    stream **keyed; /* each comes after those that feed it */
+    int keyed_count;
+    stream **unions;
+    int union_count;
+} pipeline;
+
+/* Opens the sources. Released with the arena of `env`. */
+weir_status pipeline_open(const op_env *env, const job_env *job, op *output, pipeline *out,
+                          weir_error *err);
+
+/* What comes out of a stream, as of the last look at the scans and the last firing. */
+progress stream_progress(const stream *s);
+
+/* Tells each input of a union how far the others have got. */
+void pipeline_level_unions(const pipeline *p);

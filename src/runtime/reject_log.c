@@ -1,0 +1,158 @@
+/* Sorts the workers' rejects, writes them, and applies the rules that stop a job. */
+#include "runtime/reject_log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/base64.h"
+#include "base/file.h"
+#include "base/utf8.h"
+#include "data/text_write.h"
+
+struct reject_log {
+    const settings *settings;
+    job_report *report;
+    int fd;
+    buffer sorted; /* of const reject * */
+    buffer lines;
+};
+
+static void reject_log_release(void *object)
+{
+    reject_log *log = object;
+    if (log->fd >= 0) close(log->fd);
+    buffer_deinit(&log->sorted);
+    buffer_deinit(&log->lines);
+}
+
+reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report)
+{
+    reject_log *log = ARENA_NEW(a, reject_log, 1);
+    *log = (reject_log){chosen, report, -1, {.budget = a->budget}, {.budget = a->budget}};
+    arena_defer(a, reject_log_release, log);
+    return log;
+}
+
+/* Those of one record lie in one worker's list, in the order in which they happened. */
+static int compare_rejects(const void *left, const void *right)
+{
+    const reject *a = *(const reject *const *)left, *b = *(const reject *const *)right;
+    if (!a->origin.partition != !b->origin.partition) return a->origin.partition ? -1 : 1;
+    int order = position_compare(a->origin.position, b->origin.position);
+    return order ? order : ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static void append_line(buffer *out, arena *scratch, const reject *r)
+{
+    str input = r->origin.input;
+    buffer_append_str(out, STR("{\"input\":"));
+    text_write_json_string(out, input);
+    if (utf8_repair(scratch, input).data != input.data) {
+        buffer_append_str(out, STR(",\"input_base64\":\""));
+        buffer_commit(out, base64_encode(buffer_reserve(out, base64_encoded_size(input.size)), input));
+        buffer_append_char(out, '"');
+    }
+    buffer_append_str(out, STR(",\"error\":"));
+    text_write_json_string(out, str_of(r->message));
+    if (r->origin.partition) {
+        buffer_append_str(out, STR(",\"source\":"));
+        text_write_json_string(out, str_of(r->origin.partition->name));
+        buffer_append_str(out, STR(",\"line\":"));
+        buffer_commit(out, text_write_int(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), r->origin.line));
+    }
+    buffer_append_str(out, STR("}\n"));
+}
+
+static void describe(const reject *r, weir_error *out)
+{
+    if (r->origin.partition)
+        error_append(out, "%s:%" PRId64 ": ", r->origin.partition->name, r->origin.line);
+    error_append(out, "%s", r->message);
+}
+
+/* Keeps count of the failures in a row, and says why the job must stop if it must. */
+static weir_status judge(const reject_log *log, const reject *r, weir_error *err)
+{
+    input_partition *from = r->origin.partition;
+    if (log->settings->strict) {
+        error_set(err, WEIR_BAD_DATA, NO_PLACE, "stopped at the first bad record: ");
+    } else if (from && r->cause != REJECT_LATE) {
+        bool follows_on = from->last_failed_record == r->origin.record - 1;
+        from->failed_in_a_row = follows_on ? from->failed_in_a_row + 1 : 1;
+        from->last_failed_record = r->origin.record;
+        if (from->failed_in_a_row != log->settings->max_consecutive_rejects) return WEIR_OK;
+        error_set(err, WEIR_BAD_DATA, NO_PLACE,
+                  "%" PRId64 " records in a row have failed, so the input is not what the job "
+                  "expects ('weir.rejects.max-in-a-row' sets this limit); the last was ",
+                  from->failed_in_a_row);
+    } else {
+        return WEIR_OK;
+    }
+    describe(r, err);
+    return WEIR_BAD_DATA;
+}
+
+static weir_status add(reject_log *log, arena *scratch, const reject *r, weir_error *err)
+{
+    job_report *report = log->report;
+    report->reject_counts[r->cause]++;
+    if (r->cause == REJECT_IGNORED) return WEIR_OK;
+    if (!*report->first_reject) {
+        weir_error first = {0};
+        describe(r, &first);
+        snprintf(report->first_reject, sizeof report->first_reject, "%s", first.message);
+    }
+    arena_mark mark = arena_save(scratch);
+    append_line(&log->lines, scratch, r);
+    arena_rewind(scratch, mark);
+    return judge(log, r, err);
+}
+
+static weir_status write_lines(reject_log *log, weir_error *err)
+{
+    const char *path = log->report->rejects_path;
+    if (!log->lines.size) return WEIR_OK;
+    /* It holds raw input, which may be more private than the results. */
+    if (log->fd < 0) log->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    str lines = buffer_str(&log->lines);
+    log->lines.size = 0;
+    if (log->fd >= 0 && file_write(log->fd, lines, path, err) == WEIR_OK) return WEIR_OK;
+    return fail_errno(err, "a record must be set aside, but %s cannot be written", path);
+}
+
+static bool repeats(const reject *r, const reject *before)
+{
+    return r->origin.partition && r->origin.partition == before->origin.partition &&
+           r->origin.record == before->origin.record && before->cause != REJECT_IGNORED;
+}
+
+weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err)
+{
+    log->sorted.size = 0;
+    for (const worker *w = c->workers; w < c->workers + c->worker_count; w++)
+        for (size_t i = 0; i < BUFFER_COUNT(&w->rejects.items, reject); i++)
+            *BUFFER_PUSH(&log->sorted, const reject *) = BUFFER_ITEMS(&w->rejects.items, reject) + i;
+    const reject **all = BUFFER_ITEMS(&log->sorted, const reject *);
+    size_t count = BUFFER_COUNT(&log->sorted, const reject *);
+    if (!count) return WEIR_OK;
+    qsort(all, count, sizeof *all, compare_rejects);
+
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < count && status == WEIR_OK; i++)
+        if (!i || !repeats(all[i], all[i - 1])) status = add(log, &c->workers->scratch, all[i], err);
+    for (worker *w = c->workers; w < c->workers + c->worker_count; w++)
+        reject_list_clear(&w->rejects);
+    TRY(write_lines(log, err));
+    return status;
+}
+
+weir_status reject_log_sync(reject_log *log, weir_error *err)
+{
+    /* A pipe or a terminal has nothing to sync. */
+    if (log->fd < 0 || fsync(log->fd) == 0 || errno == EINVAL) return WEIR_OK;
+    return fail_errno(err, "cannot write %s", log->report->rejects_path);
+}

@@ -1,0 +1,16 @@
+/* The rejects file: one JSON line for each record that is set aside, in the order of the input. */
+#pragma once
+
+#include "runtime/crew.h"
+#include "runtime/job.h"
+
+typedef struct reject_log reject_log;
+
+/* Counts in `report`, and writes to its path. Released with the arena. */
+reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report);
+
+/* Between phases: takes what the workers have set aside. Fails if the job must stop for it. */
+weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err);
+
+/* Makes the file durable. */
+weir_status reject_log_sync(reject_log *log, weir_error *err);

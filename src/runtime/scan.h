@@ -1,0 +1,66 @@
+/* A leaf of the plan at run time: a source, and what turns its chunks into batches of the node's
+ * columns, each row with its position and watermark. */
+#pragma once
+
+#include "operators/operator.h"
+#include "runtime/job.h"
+#include "runtime/progress.h"
+#include "runtime/watermark.h"
+
+typedef struct scan scan;
+
+typedef struct partition {
+    input_partition identity;
+    scan *scan;
+    int index; /* in the source */
+    int64_t record_count;
+    watermark_tracker time;
+    _Atomic int64_t watermark; /* a copy, to choose the next partition by in the middle of a step */
+    int64_t watermark_cap;     /* the other live partitions', as the step began */
+    int64_t last_input_ms;
+    int64_t turn; /* lower ones are read first, among partitions that are level */
+    bool is_ended, is_idle;
+    bool has_reported_jump, has_reported_ceiling, has_reported_silence;
+} partition;
+
+/* What one worker keeps for one scan. */
+typedef struct scan_reader {
+    arena arena;
+    void *reader; /* the source's, made on first use */
+} scan_reader;
+
+struct scan {
+    const plan_node *node;
+    op *next;
+    source *source;
+    bool is_live;
+    const type *stored_row;
+    partition *partitions;
+    scan_reader *readers;
+
+    /* The event time is computed once, and these read it as one more stored column. */
+    const expr **columns;
+    const expr *event_time, *watermark;
+    int64_t max_jump_ms;
+    progress progress; /* as of the last step */
+};
+
+/* The batches of one chunk on their way in. */
+typedef struct arrival {
+    partition *from;
+    struct arriving_batch *batches;
+    int batch_count;
+} arrival;
+
+/* Opens the source. Released with the arena. */
+weir_status scan_open(const op_env *env, const job_env *job, const plan_node *node, op *next,
+                      scan **out, weir_error *err);
+
+void *scan_reader_of(scan *s, const worker *w);
+
+/* A chunk goes through these four, in the worker's scratch arena. `number` and `stamp` take chunks
+ * in the order of their claims; the others take them side by side. */
+arrival scan_number(partition *from, worker *w, const chunk *settled, int64_t *next_position);
+void scan_evaluate(const arrival *in, worker *w);
+void scan_stamp(const arrival *in, worker *w);
+weir_status scan_push(const arrival *in, worker *w, weir_error *err);
