@@ -35,10 +35,8 @@ target_include_directories(engine PUBLIC include src)
 target_link_libraries(engine PUBLIC PkgConfig::LIBS ${CCTZ} Threads::Threads m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
 add_executable(weir ${cli_sources})
 target_link_libraries(weir engine)
-endif()
 
 # Each bench/NAME.c is the program bench/NAME.
 add_custom_target(bench-tools)

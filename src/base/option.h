@@ -5,7 +5,7 @@
 #include "base/diagnostics.h"
 
 /* One 'key' = 'value' as the user wrote it. */
-typedef struct option {
+typedef struct given_option {
     const char *key;
     const char *value;
     place key_at;

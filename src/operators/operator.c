@@ -79,6 +79,20 @@ void worker_set_aside_failures(worker *w, const batch *rows, const type *row_typ
     evaluator_clear_failures(ev);
 }
 
+void worker_set_aside_nulls(worker *w, const batch *rows, const type *row_type,
+                            const column *values, const char *message, selection *selected)
+{
+    if (LIKELY(!values->nulls)) return;
+    uint32_t *kept = ARENA_ARRAY(&w->scratch, uint32_t, selected->count), count = 0;
+    FOR_EACH_ROW (row, *selected) {
+        if (!values->nulls[row])
+            kept[count++] = row;
+        else
+            reject_row(&w->rejects, rows, row_type, row, REJECT_FAILED, message);
+    }
+    *selected = (selection){kept, count};
+}
+
 weir_status op_set_aside_failures(const op *self, worker *w, const batch *rows, selection *selected,
                                   weir_error *err)
 {

@@ -20,8 +20,11 @@ typedef struct op_methods {
     const char *name; /* for messages */
     /* `rows` has at least one selected row. */
     weir_status (*push)(op *self, worker *w, const batch *rows, weir_error *err);
-    /* Posts what that worker's `push` has held back, unless it `may_wait`. May be NULL. */
-    void (*flush)(op *self, worker *w, bool may_wait);
+    /* Posts what that worker's `push` has held back: after each step in streaming mode, and at the
+     * end in batch mode. May be NULL. */
+    void (*flush)(op *self, worker *w);
+    /* With `flush`: whether there is enough to flush for it to be worth several threads. */
+    bool (*holds_much)(const op *self);
     weir_status (*receive)(op *self, worker *w, heap *h, const char *const *records, size_t count,
                            weir_error *err);
     /* May be NULL if it never sets `due`. */
@@ -78,6 +81,10 @@ weir_status op_set_aside_failures(const op *self, worker *w, const batch *rows, 
 /* The same for rows of any type that are not a changelog. */
 void worker_set_aside_failures(worker *w, const batch *rows, const type *row_type,
                                selection *selected);
+
+/* Sets aside the rows for which `values` is NULL. */
+void worker_set_aside_nulls(worker *w, const batch *rows, const type *row_type,
+                            const column *values, const char *message, selection *selected);
 
 /* Evaluates `count` expressions into as many new columns. */
 column *worker_eval_all(worker *w, const expr *const *exprs, int count, const batch *rows,

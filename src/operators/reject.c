@@ -78,6 +78,7 @@ static void append(reject_list *list, reject_origin origin, reject_cause cause, 
 {
     message = arena_cstring(&list->texts, str_of(message));
     *BUFFER_PUSH(&list->items, reject) = (reject){origin, cause, message};
+    list->added_bytes += sizeof(reject) + origin.input.size + strlen(message);
 }
 
 void reject_add(reject_list *list, const reject_origin *origin, reject_cause cause,

@@ -30,6 +30,7 @@ typedef struct reject {
 typedef struct reject_list {
     buffer items; /* of reject */
     arena texts;
+    size_t added_bytes; /* since the phase began */
     /* The last line that was looked up, to count on from. */
     const char *counted_to;
     int64_t counted_line;

@@ -16,3 +16,8 @@ typedef struct worker {
     const struct op *current; /* to name when memory runs out */
     char own_cache_line[CACHE_LINE_BYTES];
 } worker;
+
+static inline size_t worker_pending_bytes(const worker *w)
+{
+    return w->pending_bytes + w->rejects.added_bytes;
+}

@@ -46,7 +46,7 @@ crew *crew_new(arena *a, int worker_count)
 
 bool crew_should_pause(const crew *c, const worker *w)
 {
-    return w->pending_bytes > c->max_pending_bytes || c->has_failed;
+    return worker_pending_bytes(w) > c->max_pending_bytes || c->has_failed;
 }
 
 weir_status crew_write_output(crew *c, weir_error *err)
@@ -100,7 +100,7 @@ static void join_phase(void *context, int thread)
 
 weir_status crew_run(crew *c, phase_fn *work, void *context, weir_error *err)
 {
-    for (int i = 0; i < c->worker_count; i++) c->workers[i].pending_bytes = 0;
+    for (int i = 0; i < c->worker_count; i++) c->workers[i].pending_bytes = c->workers[i].rejects.added_bytes = 0;
     pool_run(c->pool, join_phase, &(phase){c, work, context, err});
     return c->has_failed ? err->code : WEIR_OK;
 }

@@ -117,8 +117,9 @@ static weir_status finish(job *j, weir_error *err)
     TRY(crew_write_output(j->crew, err));
     TRY(reject_log_sync(j->rejects, err));
     /* Stopping is how a live job ends, but part of a bounded one's answer is a wrong answer. */
-    if (!j->sink->methods->commit || (j->report->was_stopped && is_bounded(j))) return WEIR_OK;
-    return j->sink->methods->commit(j->sink, err);
+    if (!j->sink->methods->commit) return WEIR_OK;
+    j->report->was_abandoned = j->report->was_stopped && is_bounded(j);
+    return j->report->was_abandoned ? WEIR_OK : j->sink->methods->commit(j->sink, err);
 }
 
 static weir_status run(void *context, weir_error *err)

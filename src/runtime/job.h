@@ -26,6 +26,7 @@ typedef struct job_report {
     char first_reject[512]; /* its place and cause */
     const char *rejects_path;
     bool was_stopped;
+    bool was_abandoned; /* stopped, with bounded input, so its files were not committed */
 } job_report;
 
 weir_status job_run(const plan *p, const job_env *env, job_report *report, weir_error *err);

@@ -31,7 +31,7 @@ static weir_status flush_workers(void *context, worker *w, weir_error *err)
     flushing *f = context;
     crew *c = f->crew;
     w->current = f->op;
-    if (f->op->methods->holds_much(f->op)) crew_recruit(c, w);
+    if (w->index == 0 && f->op->methods->holds_much(f->op)) crew_recruit(c, w);
     for (int i; (i = f->next++) < c->worker_count;) f->op->methods->flush(f->op, &c->workers[i]);
     return WEIR_OK;
 }
@@ -67,7 +67,7 @@ static weir_status visit_groups(void *context, worker *w, weir_error *err)
 static size_t pending_bytes(const crew *c)
 {
     size_t total = 0;
-    for (int i = 0; i < c->worker_count; i++) total += c->workers[i].pending_bytes;
+    for (int i = 0; i < c->worker_count; i++) total += worker_pending_bytes(&c->workers[i]);
     return total;
 }
 

@@ -138,7 +138,7 @@ void scan_evaluate(const arrival *in, worker *w)
     for (arriving_batch *b = in->batches; b < in->batches + in->batch_count; b++) {
         for (uint32_t i = 0; i < b->decoded->failure_count; i++) {
             decode_failure failed = b->decoded->failures[i];
-            reject_row(w, &b->rows, s->stored_row, failed.row,
+            reject_row(&w->rejects, &b->rows, s->stored_row, failed.row,
                        failed.ignored ? REJECT_IGNORED : REJECT_MALFORMED, failed.message);
         }
         if (s->event_time && b->rows.selected.count) evaluate_time(s, w, b);

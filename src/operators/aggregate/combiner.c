@@ -86,12 +86,20 @@ static void empty_table(combiner *c, worker *w, combiner_table *own)
     own->row_count = own->entry_count = 0;
 }
 
-void combiner_flush(op *self, worker *w, bool may_wait)
+void combiner_flush(op *self, worker *w)
 {
     combiner *c = (combiner *)self;
     combiner_table *own = &c->tables[w->index];
-    if (own->row_count && !may_wait) empty_table(c, w, own);
-    if (!may_wait && !self->streaming) heap_release(&own->heap);
+    if (own->row_count) empty_table(c, w, own);
+    if (!self->streaming) heap_release(&own->heap);
+}
+
+bool combiner_holds_much(const op *self)
+{
+    const combiner *c = (const combiner *)self;
+    int64_t entry_count = 0;
+    for (int i = 1; i < self->exchange->worker_count; i++) entry_count += c->tables[i].entry_count;
+    return entry_count > BATCH_MAX_ROWS;
 }
 
 static void combine(combiner *c, worker *w, const aggregate_input *input, selection rows,

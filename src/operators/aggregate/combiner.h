@@ -19,7 +19,8 @@ void combiner_init(combiner *c, const op_env *env);
 
 /* For the operator's methods. */
 weir_status combiner_push(op *self, worker *w, const batch *rows, weir_error *err);
-void combiner_flush(op *self, worker *w, bool may_wait);
+void combiner_flush(op *self, worker *w);
+bool combiner_holds_much(const op *self);
 
 /* Absorbs up to AGGREGATE_CHUNK received records into the slices at `all`, whose payloads begin
  * with a state, and gives their entries. */

@@ -4,7 +4,7 @@
 
 #include "data/sortable.h"
 
-#define MAX_BOARDS 64
+#define MAX_BOARDS 1024
 #define MAX_SCORES_PER_WORKER 65536
 
 typedef struct board {

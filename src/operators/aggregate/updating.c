@@ -100,7 +100,7 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
 
 op *updating_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"GROUP BY", combiner_push, combiner_flush,
+    static const op_methods METHODS = {"GROUP BY", combiner_push, combiner_flush, combiner_holds_much,
                                        .receive = receive};
     combiner *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(self, env);

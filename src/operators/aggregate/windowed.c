@@ -188,12 +188,12 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
     return WEIR_OK;
 }
 
-static void flush(op *self, worker *w, bool may_wait)
+static void flush(op *self, worker *w)
 {
-    combiner_flush(self, w, may_wait);
+    combiner_flush(self, w);
     /* An aggregate with no GROUP BY gives its row even for no input: post an empty contribution. */
     const aggregate_node *node = &self->node->aggregate;
-    if (!may_wait && w->index == 0 && node->key_count == 0 && node->window.kind == WINDOW_NONE) {
+    if (w->index == 0 && node->key_count == 0 && node->window.kind == WINDOW_NONE) {
         char *record;
         exchange_post(self->exchange, w, &(key){0, 0}, 1, &record);
     }
@@ -201,7 +201,7 @@ static void flush(op *self, worker *w, bool may_wait)
 
 op *window_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"GROUP BY", combiner_push, flush, receive, fire};
+    static const op_methods METHODS = {"GROUP BY", combiner_push, flush, combiner_holds_much, receive, fire};
     windowed *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(&self->combiner, env);
     if (node->aggregate.leader_count) self->leaders = leaders_new(env, &self->combiner.aggregator);

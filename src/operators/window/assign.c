@@ -54,26 +54,12 @@ static stretch stretch_around(const window_spec *window, int64_t time)
         MAX(latest_start, first - slide), MIN(latest_start + slide, first), {first, last}};
 }
 
-static selection set_aside_timeless(const op *self, worker *w, const batch *rows,
-                                    const column *times, selection selected)
-{
-    uint32_t *kept = ARENA_ARRAY(&w->scratch, uint32_t, selected.count), count = 0;
-    FOR_EACH_ROW (row, selected) {
-        if (!times->nulls[row])
-            kept[count++] = row;
-        else
-            reject_row(&w->rejects, rows, op_input_type(self), row, REJECT_FAILED,
-                       "its time is NULL, so it falls in no window");
-    }
-    return (selection){kept, count};
-}
-
 weir_status window_times(const op *self, const window_spec *window, worker *w, const batch *rows,
                          selection *selected, const int64_t **times, weir_error *err)
 {
     column given = expr_eval(w->ev, window->time, rows, *selected);
     TRY(op_set_aside_failures(self, w, rows, selected, err));
-    if (given.nulls) *selected = set_aside_timeless(self, w, rows, &given, *selected);
+    worker_set_aside_nulls(w, rows, op_input_type(self), &given, "its time is NULL, so it falls in no window", selected);
     *times = given.ints;
 
     int64_t offset_ms = 0;

@@ -1,0 +1,9 @@
+/* Runs a plan as the program does: stopped by signals, and summed up on standard error. */
+#pragma once
+
+#include "cli/messages.h"
+#include "plan/plan.h"
+
+/* `from` is where the plan was written, and names the rejects file. Sets *is_over if the user has
+ * had enough: by a signal, or by closing the output. */
+exit_status execute(arena *a, const document *from, const plan *p, bool *is_over);

@@ -1,0 +1,132 @@
+/* Errors are laid out as a compiler's are, so editors can jump to them. */
+#include "cli/messages.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+/* Of a longer line, only this many characters either side of the caret are shown. */
+#define CONTEXT_CHARACTERS 100
+
+static const str BYTE_ORDER_MARK = {"\xEF\xBB\xBF", 3};
+
+static void release_buffer(void *object)
+{
+    buffer_deinit(object);
+}
+
+bool document_load(arena *a, const char *path, size_t limit_bytes, document *out)
+{
+    buffer *text = arena_copy(a, &(buffer){.budget = a->budget}, sizeof(buffer));
+    arena_defer(a, release_buffer, text);
+    weir_error err;
+    if (file_load(path, limit_bytes, text, &err) != WEIR_OK) {
+        report_failure(NULL, &err);
+        return false;
+    }
+    *out = (document){path, buffer_str(text)};
+    return true;
+}
+
+static bool is_control(char c)
+{
+    return ((unsigned char)c < ' ' && c != '\t') || c == 0x7f;
+}
+
+PRINTF_LIKE(2, 0) static void print_line(const char *prefix, const char *format, va_list args)
+{
+    char text[2048], line[4 * sizeof text], *end = line;
+    vsnprintf(text, sizeof text, format, args);
+    for (const char *c = text; *c; c++) {
+        if (is_control(*c))
+            end += snprintf(end, 5, "\\x%02x", *c);
+        else
+            *end++ = *c;
+    }
+    fprintf(stderr, "%s%.*s\n", prefix, (int)(end - line), line);
+}
+
+void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line("weir: ", format, args);
+    va_end(args);
+}
+
+PRINTF_LIKE(1, 2) static void say_bare(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line("", format, args);
+    va_end(args);
+}
+
+static str line_of(str text, int number)
+{
+    if (!text.size) return STR("");
+    if (str_starts_with(text, BYTE_ORDER_MARK)) text = str_slice(text, BYTE_ORDER_MARK.size, text.size);
+    for (;; number--) {
+        const char *newline = memchr(text.data, '\n', text.size);
+        size_t size = newline ? (size_t)(newline - text.data) : text.size;
+        if (number <= 1) return str_slice(text, 0, size - (size && text.data[size - 1] == '\r'));
+        text = str_slice(text, MIN(size + 1, text.size), text.size);
+    }
+}
+
+static bool begins_character(char byte)
+{
+    return (byte & 0xC0) != 0x80;
+}
+
+static void show_place(str text, place at)
+{
+    str line = line_of(text, at.line);
+    char shown[8 * CONTEXT_CHARACTERS + 8], indent[CONTEXT_CHARACTERS + 1];
+    int shown_size = 0, indent_size = 0, column = 0;
+    for (const char *c = line.data; c < line.data + line.size; c++) {
+        column += begins_character(*c);
+        if (abs(column - at.column) > CONTEXT_CHARACTERS || shown_size == sizeof shown) continue;
+        shown[shown_size++] = (char)(is_control(*c) ? ' ' : *c);
+        if (column < at.column && begins_character(*c)) indent[indent_size++] = *c == '\t' ? '\t' : ' ';
+    }
+    say_bare("%5d | %.*s", at.line, shown_size, shown);
+    say_bare("      | %.*s^", indent_size, indent);
+}
+
+exit_status report_failure(const document *in, const weir_error *err)
+{
+    const char *kind = err->code == WEIR_OK ? "warning" : "error";
+    if (in && err->line) {
+        say_bare("%s:%d:%d: %s: %s", in->path, err->line, err->column, kind, err->message);
+        show_place(in->text, (place){err->line, err->column});
+    } else {
+        say("%s: %s", kind, err->message);
+    }
+    return err->code == WEIR_INVALID ? EXIT_REFUSED : EXIT_FAILED;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const weir_error *a = left, *b = right;
+    if (a->line != b->line) return a->line - b->line;
+    return a->column != b->column ? a->column - b->column : strcmp(a->message, b->message);
+}
+
+bool report_diagnostics(const document *in, diagnostics *found)
+{
+    if (found->count) qsort(found->items, (size_t)found->count, sizeof *found->items, compare_places);
+    for (int i = 0; i < found->count; i++) report_failure(in, &found->items[i]);
+    if (found->error_count > 1) say("%d errors", found->error_count);
+    return !found->error_count;
+}
+
+exit_status print_result(str text)
+{
+    weir_error err;
+    weir_status status = file_write(STDOUT_FILENO, text, "standard output", &err);
+    return status == WEIR_OK || status == WEIR_CLOSED ? EXIT_FINISHED : report_failure(NULL, &err);
+}

@@ -1,0 +1,67 @@
+/* The commands that take a script: run, check and explain. All of it is checked before any runs. */
+#include "cli/execute.h"
+#include "optimizer/optimizer.h"
+#include "sql/explain.h"
+#include "sql/limits.h"
+#include "sql/sql.h"
+
+typedef struct script {
+    document document;
+    sql_script planned;
+} script;
+
+/* Reports all that is wrong with it, and returns whether it can run. */
+static bool prepare(const arguments *args, script *out)
+{
+    arena *a = args->arena;
+    if (!document_load(a, args->operands[0], SQL_MAX_SCRIPT_BYTES, &out->document)) return false;
+    diagnostics found = {.arena = a};
+    out->planned = sql_plan_script(a, out->document.text, args->overrides, &found);
+    if (!report_diagnostics(&out->document, &found)) return false;
+    for (int i = 0; i < out->planned.plan_count; i++) plan_optimize(a, &out->planned.plans[i]);
+    return true;
+}
+
+static exit_status explain(arena *a, const plan *p)
+{
+    buffer text = {.budget = a->budget};
+    plan_explain(&text, p);
+    exit_status status = print_result(buffer_str(&text));
+    buffer_deinit(&text);
+    return status;
+}
+
+exit_status command_run(const arguments *args)
+{
+    script s;
+    if (!prepare(args, &s)) return EXIT_REFUSED;
+    if (!s.planned.plan_count) say("%s has no INSERT or SELECT, so there is nothing to run", s.document.path);
+    exit_status overall = EXIT_FINISHED;
+    bool is_over = false;
+    for (const plan *p = s.planned.plans; !is_over && p < s.planned.plans + s.planned.plan_count; p++) {
+        exit_status status = p->explain_only ? explain(args->arena, p) : execute(args->arena, &s.document, p, &is_over);
+        /* Once a statement has run, it is too late to call anything a refusal. */
+        if (status == EXIT_REFUSED && p == s.planned.plans) return EXIT_REFUSED;
+        if (status == EXIT_REFUSED || status == EXIT_FAILED) return EXIT_FAILED;
+        overall = MAX(overall, status);
+    }
+    return overall;
+}
+
+exit_status command_check(const arguments *args)
+{
+    script s;
+    if (!prepare(args, &s)) return EXIT_REFUSED;
+    say("%s is ready to run", s.document.path);
+    return EXIT_FINISHED;
+}
+
+exit_status command_explain(const arguments *args)
+{
+    script s;
+    if (!prepare(args, &s)) return EXIT_REFUSED;
+    exit_status status = EXIT_FINISHED;
+    for (int i = 0; i < s.planned.plan_count && status == EXIT_FINISHED; i++)
+        status = explain(args->arena, &s.planned.plans[i]);
+    return status;
+}
