@@ -13,15 +13,9 @@
 
 static const str BYTE_ORDER_MARK = {"\xEF\xBB\xBF", 3};
 
-static void release_buffer(void *object)
-{
-    buffer_deinit(object);
-}
-
 bool document_load(arena *a, const char *path, size_t limit_bytes, document *out)
 {
-    buffer *text = arena_copy(a, &(buffer){.budget = a->budget}, sizeof(buffer));
-    arena_defer(a, release_buffer, text);
+    buffer *text = buffer_new_in(a);
     weir_error err;
     if (file_load(path, limit_bytes, text, &err) != WEIR_OK) {
         report_failure(NULL, &err);
@@ -68,7 +62,8 @@ PRINTF_LIKE(1, 2) static void say_bare(const char *format, ...)
 static str line_of(str text, int number)
 {
     if (!text.size) return STR("");
-    if (str_starts_with(text, BYTE_ORDER_MARK)) text = str_slice(text, BYTE_ORDER_MARK.size, text.size);
+    if (str_starts_with(text, BYTE_ORDER_MARK))
+        text = str_slice(text, BYTE_ORDER_MARK.size, text.size);
     for (;; number--) {
         const char *newline = memchr(text.data, '\n', text.size);
         size_t size = newline ? (size_t)(newline - text.data) : text.size;
@@ -91,7 +86,8 @@ static void show_place(str text, place at)
         column += begins_character(*c);
         if (abs(column - at.column) > CONTEXT_CHARACTERS || shown_size == sizeof shown) continue;
         shown[shown_size++] = (char)(is_control(*c) ? ' ' : *c);
-        if (column < at.column && begins_character(*c)) indent[indent_size++] = *c == '\t' ? '\t' : ' ';
+        if (column < at.column && begins_character(*c))
+            indent[indent_size++] = *c == '\t' ? '\t' : ' ';
     }
     say_bare("%5d | %.*s", at.line, shown_size, shown);
     say_bare("      | %.*s^", indent_size, indent);
@@ -118,7 +114,8 @@ static int compare_places(const void *left, const void *right)
 
 bool report_diagnostics(const document *in, diagnostics *found)
 {
-    if (found->count) qsort(found->items, (size_t)found->count, sizeof *found->items, compare_places);
+    if (found->count)
+        qsort(found->items, (size_t)found->count, sizeof *found->items, compare_places);
     for (int i = 0; i < found->count; i++) report_failure(in, &found->items[i]);
     if (found->error_count > 1) say("%d errors", found->error_count);
     return !found->error_count;

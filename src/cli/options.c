@@ -1,4 +1,5 @@
 /* weir options: the table of settings, for people to read. */
+#include "base/buffer.h"
 #include "cli/messages.h"
 #include "plan/settings.h"
 
@@ -7,7 +8,8 @@
 static void append_wrapped(buffer *out, const char *text)
 {
     for (str rest = str_of(text); rest.size;) {
-        const char *space = rest.size > TEXT_COLUMNS ? memrchr(rest.data, ' ', TEXT_COLUMNS + 1) : NULL;
+        const char *space =
+            rest.size > TEXT_COLUMNS ? memrchr(rest.data, ' ', TEXT_COLUMNS + 1) : NULL;
         size_t size = space ? (size_t)(space - rest.data) : rest.size;
         buffer_printf(out, "    %.*s\n", (int)size, rest.data);
         rest = str_slice(rest, MIN(size + 1, rest.size), rest.size);
@@ -16,23 +18,21 @@ static void append_wrapped(buffer *out, const char *text)
 
 exit_status command_options(const arguments *args)
 {
-    buffer out = {.budget = args->arena->budget};
+    buffer *out = buffer_new_in(args->arena);
     const char *ignored = "";
     for (const option_spec *spec = SETTING_SPECS; spec->key; spec++) {
         if (spec->kind == OPTION_IGNORED) {
             ignored = arena_printf(args->arena, "%s%s%s", ignored, *ignored ? ", " : "", spec->key);
             continue;
         }
-        buffer_printf(&out, "%s", spec->key);
-        if (spec->initial) buffer_printf(&out, " = %s", spec->initial);
-        if (spec->choices) buffer_printf(&out, "    (%s)", spec->choices);
-        buffer_append_char(&out, '\n');
-        append_wrapped(&out, spec->description);
-        buffer_append_char(&out, '\n');
+        buffer_printf(out, "%s", spec->key);
+        if (spec->initial) buffer_printf(out, " = %s", spec->initial);
+        if (spec->choices) buffer_printf(out, "    (%s)", spec->choices);
+        buffer_append_char(out, '\n');
+        append_wrapped(out, spec->description);
+        buffer_append_char(out, '\n');
     }
-    buffer_printf(&out, "Flink's tuning settings are accepted and ignored:\n");
-    append_wrapped(&out, ignored);
-    exit_status status = print_result(buffer_str(&out));
-    buffer_deinit(&out);
-    return status;
+    buffer_printf(out, "Flink's tuning settings are accepted and ignored:\n");
+    append_wrapped(out, ignored);
+    return print_result(buffer_str(out));
 }

@@ -24,22 +24,23 @@ static bool prepare(const arguments *args, script *out)
 
 static exit_status explain(arena *a, const plan *p)
 {
-    buffer text = {.budget = a->budget};
-    plan_explain(&text, p);
-    exit_status status = print_result(buffer_str(&text));
-    buffer_deinit(&text);
-    return status;
+    buffer *text = buffer_new_in(a);
+    plan_explain(text, p);
+    return print_result(buffer_str(text));
 }
 
 exit_status command_run(const arguments *args)
 {
     script s;
     if (!prepare(args, &s)) return EXIT_REFUSED;
-    if (!s.planned.plan_count) say("%s has no INSERT or SELECT, so there is nothing to run", s.document.path);
+    if (!s.planned.plan_count)
+        say("%s has no INSERT or SELECT, so there is nothing to run", s.document.path);
     exit_status overall = EXIT_FINISHED;
     bool is_over = false;
-    for (const plan *p = s.planned.plans; !is_over && p < s.planned.plans + s.planned.plan_count; p++) {
-        exit_status status = p->explain_only ? explain(args->arena, p) : execute(args->arena, &s.document, p, &is_over);
+    for (const plan *p = s.planned.plans; !is_over && p < s.planned.plans + s.planned.plan_count;
+         p++) {
+        exit_status status = p->explain_only ? explain(args->arena, p)
+                                             : execute(args->arena, &s.document, p, &is_over);
         /* Once a statement has run, it is too late to call anything a refusal. */
         if (status == EXIT_REFUSED && p == s.planned.plans) return EXIT_REFUSED;
         if (status == EXIT_REFUSED || status == EXIT_FAILED) return EXIT_FAILED;

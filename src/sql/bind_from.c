@@ -72,7 +72,8 @@ static relation *bind_unnest(binder *b, relation *input, const ast_from *from, b
         ARENA_PUSH(b->arena, added, count, (field){"ORDINALITY", type_simple(TYPE_INT)});
 
     relation *r = relation_extend(b, NODE_UNNEST, input, added, count, from->at);
-    r->node->unnest = (unnest_node){collection, keeps_empty, from->with_ordinality};
+    r->node->unnest =
+        (unnest_node){collection, keeps_empty, .with_ordinality = from->with_ordinality};
     return apply_alias(b, r, input->count, from);
 }
 
