@@ -3,17 +3,56 @@
 # make test   installs what is missing, then runs the linters and every test
 
 JOBS ?= $(shell nproc)
+PYTHON_BIN = build/venv/bin
+PYTEST = $(PYTHON_BIN)/pytest -q -n $(JOBS)
+C_FILES = $(shell find bench examples include src tests -name '*.[ch]' -o -name '*.cpp')
 
-.PHONY: all bench-tools demo test lint clean
+# $(call build,FOLDER,BUILD TYPE,TARGETS)
+define build
+	@test -f $(1)/Makefile || cmake -S . -B $(1) -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=$(2)
+	@cmake --build $(1) --parallel $(JOBS) --target $(3) -- --no-print-directory
+endef
 
-all: build/Makefile
-	@cmake --build build --parallel $(JOBS) --target weir -- --no-print-directory
+.PHONY: all bench-tools demo test lint test-asan test-tsan test-release clean
 
-bench-tools: build/Makefile
-	@cmake --build build --parallel $(JOBS) --target bench-tools -- --no-print-directory
+all:
+	$(call build,build,Release,all)
 
-build/Makefile:
-	cmake -S . -B build -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=Release
+bench-tools:
+	$(call build,build,Release,bench-tools)
+
+demo:
+	tools/install-deps build
+	@$(MAKE) --no-print-directory all bench-tools
+	@mkdir -p build/demo
+	build/bench/generate behavior 2000000 > build/demo/behavior.csv
+	cd build/demo && bash -c 'time ../weir run ../../bench/workloads/hot-items.sql > hot-items.txt'
+	@echo "The first ten items of the first two windows, as [window end, place, item, views]:"
+	@head -20 build/demo/hot-items.txt
+
+test:
+	tools/install-deps test
+	@$(MAKE) --no-print-directory lint test-asan test-tsan test-release
+
+lint:
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON_BIN)/ruff check .
+	$(PYTHON_BIN)/ruff format --check .
+	$(PYTHON_BIN)/mypy bench/run bench/harness
+	@JOBS=$(JOBS) tools/tidy $(filter %.c,$(C_FILES))
+
+test-asan:
+	$(call build,build/asan,Asan,all unit-tests)
+	ctest --test-dir build/asan --parallel $(JOBS) --output-on-failure
+	WEIR=build/asan/weir $(PYTEST) -m 'not release'
+
+test-tsan:
+	$(call build,build/tsan,Tsan,all state_test)
+	build/tsan/state_test
+	WEIR=build/tsan/weir $(PYTEST) -m threads
+
+test-release: all bench-tools
+	WEIR=build/weir $(PYTEST) -m 'release or conformance'
 
 clean:
 	rm -rf build

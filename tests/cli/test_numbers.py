@@ -107,7 +107,9 @@ def test_doubles_round_as_the_decimals_they_print_as(weir):
         scale = chance.randint(-3, 22)
         number = float(f"{chance.choice('+-')}{digits}e{-scale}")
         rows.append((number, scale - chance.randint(0, 3)))
-    script = source(weir, "id INT, x DOUBLE, p INT", [f"{i},{x},{p}" for i, (x, p) in enumerate(rows)])
+    script = source(
+        weir, "id INT, x DOUBLE, p INT", [f"{i},{x},{p}" for i, (x, p) in enumerate(rows)]
+    )
     result = weir.run(script + "SELECT id, ROUND(x, p) AS near, TRUNCATE(x, p) AS cut FROM t")
     assert len(result.rows) == len(rows)
     for row in result.rows:
