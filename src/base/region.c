@@ -20,11 +20,16 @@ void *region_resize(void *region, size_t old_size, size_t new_size)
 {
     if (new_size < LEAST_MAPPED_BYTES) return realloc(region, new_size);
     bool was_mapped = old_size >= LEAST_MAPPED_BYTES;
+    size_t mapped_size = was_mapped ? old_size : 0;
     void *mapped = was_mapped ? mremap(region, old_size, new_size, MREMAP_MAYMOVE)
                               : mmap(NULL, new_size, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
-    if (new_size >= HUGE_PAGE_BYTES) madvise(mapped, new_size, MADV_HUGEPAGE);
+    /* Either spares most of the faults, which cost far more than the pages. */
+    if (new_size >= HUGE_PAGE_BYTES)
+        madvise(mapped, new_size, MADV_HUGEPAGE);
+    else
+        madvise((char *)mapped + mapped_size, new_size - mapped_size, MADV_POPULATE_WRITE);
     if (region && !was_mapped) {
         memcpy(mapped, region, old_size);
         free(region);

@@ -1,5 +1,5 @@
-/* Firing goes in rounds, each over a stretch of time, so that output leaves in order of time however
- * far the watermark has jumped. A round that gives little is followed by a longer one.
+/* Firing goes in rounds, each over a stretch of time, so that output leaves in order of time
+ * however far the watermark has jumped. A round that gives little is followed by a longer one.
  *
  * A round visits each key group once. It is cut into waves, which end when the workers have as much
  * output waiting as they may. */
@@ -101,7 +101,8 @@ static weir_status run_round(crew *c, reject_log *rejects, stream *s, int64_t ho
     if (horizon > self->watermark) {
         self->watermark = horizon;
         if (given_bytes < c->max_pending_bytes / 8)
-            s->round_ms = MIN(2 * s->round_ms + 1, LATEST_MS);
+            s->round_ms =
+                MIN(2 * s->round_ms + MAX(plan_node_window(s->node)->slide_ms, 1), LATEST_MS);
         else if (given_bytes > c->max_pending_bytes / 2)
             s->round_ms /= 2;
     }

@@ -8,6 +8,8 @@
  * touches an entry. */
 #include "state/table.h"
 
+#include "base/chunk.h"
+
 #define FIRST_SLOT_COUNT 4
 #define MAX_SEGMENT_WORDS 512
 
@@ -40,11 +42,25 @@ static bool long_keys_match(const heap *h, key stored, key wanted)
     return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
+typedef uint32_t slot_pair __attribute__((vector_size(2 * sizeof(slot)), aligned(4), may_alias));
+
+/* Where probing for a hash may begin: it passes over up to three slots of other hashes. It has no
+ * loop, whose length the processor could not predict. */
+ALWAYS_INLINE uint32_t first_candidate(const slot *slots, uint32_t mask, uint32_t hash)
+{
+    uint32_t at = hash & mask;
+    if (UNLIKELY(at + 3 > mask)) return at;
+    const slot_pair *pairs = (const slot_pair *)&slots[at], same_or_empty = {hash, 0, hash, 0};
+    unsigned stops = chunk_mask((chunk)(pairs[0] == same_or_empty), CHUNK_BYTES) |
+                     chunk_mask((chunk)(pairs[1] == same_or_empty), CHUNK_BYTES) << CHUNK_BYTES;
+    return at + (uint32_t)__builtin_ctz(stops | 1U << 31) / (uint32_t)sizeof(slot);
+}
+
 /* The slot that holds the key, or the empty one where it belongs. */
 ALWAYS_INLINE const slot *probe(const heap *h, const slot *slots, uint32_t mask, key wanted,
-                                uint32_t hash)
+                                uint32_t hash, uint32_t start)
 {
-    for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
+    for (uint32_t at = start;; at = (at + 1) & mask) {
         if (!slots[at].entry) return &slots[at];
         if (slots[at].hash != hash) continue;
         key stored = *key_of_entry(h, slots[at].entry);
@@ -141,26 +157,39 @@ static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra)
 
 #define RUN_KEYS 128
 
-/* Three passes, so that the cache misses of a whole run overlap. */
+/* In passes, so that the cache misses of a whole run overlap, and so that only the keys that are
+ * new, long or far from their place take a branch. */
 static void upsert_run(heap *h, ref t, const key *keys, uint32_t count, ref *entries)
 {
     const table *header = heap_read(h, t);
     const uint32_t mask = header->slot_count - 1;
     const ref slots_at = header->slots;
     const slot *slots = heap_read(h, slots_at);
+    const char *const bytes = h->bytes;
 
-    uint32_t hashes[RUN_KEYS];
+    uint32_t hashes[RUN_KEYS], starts[RUN_KEYS], unsettled[RUN_KEYS], unsettled_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         hashes[i] = (uint32_t)key_hash(keys[i]);
         __builtin_prefetch(&slots[hashes[i] & mask]);
+        __builtin_prefetch(&slots[hashes[i] & mask] + 3);
     }
     for (uint32_t i = 0; i < count; i++) {
-        entries[i] = slots[hashes[i] & mask].entry;
-        __builtin_prefetch(heap_read(h, entries[i]));
-        __builtin_prefetch((const key *)heap_read(h, MAX(entries[i], KEY_WORDS)) - 1);
+        starts[i] = first_candidate(slots, mask, hashes[i]);
+        entries[i] = slots[starts[i]].entry;
+        const char *payload = bytes + (size_t)MAX(entries[i], KEY_WORDS) * WORD_BYTES;
+        __builtin_prefetch(payload - sizeof(key));
+        __builtin_prefetch(payload);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const slot *found = probe(h, slots, mask, keys[i], hashes[i]);
+        const key *stored =
+            (const key *)(bytes + (size_t)MAX(entries[i], KEY_WORDS) * WORD_BYTES) - 1;
+        unsettled[unsettled_count] = i;
+        unsettled_count += ((stored->low ^ keys[i].low) | (stored->high ^ keys[i].high) |
+                            key_is_long(keys[i]) | !entries[i]) != 0;
+    }
+    for (const uint32_t *next = unsettled; next < unsettled + unsettled_count; next++) {
+        uint32_t i = *next;
+        const slot *found = probe(h, slots, mask, keys[i], hashes[i], starts[i]);
         entries[i] = found->entry;
         if (entries[i]) continue;
         entries[i] = add_entry(h, t, keys[i], hashes[i], (uint32_t)(found - slots));
@@ -187,8 +216,8 @@ ref table_find(const heap *h, ref t, key k)
 {
     const table *header = heap_read(h, t);
     if (!header->count) return 0;
-    return probe(h, heap_read(h, header->slots), header->slot_count - 1, k, (uint32_t)key_hash(k))
-        ->entry;
+    uint32_t mask = header->slot_count - 1, hash = (uint32_t)key_hash(k);
+    return probe(h, heap_read(h, header->slots), mask, k, hash, hash & mask)->entry;
 }
 
 void table_remove(heap *h, ref t, ref entry)
@@ -198,7 +227,7 @@ void table_remove(heap *h, ref t, ref entry)
     const uint32_t mask = header->slot_count - 1;
     key stored = *key_of_entry(h, entry);
 
-    uint32_t hole = (uint32_t)key_hash(stored) & mask;
+    uint32_t hole = first_candidate(slots, mask, (uint32_t)key_hash(stored));
     while (slots[hole].entry != entry) hole = (hole + 1) & mask;
     /* Each later slot of the cluster moves into the hole, unless that is before its home. */
     for (uint32_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
@@ -251,7 +280,10 @@ uint32_t table_next(const heap *h, table_cursor *cursor, ref *entries, uint32_t 
     table_cursor c = *cursor;
     uint32_t count = 0;
     while (c.segment && count < room) {
+        /* The processor sees for itself where a segment goes on, but not where the next begins. */
+        const char *older = heap_read(h, HEAP_READ(h, segment, c.segment)->older);
         for (; c.at < c.end && count < room; c.at += c.entry_words) {
+            __builtin_prefetch(older + (size_t)(c.at - c.segment) * WORD_BYTES);
             entries[count] = c.at + KEY_WORDS;
             count += HEAP_READ(h, key, c.at)->high != VACANT_HIGH;
         }
