@@ -13,7 +13,7 @@
 #include "base/arena.h"
 #include "data/swar.h"
 
-#define JSON_PADDING_BYTES 16
+#define JSON_PADDING_BYTES 32
 
 /* A copy that can be scanned. Newlines within it become returns, which mean the same in JSON. */
 const char *json_line_copy(arena *a, str text);
@@ -34,7 +34,7 @@ static inline const char *json_find_special(const char *at)
         __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                      _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
         unsigned found = (unsigned)_mm_movemask_epi8(_mm_or_si128(controls, marks));
-        if (found) return at + (unsigned)__builtin_ctz(found);
+        if (LIKELY(found)) return at + (unsigned)__builtin_ctz(found);
     }
 #else
     for (;; at += 8) {
@@ -68,7 +68,7 @@ static inline const char *json_skip_digits(const char *at)
     if (UNLIKELY(!is_digit(*at))) return NULL;
     for (;; at += 8) {
         uint64_t others = swar_above_nine(swar_load(at) ^ EACH_BYTE('0'));
-        if (others) return at + swar_first(others);
+        if (LIKELY(others)) return at + swar_first(others);
     }
 }
 

@@ -36,6 +36,11 @@ static inline uint64_t swar_load_short(const char *at, size_t size)
            (unsigned)bytes[size - 1] << (size - 1) * 8;
 }
 
+static inline int swar_byte(uint64_t word, int index)
+{
+    return (uint8_t)(word >> index * 8);
+}
+
 /* These flag bytes by their top bit. Only the first flag is exact: those after it may be false. */
 
 static inline uint64_t swar_below(uint64_t word, uint8_t bound)

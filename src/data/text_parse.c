@@ -1,7 +1,7 @@
 /* Reads a value of any type from text, and explains why it could not. */
 #include "data/text_parse.h"
 
-#include "data/swar.h"
+#include "data/text_parse_plain.h"
 #include "glue/utf8.h"
 
 #define QUOTED_MAX_BYTES 60
@@ -22,7 +22,7 @@ static bool parse_bool(str text, bool *out)
 static bool parse_timestamp_value(const type *t, str text, const zone *local, value *out)
 {
     if (t->kind == TYPE_TIMESTAMP && t->precision == 3 &&
-        text_parse_plain_timestamp(text, &out->as_int))
+        text_parse_plain_timestamp(text, NULL, &out->as_int))
         return true;
     parsed_timestamp parsed;
     if (!text_parse_timestamp(text, &parsed)) return false;

@@ -25,11 +25,6 @@ typedef struct parsed_timestamp {
 
 bool text_parse_timestamp(str text, parsed_timestamp *out);
 
-/* A shortcut for hot loops: only 'YYYY-MM-DD HH:MM:SS' and '...SS.fff', with a space or a 'T'. */
-bool text_parse_plain_timestamp(str text, int64_t *wall_ms);
-/* Likewise for only 'YYYY-MM-DD'. */
-bool text_parse_plain_date(str text, int64_t *days);
-
 /* Hours and minutes, then optionally seconds and a fraction. */
 bool text_parse_time(str text, int64_t *ms_of_day);
 

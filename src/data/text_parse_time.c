@@ -1,67 +1,9 @@
-/* Reads dates, times and timestamps: a fixed layout quickly, and the other spellings after it. */
+/* Reads dates, times and timestamps in any spelling. */
 #include "data/text_parse.h"
 
-#include "data/swar.h"
+#include "data/text_parse_plain.h"
 
-static inline bool date_exists(civil_date date)
-{
-    return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
-           (date.day <= 28 || date.day <= calendar_month_length(date.year, date.month));
-}
-
-/* Compares text with a layout in which '0' stands for a digit. Returns the digits, and flags in
- * `misfits` the bytes that are out of place. */
-ALWAYS_INLINE uint64_t match_layout(uint64_t text, const char *layout, uint64_t *misfits)
-{
-    uint64_t expected = swar_load(layout), digits = text ^ expected;
-    uint64_t separators = ((expected ^ EACH_BYTE('0')) + EACH_BYTE(0x7f)) >> 7 & EACH_BYTE(1);
-    *misfits |= ((digits + EACH_BYTE(0x76) + separators * 9) | digits) & EACH_BYTE(0x80);
-    return digits;
-}
-
-static inline int byte_at(uint64_t word, int index)
-{
-    return (uint8_t)(word >> index * 8);
-}
-
-ALWAYS_INLINE civil_date match_date(const char *at, uint64_t *misfits)
-{
-    uint64_t century = swar_pairs(match_layout(swar_load(at), "0000-00-", misfits));
-    uint64_t day = swar_pairs(match_layout(swar_load(at + 2), "00-00-00", misfits));
-    return (civil_date){byte_at(century, 0) * 100 + byte_at(day, 0), byte_at(day, 3),
-                        byte_at(day, 6)};
-}
-
-bool text_parse_plain_date(str text, int64_t *days)
-{
-    if (text.size != 10) return false;
-    uint64_t misfits = 0;
-    civil_date date = match_date(text.data, &misfits);
-    if (misfits || !date_exists(date)) return false;
-    *days = calendar_days(date);
-    return true;
-}
-
-bool text_parse_plain_timestamp(str text, int64_t *wall_ms)
-{
-    if (text.size != 19 && text.size != 23) return false;
-    const char *at = text.data;
-    uint64_t misfits = at[10] != ' ' && at[10] != 'T';
-    civil_date date = match_date(at, &misfits);
-    uint64_t time = swar_pairs(match_layout(swar_load(at + 11), "00:00:00", &misfits));
-    int ms = 0;
-    if (text.size == 23) {
-        uint64_t fraction = match_layout(swar_load(at + 15), "0:00.000", &misfits);
-        ms = byte_at(swar_pairs(fraction), 5) * 10 + byte_at(fraction, 7);
-    }
-    int hour = byte_at(time, 0), minute = byte_at(time, 3), second = byte_at(time, 6);
-    if (misfits || hour > 23 || minute > 59 || second > 59 || !date_exists(date)) return false;
-    ms += ((hour * 60 + minute) * 60 + second) * 1000;
-    *wall_ms = calendar_days(date) * MS_PER_DAY + ms;
-    return true;
-}
-
-/* ---- Any spelling. Each `take` moves `rest` past what it reads. ---- */
+/* Each `take` moves `rest` past what it reads. */
 
 static bool take_char(str *rest, char c)
 {
@@ -157,9 +99,9 @@ static bool parse_zone(str rest, int64_t *offset_ms)
 bool text_parse_timestamp(str text, parsed_timestamp *out)
 {
     *out = (parsed_timestamp){0};
-    if (text_parse_plain_timestamp(text, &out->wall.ms)) return true;
+    if (text_parse_plain_timestamp(text, NULL, &out->wall.ms)) return true;
     if (text.size && text.data[text.size - 1] == 'Z' &&
-        text_parse_plain_timestamp(str_slice(text, 0, text.size - 1), &out->wall.ms)) {
+        text_parse_plain_timestamp(str_slice(text, 0, text.size - 1), NULL, &out->wall.ms)) {
         out->has_offset = true;
         return true;
     }

@@ -6,6 +6,7 @@
 #include "data/text_write.h"
 #include "formats/json_lines.h"
 #include "formats/json_reader.h"
+#include "formats/lines.h"
 #include "glue/utf8.h"
 
 static_assert(JSON_PADDING_BYTES <= DECODE_PADDING_BYTES, "the scanner reads past a line");
@@ -199,13 +200,12 @@ static void decode_line(decoding *d, str line, const char *scanned)
     at = json_skip_space(at);
     json_fault fault;
     if (line.size > d->request->max_record_bytes) {
-        add_malformed(d, line,
-                      arena_printf(d->arena, "the record is longer than the limit of %zu bytes",
-                                   d->request->max_record_bytes));
+        const char *message = format_cut_long_record(d->arena, d->request, &line);
+        add_malformed(d, line, message);
     } else if (*at == '\n') {
         return;
     } else if (!glue_utf8_valid(line.data, line.size)) {
-        add_malformed(d, line, "the text is not valid UTF-8");
+        add_malformed(d, line, "the line is not UTF-8; set 'encoding'");
     } else if (!json_parse_line(at, NULL, &fault)) {
         add_malformed(d, line, json_fault_message(d->arena, scanned, fault));
     } else if (*at != '[') {
@@ -219,24 +219,48 @@ static void decode_line(decoding *d, str line, const char *scanned)
     }
 }
 
-static str line_between(const char *start, const char *end)
+static str without_return(str line)
 {
-    return (str){start, (size_t)(end - start) - (end > start && end[-1] == '\r')};
+    return str_slice(line, 0, line.size - (line.size && line.data[line.size - 1] == '\r'));
 }
 
-/* Nearly every line is one sound object, and needs only this one pass, which also finds its end.
- * Returns the newline, or NULL for a line that decode_line must look at. */
-static inline const char *decode_usual_line(decoding *d, const char *start, bool is_utf8)
+/* Nearly every line is one sound object. This takes the first lines that open as one, of which
+ * each makes exactly one row, and returns how many they are. */
+static uint32_t decode_usual_lines(decoding *d, const str *lines, uint32_t count, bool is_utf8)
 {
-    const char *complaint, *end = json_skip_space(start);
-    if (*end != '{') return NULL;
-    end = json_reader_read(d->reader, end, next_row(d, start), &complaint);
-    if (!end || *(end = json_skip_space(end)) != '\n') return NULL;
-    str line = line_between(start, end);
-    if (line.size > d->request->max_record_bytes) return NULL;
-    if (!is_utf8 && !glue_utf8_valid(line.data, line.size)) return NULL;
-    add_record(d, line, complaint);
-    return end;
+    if (*json_skip_space(lines[0].data) != '{') return 0;
+    uint32_t first_row = next_row(d, lines[0].data), usual = 0;
+    const char *places[JSON_SWEEP_OBJECTS];
+    count = MIN(count, d->capacity - first_row);
+    while (usual < count && *(places[usual] = json_skip_space(lines[usual].data)) == '{') usual++;
+    json_reader_sweep(d->reader, places, usual, first_row);
+
+    const size_t limit = d->request->max_record_bytes;
+    for (uint32_t i = 0; i < usual; i++) {
+        str line = without_return(lines[i]);
+        if (LIKELY(places[i] && *json_skip_space(places[i]) == '\n' && line.size <= limit) &&
+            (is_utf8 || glue_utf8_valid(line.data, line.size)))
+            add_record(d, line, NULL);
+        else
+            decode_line(d, line, line.data);
+    }
+    return usual;
+}
+
+/* Decodes the first few whole lines of `text`, and returns the bytes that they take. */
+static size_t decode_lines(decoding *d, str text)
+{
+    str lines[JSON_SWEEP_OBJECTS];
+    uint32_t count = lines_split(text, lines, JSON_SWEEP_OBJECTS);
+    if (!count) return 0;
+    size_t size = (size_t)(lines[count - 1].data - text.data) + lines[count - 1].size + 1;
+    bool is_utf8 = glue_utf8_valid(text.data, size);
+    for (uint32_t i = 0; i < count;) {
+        uint32_t usual = decode_usual_lines(d, lines + i, count - i, is_utf8);
+        if (!usual) decode_line(d, without_return(lines[i]), lines[i].data);
+        i += MAX(usual, 1);
+    }
+    return size;
 }
 
 static size_t decode(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
@@ -245,24 +269,16 @@ static size_t decode(void *decoder, const decode_request *request, str bytes, bo
     if (bytes.size == 0) return 0;
     const json_config *config = request->config;
     decoding d = {decoder, request, config->ignores_errors, a, out, .end = bytes.data + bytes.size};
-    const char *at = bytes.data, *last_newline = memrchr(at, '\n', bytes.size);
-    const char *whole_end = last_newline ? last_newline + 1 : at;
-    bool is_utf8 = glue_utf8_valid(at, (size_t)(whole_end - at));
-    while (at < whole_end) {
-        const char *newline = decode_usual_line(&d, at, is_utf8);
-        if (UNLIKELY(!newline)) {
-            newline = memchr(at, '\n', (size_t)(whole_end - at));
-            decode_line(&d, line_between(at, newline), at);
-        }
-        at = newline + 1;
-    }
-    if (at_end && at < d.end) {
-        str line = line_between(at, d.end);
+    size_t used = 0;
+    for (size_t taken = 1; taken; used += taken)
+        taken = decode_lines(&d, str_slice(bytes, used, bytes.size));
+    if (at_end && used < bytes.size) {
+        str line = without_return(str_slice(bytes, used, bytes.size));
         decode_line(&d, line, json_line_copy(a, line));
-        at = d.end;
+        used = bytes.size;
     }
     close_batch(&d);
-    return (size_t)(at - bytes.data);
+    return used;
 }
 
 static void *decoder_new(arena *a, const void *opaque)

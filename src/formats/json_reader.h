@@ -23,5 +23,13 @@ void json_reader_begin(json_reader *reader, arena *a, const bool *wanted, uint32
 const char *json_reader_read(json_reader *reader, const char *at, uint32_t row,
                              const char **complaint);
 
+/* Few enough that their text stays in the nearest cache. */
+#define JSON_SWEEP_OBJECTS 128
+
+/* Reads up to that many objects, far faster than one by one, into the rows from `first_row` on.
+ * Each place becomes its object's end, or NULL if it is malformed or would have a complaint. */
+void json_reader_sweep(json_reader *reader, const char **places, uint32_t count,
+                       uint32_t first_row);
+
 /* The columns, of which `size` rows were used. */
 column *json_reader_finish(json_reader *reader, uint32_t size);

@@ -1,6 +1,7 @@
 /* The newline scanners, for each kind of processor. */
 #include "formats/lines.h"
 
+#include "data/batch.h"
 #include "formats/simd.h"
 
 ALWAYS_INLINE size_t count(match_fn *match, str text)
@@ -16,43 +17,53 @@ SIMD_WIDE_TARGET static size_t count_wide(str text)
     return count(match_wide, text);
 }
 
+SIMD_WIDEST_TARGET static size_t count_widest(str text)
+{
+    return count(match_widest, text);
+}
+
 size_t lines_count(str text)
 {
     if (!text.size) return 0;
-    return simd_has_wide() ? count_wide(text) : count(match_baseline, text);
+    switch (simd_best_level()) {
+    case SIMD_WIDEST: return count_widest(text);
+    case SIMD_WIDE: return count_wide(text);
+    default: return count(match_baseline, text);
+    }
 }
 
-ALWAYS_INLINE uint32_t split(match_fn *match, str text, str *lines, uint32_t limit)
+ALWAYS_INLINE uint32_t split(match_fn *match, bits_store_fn *store, str text, str *lines,
+                             uint32_t limit)
 {
-    /* First each line's size holds the place of its newline. Storing two at a time, whether or not
-     * they exist, spares a branch that could not be predicted. */
-    uint32_t found = 0;
+    assert(limit <= BATCH_MAX_ROWS && text.size < UINT32_MAX);
+    uint32_t ends[BATCH_MAX_ROWS + SIMD_BLOCK_BYTES], found = 0;
     for (size_t at = 0; at < text.size && found < limit; at += SIMD_BLOCK_BYTES) {
-        uint64_t newlines = match(text.data + at, '\n') & bits_within(text.size - at);
-        str *next = lines + found;
+        uint64_t newlines = match(text.data + at, '\n');
+        store(ends + found, (uint32_t)at, newlines);
         found += __builtin_popcountll(newlines);
-        do {
-            next++->size = at + bits_take(&newlines);
-            next++->size = at + bits_take(&newlines);
-        } while (newlines);
     }
+    while (found && ends[found - 1] >= text.size) found--; /* in the padding */
     found = MIN(found, limit);
-    size_t start = 0;
-    for (uint32_t i = 0; i < found; i++) {
-        size_t end = lines[i].size;
-        lines[i] = str_slice(text, start, end);
-        start = end + 1;
-    }
+    for (size_t i = 0, start = 0; i < found; start = ends[i++] + 1)
+        lines[i] = str_slice(text, start, ends[i]);
     return found;
 }
 
 SIMD_WIDE_TARGET static uint32_t split_wide(str text, str *lines, uint32_t limit)
 {
-    return split(match_wide, text, lines, limit);
+    return split(match_wide, bits_store, text, lines, limit);
+}
+
+SIMD_WIDEST_TARGET static uint32_t split_widest(str text, str *lines, uint32_t limit)
+{
+    return split(match_widest, bits_store_widest, text, lines, limit);
 }
 
 uint32_t lines_split(str text, str *lines, uint32_t limit)
 {
-    return simd_has_wide() ? split_wide(text, lines, limit)
-                           : split(match_baseline, text, lines, limit);
+    switch (simd_best_level()) {
+    case SIMD_WIDEST: return split_widest(text, lines, limit);
+    case SIMD_WIDE: return split_wide(text, lines, limit);
+    default: return split(match_baseline, bits_store, text, lines, limit);
+    }
 }

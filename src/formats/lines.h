@@ -5,11 +5,9 @@
 
 size_t lines_count(str text);
 
-/* Stores the first lines of `text`, without their newlines, until `limit` are found. `lines` has
- * room for LINES_SLACK more. Returns how many there are. A last line with no newline is left. */
+/* Stores the first lines of `text`, without their newlines, up to a `limit` of BATCH_MAX_ROWS at
+ * most. Returns how many there are. A last line with no newline is left. */
 uint32_t lines_split(str text, str *lines, uint32_t limit);
-
-#define LINES_SLACK 64
 
 /* The size of `text` up to and with its first newline, or all of it. Needs no padding. */
 static inline size_t lines_first_size(str text)

@@ -58,7 +58,7 @@ static void set_aside_bad_lines(const decode_request *request, bool checks_text,
 static size_t decode_batch(const decode_request *request, str bytes, bool at_end, arena *a,
                            buffer *out)
 {
-    str *lines = ARENA_ARRAY(a, str, MIN(bytes.size, BATCH_MAX_ROWS) + LINES_SLACK);
+    str *lines = ARENA_ARRAY(a, str, MIN(bytes.size, BATCH_MAX_ROWS));
     uint32_t count = lines_split(bytes, lines, BATCH_MAX_ROWS);
     size_t used =
         count ? (size_t)(lines[count - 1].data - bytes.data) + lines[count - 1].size + 1 : 0;

@@ -19,11 +19,6 @@ typedef uint64_t match_fn(const char *block, char byte);
 
 #define SIMD_WIDE_TARGET __attribute__((target("avx2,bmi,popcnt")))
 
-static inline bool simd_has_wide(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
-}
-
 SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
 {
     const __m256i *halves = (const void *)block, wanted = _mm256_set1_epi8(byte);
@@ -38,7 +33,7 @@ SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
 
 static inline simd_level simd_best_level(void)
 {
-    if (!simd_has_wide()) return SIMD_BASELINE;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) return SIMD_BASELINE;
     bool has_widest = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") &&
                       __builtin_cpu_supports("bmi2");
     return has_widest ? SIMD_WIDEST : SIMD_WIDE;
@@ -47,6 +42,24 @@ static inline simd_level simd_best_level(void)
 SIMD_WIDEST_TARGET static inline uint64_t match_widest(const char *block, char byte)
 {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
+}
+
+/* Stores `base` plus the number of each set bit, sixteen at a time. */
+SIMD_WIDEST_TARGET ALWAYS_INLINE void bits_store_widest(uint32_t *into, uint32_t base,
+                                                        uint64_t bits)
+{
+    const __m512i byte_numbers = _mm512_set_epi64(
+        0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    /* The form that zeroes the rest waits for its register's old value on AMD's processors. */
+    __m512i places = _mm512_mask_compress_epi8(byte_numbers, bits, byte_numbers);
+    const uint32_t *end = into + __builtin_popcountll(bits);
+    do {
+        __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+        _mm512_storeu_si512(into, _mm512_add_epi32(widened, _mm512_set1_epi32((int)base)));
+        places = _mm512_alignr_epi32(places, places, 4);
+        into += 16;
+    } while (UNLIKELY(into < end));
 }
 
 static inline uint64_t match_quarter(const char *quarter, char byte)
@@ -64,12 +77,10 @@ static inline uint64_t match_baseline(const char *block, char byte)
 #else
 
 #define SIMD_WIDE_TARGET
+#define SIMD_WIDEST_TARGET
 #define match_wide match_baseline
-
-static inline bool simd_has_wide(void)
-{
-    return false;
-}
+#define match_widest match_baseline
+#define bits_store_widest bits_store
 
 static inline simd_level simd_best_level(void)
 {
@@ -113,7 +124,19 @@ static inline uint64_t bits_within(size_t left)
 /* Removes the lowest set bit and returns its number, or some number if there is none. */
 ALWAYS_INLINE uint32_t bits_take(uint64_t *bits)
 {
-    uint32_t lowest = *bits ? (uint32_t)__builtin_ctzll(*bits) : 64;
+    uint32_t lowest = (uint32_t)__builtin_ctzll(*bits | UINT64_C(1) << 63);
     *bits &= *bits - 1;
     return lowest;
+}
+
+/* Stores `base` plus the number of each set bit, and may leave up to 16 scraps after them. */
+typedef void bits_store_fn(uint32_t *into, uint32_t base, uint64_t bits);
+
+/* Two at a time, whether or not they exist, which spares a branch that could not be predicted. */
+ALWAYS_INLINE void bits_store(uint32_t *into, uint32_t base, uint64_t bits)
+{
+    do {
+        *into++ = base + bits_take(&bits);
+        *into++ = base + bits_take(&bits);
+    } while (bits);
 }

@@ -178,7 +178,7 @@ static void finds_every_newline(void **state)
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = random_below(&seed, rarity) ? 'x' : '\n';
         str text = padded_copy(*state, (str){bytes, random_below(&seed, sizeof bytes)}),
-            lines[sizeof bytes + LINES_SLACK];
+            lines[sizeof bytes];
         uint32_t count = lines_split(text, lines, sizeof bytes);
         assert_int_equal(lines_count(text), count);
         for (uint32_t i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 /* Converts a batch of CSV records a column at a time: lists the column's fields, reads the usual
  * spellings in a tight loop, and leaves the rest to csv_convert. */
 #include "data/text_parse.h"
+#include "data/text_parse_plain.h"
 #include "formats/csv/digits.h"
 #include "formats/csv/draft.h"
 #include "glue/utf8.h"
@@ -124,8 +125,10 @@ static selection parse_usual_fields(const draft *d, const str *fields, const col
             if (!text_parse_decimal(fields[row], t->precision, t->scale, &c->wides[row]))
                 missed[count++] = row;
     } else if (t->kind == TYPE_TIMESTAMP && t->precision == 3) {
+        date_memo last = FIRST_DATE_MEMO;
         for (uint32_t row = 0; row < size; row++)
-            if (!text_parse_plain_timestamp(fields[row], &c->ints[row])) missed[count++] = row;
+            if (!text_parse_plain_timestamp(fields[row], &last, &c->ints[row]))
+                missed[count++] = row;
     } else if (t->kind == TYPE_DATE) {
         for (uint32_t row = 0; row < size; row++)
             if (!text_parse_plain_date(fields[row], &c->ints[row])) missed[count++] = row;

@@ -71,7 +71,13 @@ static const char *convert_nested(arena *a, const csv_config *config, const type
 const char *csv_convert(arena *a, const csv_config *config, const type *t, str text, value *out)
 {
     *out = NULL_VALUE;
-    if (config->null_literal && str_equal(text, str_of(config->null_literal))) return NULL;
-    return t->storage == STORAGE_NESTED ? convert_nested(a, config, t, text, out)
-                                        : convert_scalar(a, config, t, text, out);
+    bool is_null = config->null_literal && str_equal(text, str_of(config->null_literal));
+    if (t->storage != STORAGE_NESTED)
+        return is_null ? NULL : convert_scalar(a, config, t, text, out);
+
+    /* Flink takes the null literal for a first element. It is a NULL ROW where that would fail. */
+    const char *problem = convert_nested(a, config, t, text, out);
+    if (!problem || !is_null || config->ignores_errors) return problem;
+    *out = NULL_VALUE;
+    return NULL;
 }

@@ -67,15 +67,17 @@ static bool is_long(str text)
     return units > LONGEST_UNQUOTED;
 }
 
-/* Any character up to the separator or the quote, in code order, brings quotes. */
+/* Any character up to the separator or the quote, in code order, brings quotes. So does the escape
+ * or, if there is none, a backslash. */
 ALWAYS_INLINE bool needs_quotes(const csv_syntax *syntax, str text)
 {
     int separator = (unsigned char)syntax->separator.data[0];
     int highest_unsafe = MAX(MAX(separator, syntax->quote), '\n');
+    int escape = syntax->escape == CSV_NO_BYTE ? '\\' : syntax->escape;
     if (text.size > LONGEST_UNQUOTED && is_long(text)) return true;
     for (size_t i = 0; i < text.size; i++) {
         int byte = (unsigned char)text.data[i];
-        if (byte <= highest_unsafe || byte == syntax->escape || byte == '\r') return true;
+        if (byte <= highest_unsafe || byte == escape || byte == '\r') return true;
     }
     return text.size && text.data[0] == '#' && syntax->allows_comments;
 }

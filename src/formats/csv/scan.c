@@ -136,28 +136,11 @@ SIMD_WIDE_TARGET static uint32_t scan_wide(const csv_syntax *syntax, str text, u
     return scan_blocks(match_wide, store_bit_by_bit, syntax, text, from, scan);
 }
 
-/* Stores `base` plus the number of each set bit, sixteen at a time. */
-SIMD_WIDEST_TARGET ALWAYS_INLINE void store_places(uint32_t *into, uint32_t base, uint64_t bits)
-{
-    const __m512i byte_numbers = _mm512_set_epi64(
-        0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    /* The form that zeroes the rest waits for its register's old value on AMD's processors. */
-    __m512i places = _mm512_mask_compress_epi8(byte_numbers, bits, byte_numbers);
-    const uint32_t *end = into + __builtin_popcountll(bits);
-    do {
-        __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
-        _mm512_storeu_si512(into, _mm512_add_epi32(widened, _mm512_set1_epi32((int)base)));
-        places = _mm512_alignr_epi32(places, places, 4);
-        into += 16;
-    } while (UNLIKELY(into < end));
-}
-
 SIMD_WIDEST_TARGET ALWAYS_INLINE void store_compressed(cursor *to, uint32_t at, uint64_t ends,
                                                        uint64_t newlines)
 {
-    store_places(to->marks + to->mark_count, at, ends);
-    store_places(to->line_ends + to->line_count, to->mark_count, _pext_u64(newlines, ends));
+    bits_store_widest(to->marks + to->mark_count, at, ends);
+    bits_store_widest(to->line_ends + to->line_count, to->mark_count, _pext_u64(newlines, ends));
 }
 
 SIMD_WIDEST_TARGET static uint32_t scan_widest(const csv_syntax *syntax, str text, uint32_t from,

@@ -161,6 +161,19 @@ static weir_status adopt_header(const sniffer *s, const reading *r, const sample
     return WEIR_OK;
 }
 
+/* Whether some column that is not text finds a value in its place, which no name would be. */
+static bool holds_typed_value(const sniffer *s, const sample_row *row)
+{
+    for (uint32_t i = 0; i < MIN(row->field_count, (uint32_t)s->row->field_count); i++) {
+        const type *t = s->row->fields[i].type;
+        value read;
+        if (t->storage < STORAGE_TEXT && t->kind != TYPE_BOOLEAN &&
+            !csv_convert(s->arena, s->config, t, row->fields[i], &read) && !read.is_null)
+            return true;
+    }
+    return false;
+}
+
 /* A header that lacks a column is read as a record. That is refused if it shows that the fields are
  * not where the table expects them. */
 static weir_status check_partial_header(const sniffer *s, const reading *r, sniffed *out,
@@ -168,7 +181,7 @@ static weir_status check_partial_header(const sniffer *s, const reading *r, snif
 {
     naming names;
     const sample_row *header = find_header(s, r, (s->row->field_count + 1) / 2, &names);
-    if (!header) return WEIR_OK;
+    if (!header || holds_typed_value(s, header)) return WEIR_OK;
     const char *message =
         arena_printf(s->arena, "line %zu looks like a header, but does not name column '%s'",
                      line_of(s, header), names.missing);

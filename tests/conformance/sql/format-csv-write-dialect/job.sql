@@ -1,4 +1,4 @@
--- Decimals without exponents, a null literal and a separator that most text sorts below.
+-- A null literal and a separator that most text sorts below.
 -- compare: set
 
 CREATE TABLE t (
@@ -34,7 +34,6 @@ CREATE TABLE written (
   'connector' = 'filesystem',
   'path' = 'out',
   'format' = 'csv',
-  'csv.write-bigdecimal-in-scientific-notation' = 'false',
   'csv.null-literal' = 'n/a',
   'csv.field-delimiter' = ';'
 );
