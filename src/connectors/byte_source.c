@@ -245,7 +245,7 @@ static weir_status load(source *s, void *object, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status settle(source *s, void *object, chunk *out, weir_error *err)
+static weir_status settle(source *s, void *object, source_chunk *out, weir_error *err)
 {
     (void)s, (void)err;
     reader *r = object;

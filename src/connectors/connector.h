@@ -46,10 +46,10 @@ typedef struct chunk_piece {
 } chunk_piece;
 
 /* Valid until the reader's next claim. */
-typedef struct chunk {
+typedef struct source_chunk {
     chunk_piece pieces[2]; /* in order: the records across the seam, and the rest */
     int piece_count;
-} chunk;
+} source_chunk;
 
 /* When a source that had nothing is worth asking again. */
 typedef struct wake_up {
@@ -72,7 +72,7 @@ typedef struct source_methods {
     weir_status (*claim)(source *s, void *reader, int partition, size_t max_bytes, claim *out,
                          weir_error *err);
     weir_status (*load)(source *s, void *reader, weir_error *err);
-    weir_status (*settle)(source *s, void *reader, chunk *out, weir_error *err);
+    weir_status (*settle)(source *s, void *reader, source_chunk *out, weir_error *err);
     /* May be NULL if a claim is always taken. */
     wake_up (*wake_up)(const source *s, int partition);
 } source_methods;

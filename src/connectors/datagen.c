@@ -103,11 +103,12 @@ static weir_status load(source *base, void *object, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status settle(source *s, void *object, chunk *out, weir_error *err)
+static weir_status settle(source *s, void *object, source_chunk *out, weir_error *err)
 {
     (void)s, (void)err;
     const reader *r = object;
-    *out = (chunk){{{r->batches, r->batch_count, NULL, r->first_row + 1}}, r->batch_count > 0};
+    *out =
+        (source_chunk){{{r->batches, r->batch_count, NULL, r->first_row + 1}}, r->batch_count > 0};
     return WEIR_OK;
 }
 

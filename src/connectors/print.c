@@ -39,7 +39,7 @@ static void encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
 {
     const column *first = rows->columns, *end = first + rows->column_count;
     FOR_EACH_ROW (row, rows->selected) {
-        buffer_append_str(out, ((const print_sink *)s)->prefix);
+        cell_append_bytes(out, ((const print_sink *)s)->prefix);
         buffer_append_str(out, row_kind_text(rows, row));
         buffer_append_char(out, '[');
         for (const column *c = first; c < end; c++) {

@@ -61,7 +61,8 @@ void block_decode(block *b)
                                          &b->body_batches);
 }
 
-static void add_piece(chunk *out, const buffer *batches, const char *text, int64_t first_line)
+static void add_piece(source_chunk *out, const buffer *batches, const char *text,
+                      int64_t first_line)
 {
     int count = (int)BUFFER_COUNT(batches, decoded);
     if (count)
@@ -104,9 +105,9 @@ static str decode_joined(const seam *s, block *b, str more, bool at_end)
     return str_slice(text, decode(b, text, at_end, &b->seam_batches), text.size);
 }
 
-void seam_settle(seam *s, block *b, chunk *out)
+void seam_settle(seam *s, block *b, source_chunk *out)
 {
-    *out = (chunk){0};
+    *out = (source_chunk){0};
     str text = buffer_str(&b->bytes);
     int64_t block_line = s->next_line;
     s->next_line += (int64_t)b->newline_count;

@@ -47,4 +47,4 @@ void block_reset(block *b);
 void block_decode(block *b);
 
 /* Takes an input's blocks in order. */
-void seam_settle(seam *s, block *b, chunk *out);
+void seam_settle(seam *s, block *b, source_chunk *out);

@@ -3,11 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 
 #include "base/file.h"
@@ -95,6 +94,13 @@ static weir_status read_more(text_stream *s, int fd, size_t size, size_t *got, w
 
 /* ---- Decompressing ---- */
 
+/* The header is read apart, since isa-l forgets the flags of one that arrives in pieces. */
+typedef struct gzip_reader {
+    struct inflate_state state;
+    struct isal_gzip_header header;
+    bool is_past_header;
+} gzip_reader;
+
 static void detect_packing(text_stream *s)
 {
     const struct {
@@ -113,7 +119,6 @@ static void detect_packing(text_stream *s)
     }
     if (found == PACKING_GZIP) {
         s->gzip = memory_alloc_zeroed(s->text.bytes.budget, sizeof *s->gzip);
-        if (inflateInit2(s->gzip, 16 + MAX_WBITS) != Z_OK) memory_exhausted();
     } else if (found == PACKING_ZSTD) {
         s->zstd = ZSTD_createDCtx();
         if (!s->zstd) memory_exhausted();
@@ -124,22 +129,29 @@ static void detect_packing(text_stream *s)
 /* Each of these two moves the positions on, and returns NULL or what is wrong. */
 static const char *unpack_gzip(text_stream *s, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
 {
-    const Bytef *bytes = in->src;
-    while (!s->is_inside_frame && in->pos < in->size && !bytes[in->pos]) in->pos++; /* padding */
-    if (!s->is_inside_frame && in->pos == in->size) return NULL;
-    z_stream *z = s->gzip;
+    uint8_t *bytes = (uint8_t *)in->src;
+    gzip_reader *gzip = s->gzip;
+    struct inflate_state *z = &gzip->state;
+    if (!s->is_inside_frame) {
+        while (in->pos < in->size && !bytes[in->pos]) in->pos++; /* padding */
+        if (in->pos == in->size) return NULL;
+        isal_inflate_init(z);
+        isal_gzip_header_init(&gzip->header);
+        z->crc_flag = ISAL_GZIP_NO_HDR_VER;
+        gzip->is_past_header = false;
+    }
     z->next_in = bytes + in->pos;
-    z->avail_in = (uInt)(in->size - in->pos);
+    z->avail_in = (uint32_t)(in->size - in->pos);
     z->next_out = out->dst;
-    z->avail_out = (uInt)out->size;
-    int result = inflate(z, Z_SYNC_FLUSH);
-    if (result == Z_MEM_ERROR) memory_exhausted();
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        return z->msg ? z->msg : "bad data";
+    z->avail_out = (uint32_t)out->size;
+    int result = gzip->is_past_header ? ISAL_DECOMP_OK : isal_read_gzip_header(z, &gzip->header);
+    gzip->is_past_header = result == ISAL_DECOMP_OK;
+    if (gzip->is_past_header) result = isal_inflate(z);
+    if (result == ISAL_INCORRECT_CHECKSUM) return "its checksum is wrong";
+    if (result < 0) return gzip->is_past_header ? "it is damaged" : "a part of it is not gzip";
     in->pos = in->size - z->avail_in;
     out->pos = out->size - z->avail_out;
-    s->is_inside_frame = result != Z_STREAM_END;
-    if (result == Z_STREAM_END) inflateReset(z);
+    s->is_inside_frame = z->block_state != ISAL_BLOCK_FINISH;
     return NULL;
 }
 
@@ -278,7 +290,6 @@ weir_status text_stream_init(text_stream *s, memory *budget, int fd, const char 
 
 static void release_stages(text_stream *s)
 {
-    if (s->gzip) inflateEnd(s->gzip);
     memory_free(s->text.bytes.budget, s->gzip, sizeof *s->gzip);
     ZSTD_freeDCtx(s->zstd);
     s->gzip = NULL;

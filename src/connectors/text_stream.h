@@ -23,7 +23,7 @@ typedef struct text_stream {
 
     byte_queue packed, encoded, text;
     packing packing;
-    struct z_stream_s *gzip;
+    struct gzip_reader *gzip;
     struct ZSTD_DCtx_s *zstd;
     bool is_inside_frame;
     iconv_t converter;  /* or NULL */

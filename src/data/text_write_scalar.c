@@ -181,13 +181,21 @@ char *text_write_time(char *out, moment m, int fraction_digits)
 {
     uint32_t ms = (uint32_t)floor_mod(m.ms, MS_PER_DAY), seconds = ms / 1000;
     out = put_three_pairs(out, seconds / 3600, seconds / 60 % 60, seconds % 60, "00:00:00");
-    uint32_t nanos = ms % 1000 * (uint32_t)NANOS_PER_MS + (uint32_t)m.nanos;
-    if (fraction_digits == 0 || (fraction_digits < 0 && nanos == 0)) return out;
-
-    *out++ = '.';
+    uint32_t millis = ms % 1000;
+    if (fraction_digits == 0) return out;
+    *out = '.';
+    if (LIKELY(m.nanos == 0 && fraction_digits <= 3)) { /* with no branch on the digits */
+        uint32_t hundreds = millis / 100, tens = millis / 10 % 10, ones = millis % 10;
+        put_word(out + 1, hundreds | tens << 8 | ones << 16 | EACH_BYTE('0'), 3);
+        if (fraction_digits > 0) return out + 1 + fraction_digits;
+        int zeros = fraction_digits == FRACTION_TRIMMED ? !ones + !(ones | tens) : 0;
+        return out + (millis ? 4 - zeros : 0);
+    }
+    uint32_t nanos = millis * (uint32_t)NANOS_PER_MS + (uint32_t)m.nanos;
+    out++;
     *put_eight(out, nanos / 10) = (char)('0' + nanos % 10);
     if (fraction_digits > 0) return out + fraction_digits;
-    out += m.nanos == 0 ? 3 : m.nanos % 1000 == 0 ? 6 : 9;
+    out += m.nanos % 1000 == 0 ? 6 : 9;
     while (fraction_digits == FRACTION_TRIMMED && out[-1] == '0') out--;
     return out;
 }

@@ -2,6 +2,7 @@
  * column to the output, without a `value` in between. */
 #pragma once
 
+#include "base/chunk.h"
 #include "data/text_write.h"
 
 /* Each appends one cell in its writer's notation, which `style` describes. */
@@ -23,23 +24,8 @@ ALWAYS_INLINE void cell_append(buffer *out, const column *c, uint32_t row,
         append_value(out, c->type, column_get(c, row), style);
 }
 
-/* As buffer_append_str, but text of up to 16 bytes takes no call. */
+/* As buffer_append_str, but short text takes no call, and no branch on its size. */
 ALWAYS_INLINE void cell_append_bytes(buffer *out, str text)
 {
-    char *to = buffer_extend(out, text.size);
-    const char *from = text.data;
-    size_t size = text.size;
-    if (size > 16) {
-        memcpy(to, from, size);
-    } else if (size >= 4) { /* four pieces, which overlap as much as they must */
-        size_t middle = size / 8 * 4;
-        memcpy(to, from, 4);
-        memcpy(to + middle, from + middle, 4);
-        memcpy(to + size - 4 - middle, from + size - 4 - middle, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else if (size) {
-        to[0] = from[0];
-        to[size / 2] = from[size / 2];
-        to[size - 1] = from[size - 1];
-    }
+    buffer_commit(out, chunk_copy(buffer_reserve(out, text.size + CHUNK_BYTES), text));
 }

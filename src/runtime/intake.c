@@ -86,7 +86,8 @@ static void put_in_order(intake *in)
     for (int i = 0; i < in->open_count; i++)
         if (!in->open[i]->is_ended) in->open[count++] = in->open[i];
     in->open_count = count;
-    if (in->streaming && count > 1) qsort(in->open, (size_t)count, sizeof *in->open, compare_partitions);
+    if (in->streaming && count > 1)
+        qsort(in->open, (size_t)count, sizeof *in->open, compare_partitions);
 }
 
 /* With no event time to keep level, files are read one after another, and live inputs in turn. */
@@ -151,7 +152,7 @@ static weir_status take_chunk(void *context, weir_error *err)
     source *s = t->from->scan->source;
     TRY(s->methods->load(s, t->reader, err));
 
-    chunk settled;
+    source_chunk settled;
     if (!begin_turn(t)) return WEIR_OK;
     TRY(s->methods->settle(s, t->reader, &settled, err));
     arrival arrived = scan_number(t->from, w, &settled, &t->intake->next_position);

@@ -96,7 +96,7 @@ void *scan_reader_of(scan *s, const worker *w)
 
 /* ---- A chunk's way in ---- */
 
-arrival scan_number(partition *from, worker *w, const chunk *settled, int64_t *next_position)
+arrival scan_number(partition *from, worker *w, const source_chunk *settled, int64_t *next_position)
 {
     arrival in = {from, NULL, 0};
     for (int i = 0; i < settled->piece_count; i++) in.batch_count += settled->pieces[i].batch_count;
@@ -104,8 +104,12 @@ arrival scan_number(partition *from, worker *w, const chunk *settled, int64_t *n
     for (const chunk_piece *p = settled->pieces; p < settled->pieces + settled->piece_count; p++) {
         for (const decoded *d = p->batches; d < p->batches + p->batch_count; d++, next++) {
             next->decoded = d;
-            next->lineage = (lineage){&from->identity, *next_position, from->record_count,
-                                      d->records,      p->text,        p->first_line,
+            next->lineage = (lineage){&from->identity,
+                                      *next_position,
+                                      from->record_count,
+                                      d->records,
+                                      p->text,
+                                      p->first_line,
                                       .watermark_cap = START_OF_TIME};
             next->rows = d->batch;
             next->rows.lineage = &next->lineage;

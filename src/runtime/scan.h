@@ -60,7 +60,8 @@ void *scan_reader_of(scan *s, const worker *w);
 
 /* A chunk goes through these four, in the worker's scratch arena. `number` and `stamp` take chunks
  * in the order of their claims; the others take them side by side. */
-arrival scan_number(partition *from, worker *w, const chunk *settled, int64_t *next_position);
+arrival scan_number(partition *from, worker *w, const source_chunk *settled,
+                    int64_t *next_position);
 void scan_evaluate(const arrival *in, worker *w);
 void scan_stamp(const arrival *in, worker *w);
 weir_status scan_push(const arrival *in, worker *w, weir_error *err);

@@ -86,11 +86,11 @@ static weir_status load(source *base, void *object, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status settle(source *s, void *object, chunk *out, weir_error *err)
+static weir_status settle(source *s, void *object, source_chunk *out, weir_error *err)
 {
     (void)s, (void)err;
     const reader *r = object;
-    *out = (chunk){{{&r->rows, 1, NULL, r->first_row + 1}}, 1};
+    *out = (source_chunk){{{&r->rows, 1, NULL, r->first_row + 1}}, 1};
     return WEIR_OK;
 }
 

@@ -67,7 +67,7 @@ static weir_status drain(harness *h, uint64_t *seed, size_t most_bytes)
             h->is_done = got.is_last;
         }
         for (int i = count - 1; i >= 0; i--) TRY(m->load(h->source, h->readers[i], &h->err));
-        chunk chunks[READER_COUNT];
+        source_chunk chunks[READER_COUNT];
         for (int i = 0; i < count; i++)
             TRY(m->settle(h->source, h->readers[i], &chunks[i], &h->err));
         for (int i = 0; i < count; i++)

@@ -56,9 +56,11 @@ static bool holds_separator(const csv_syntax *syntax, str text)
            memmem(text.data, text.size, syntax->separator.data, syntax->separator.size);
 }
 
+/* For text of more than LONGEST_UNQUOTED bytes. */
 static bool is_long(str text)
 {
     if (text.size > (size_t)3 * LONGEST_UNQUOTED) return true; /* a unit has three bytes at most */
+    if (chunk_all_ascii(str_slice(text, 0, LONGEST_UNQUOTED))) return true;
     size_t units = 0;
     for (size_t i = 0; i < text.size && units <= LONGEST_UNQUOTED; i++) {
         int byte = (unsigned char)text.data[i];
@@ -67,19 +69,31 @@ static bool is_long(str text)
     return units > LONGEST_UNQUOTED;
 }
 
+/* Whether any byte is `highest` or lower, or is one of two others. */
+ALWAYS_INLINE bool holds_any(str text, uint8_t highest, char one, char other)
+{
+    typedef uint8_t unsigned_chunk __attribute__((vector_size(CHUNK_BYTES)));
+    unsigned found = 0;
+    size_t at = 0;
+    do {
+        chunk bytes = chunk_load(text.data + at, text.size - at);
+        chunk is_low = (chunk)((unsigned_chunk)bytes <= highest);
+        found |= chunk_mask(is_low | (bytes == (signed char)one) | (bytes == (signed char)other),
+                            text.size - at);
+    } while (UNLIKELY((at += CHUNK_BYTES) < text.size));
+    return found;
+}
+
 /* Any character up to the separator or the quote, in code order, brings quotes. So does the escape
  * or, if there is none, a backslash. */
 ALWAYS_INLINE bool needs_quotes(const csv_syntax *syntax, str text)
 {
     int separator = (unsigned char)syntax->separator.data[0];
-    int highest_unsafe = MAX(MAX(separator, syntax->quote), '\n');
-    int escape = syntax->escape == CSV_NO_BYTE ? '\\' : syntax->escape;
+    uint8_t highest_unsafe = (uint8_t)MAX(MAX(separator, syntax->quote), '\n');
+    char escape = (char)(syntax->escape == CSV_NO_BYTE ? '\\' : syntax->escape);
     if (text.size > LONGEST_UNQUOTED && is_long(text)) return true;
-    for (size_t i = 0; i < text.size; i++) {
-        int byte = (unsigned char)text.data[i];
-        if (byte <= highest_unsafe || byte == escape || byte == '\r') return true;
-    }
-    return text.size && text.data[0] == '#' && syntax->allows_comments;
+    if (UNLIKELY(syntax->allows_comments) && text.size && text.data[0] == '#') return true;
+    return holds_any(text, highest_unsafe, escape, '\r');
 }
 
 /* Whether the byte is written after an escape or, for a quote, after another quote. */
@@ -113,32 +127,39 @@ static void protect(buffer *out, size_t start, const csv_syntax *shared)
     *text = (char)syntax.quote;
 }
 
-ALWAYS_INLINE void append_quoted(buffer *out, str text, char quote)
-{
-    buffer_append_char(out, quote);
-    cell_append_bytes(out, text);
-    buffer_append_char(out, quote);
-}
-
 ALWAYS_INLINE void append_text(buffer *out, str text, const void *config)
 {
     const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
-    bool has_quotes = syntax->quote != CSV_NO_BYTE, has_escapes = syntax->escape != CSV_NO_BYTE;
-    size_t start = out->size;
-    if (has_quotes ? !needs_quotes(syntax, text) : !has_escapes) {
+    const char quote = (char)syntax->quote;
+    const bool has_quotes = syntax->quote != CSV_NO_BYTE,
+               has_escapes = syntax->escape != CSV_NO_BYTE;
+    const bool is_protected = has_quotes ? needs_quotes(syntax, text) : has_escapes;
+    if (UNLIKELY(has_escapes || holds_any(text, 0, quote, quote)) && is_protected) {
         cell_append_bytes(out, text);
-    } else if (has_escapes || memchr(text.data, syntax->quote, text.size)) {
-        cell_append_bytes(out, text);
-        protect(out, start, syntax);
-    } else {
-        append_quoted(out, text, (char)syntax->quote);
+        protect(out, out->size - text.size, syntax);
+        return;
     }
+    /* Whether there are quotes is hard to predict, so they are written and then kept or not. */
+    char *at = buffer_reserve(out, text.size + CHUNK_BYTES + 2);
+    *at = quote;
+    at = chunk_copy(at + is_protected, text);
+    *at = quote;
+    buffer_commit(out, at + is_protected);
 }
 
 ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *config)
 {
     const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
     size_t start = out->size;
+    if (!v.is_null && type_is_timestamp(t) && syntax->quote == '"' &&
+        syntax->escape == CSV_NO_BYTE) {
+        char *at = buffer_reserve(out, TEXT_MAX_SCALAR_BYTES + 2); /* its space brings quotes */
+        *at = '"';
+        at = write_scalar(at + 1, config, t, v);
+        *at = '"';
+        buffer_commit(out, at + 1);
+        return;
+    }
     if (v.is_null || t->storage >= STORAGE_TEXT)
         write_bare(out, config, t, v);
     else
