@@ -105,7 +105,7 @@ void arena_defer(arena *a, void (*release)(void *object), void *object)
     weir_error err;
     if (memory_guard(record_cleanup, &(deferral){a, {a->cleanups, release, object}}, &err)) {
         release(object);
-        memory_exhausted();
+        memory_unwind(&err);
     }
 }
 

@@ -15,16 +15,23 @@ typedef struct guard {
 
 static _Thread_local guard *innermost;
 
-static _Noreturn void unwind(const memory *exceeded)
+void memory_unwind(const weir_error *cause)
 {
     if (!innermost) abort(); /* our own bug: every entry point runs under a guard */
+    *innermost->err = *cause;
+    longjmp(innermost->resume, 1);
+}
+
+static _Noreturn void unwind(const memory *exceeded)
+{
+    weir_error cause;
     if (exceeded) {
-        error_set(innermost->err, WEIR_NOMEM, NO_PLACE, "the memory budget of %.0f MiB is used up",
+        error_set(&cause, WEIR_NOMEM, NO_PLACE, "the memory budget of %.0f MiB is used up",
                   (double)exceeded->limit_bytes / MIB);
     } else {
-        error_set(innermost->err, WEIR_NOMEM, NO_PLACE, "the machine is out of memory");
+        error_set(&cause, WEIR_NOMEM, NO_PLACE, "the machine is out of memory");
     }
-    longjmp(innermost->resume, 1);
+    memory_unwind(&cause);
 }
 
 void memory_exhausted(void)
@@ -40,7 +47,7 @@ weir_status memory_guard(guarded_fn *work, void *context, weir_error *err)
     innermost = &here;
     if (setjmp(here.resume)) {
         innermost = here.outer;
-        return WEIR_NOMEM;
+        return here.err->code;
     }
     weir_status status = work(context, err);
     innermost = here.outer;

@@ -29,6 +29,9 @@ void memory_refund(memory *budget, size_t size);
 /* Unwinds as a failed allocation does, for when a library has run out. */
 _Noreturn void memory_exhausted(void);
 
+/* Unwinds with any failure, from where no status can be returned. */
+_Noreturn void memory_unwind(const weir_error *cause);
+
 typedef weir_status guarded_fn(void *context, weir_error *err);
 
 /* Calls `work`, and returns its status, or WEIR_NOMEM if one of its allocations failed. */
