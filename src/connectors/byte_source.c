@@ -1,8 +1,9 @@
 /* Cuts files, pipes and sockets into blocks.
  *
- * Every input starts as a text_stream, whose first lines are sniffed. A plain file then leaves the
- * stream: a claim only reserves a range, and `load` reads it outside the lock. A file's descriptor
- * belongs to the reader that is at work on it, so any number of files take one for each reader. */
+ * Every input starts as a text_stream, whose first lines are sniffed. A larger plain file then
+ * leaves the stream: a claim only reserves a range, and `load` reads it outside the lock. A file's
+ * descriptor belongs to the reader that is at work on it, so any number of files take one for each
+ * reader. */
 #include "connectors/byte_source.h"
 
 #include <fcntl.h>
@@ -20,6 +21,9 @@
 /* Together these keep a place in a tail and a block within 32 bits. */
 #define MOST_BLOCK_BYTES ((size_t)256 << 20)
 #define MOST_RECORD_BYTES ((size_t)1 << 30)
+
+/* A larger pipe, where that is allowed, makes for fewer and larger steps. */
+#define PIPE_BYTES (1 << 20)
 
 typedef enum stage { STAGE_UNOPENED, STAGE_SNIFFING, STAGE_STREAM, STAGE_RANGES } stage;
 
@@ -70,26 +74,37 @@ static int descriptor_of(const reader *r, const partition *p)
     return p->fd >= 0 ? p->fd : r->fd;
 }
 
-static weir_status open_file(reader *r, partition *p, weir_error *err)
+/* Sees that the reader has a descriptor for the partition, and the partition its stream. */
+static weir_status open_input(const byte_source *s, reader *r, partition *p, weir_error *err)
 {
-    if (p->fd >= 0 || r->opened == p) return WEIR_OK;
-    close_file(r);
-    r->fd = open(p->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (r->fd < 0) return fail_errno(err, "cannot open %s", p->name);
-    r->opened = p;
+    const bool is_first_use = p->stage == STAGE_UNOPENED, is_given = p->fd >= 0;
+    if (!is_first_use && (is_given || r->opened == p)) return WEIR_OK;
+    if (!is_given) {
+        close_file(r);
+        r->fd = open(p->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (r->fd < 0) return fail_errno(err, "cannot open %s", p->name);
+        r->opened = p;
+    }
     struct stat status;
-    if (fstat(r->fd, &status) != 0) return fail_errno(err, "cannot read %s", p->name);
-    if (p->stage != STAGE_UNOPENED) {
+    if (fstat(descriptor_of(r, p), &status) != 0) return fail_errno(err, "cannot read %s", p->name);
+    if (!is_first_use) {
         if (status.st_dev == p->device && status.st_ino == p->inode) return WEIR_OK;
         return fail(err, WEIR_IO, "%s was replaced while it was being read", p->name);
     }
     p->device = status.st_dev;
     p->inode = status.st_ino;
-    if (!S_ISREG(status.st_mode)) { /* a pipe can be opened only once */
+    p->stage = STAGE_SNIFFING;
+    text_stream_init(&p->stream, s->env.arena->budget, p->name, s->planned->encoding);
+    if (S_ISREG(status.st_mode)) {
+        text_stream_set_file(&p->stream, is_given ? lseek(p->fd, 0, SEEK_CUR) : 0, status.st_size);
+        return WEIR_OK;
+    }
+    if (!is_given) { /* a pipe can be opened only once */
         p->fd = r->fd;
         p->owns_fd = true;
         r->opened = NULL;
     }
+    if (S_ISFIFO(status.st_mode)) fcntl(p->fd, F_SETPIPE_SZ, PIPE_BYTES);
     return WEIR_OK;
 }
 
@@ -136,10 +151,6 @@ static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, wei
 
 static weir_status start_partition(byte_source *s, partition *p, int fd, weir_error *err)
 {
-    if (p->stage == STAGE_UNOPENED)
-        TRY(text_stream_init(&p->stream, s->env.arena->budget, fd, p->name, s->planned->encoding,
-                             err));
-    p->stage = STAGE_SNIFFING;
     sniffed found = {0};
     TRY(sniff(s, p, fd, &found, err));
     if (found.wants_more) return WEIR_OK;
@@ -154,7 +165,7 @@ static weir_status start_partition(byte_source *s, partition *p, int fd, weir_er
     text_stream_take(&p->stream, found.skip_bytes);
     p->offset = text_stream_file_offset(&p->stream);
     p->size = p->stream.size;
-    p->stage = p->offset < 0 ? STAGE_STREAM : STAGE_RANGES;
+    p->stage = p->offset < 0 || p->stream.is_ended ? STAGE_STREAM : STAGE_RANGES;
     if (p->stage == STAGE_RANGES) text_stream_deinit(&p->stream);
     return WEIR_OK;
 }
@@ -214,7 +225,7 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     block *b = &r->block;
     *out = (claim){0};
     block_reset(b);
-    TRY(open_file(r, p, err));
+    TRY(open_input(s, r, p, err));
     if (p->stage < STAGE_STREAM) TRY(start_partition(s, p, descriptor_of(r, p), err));
     if (p->stage < STAGE_STREAM) return WEIR_OK;
 

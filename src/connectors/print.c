@@ -29,10 +29,10 @@ ALWAYS_INLINE void append_text(buffer *out, str text, const void *style)
     cell_append_bytes(out, text);
 }
 
-ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *style)
+ALWAYS_INLINE void append_value(buffer *out, const column *c, uint32_t row, const void *style)
 {
     (void)style;
-    text_write_printed(out, t, v);
+    text_write_printed_cell(out, c, row);
 }
 
 static void encode(const sink *s, const batch *rows, buffer *out, size_t *ends)

@@ -2,10 +2,8 @@
 #include "connectors/text_stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <isa-l/igzip_lib.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -269,23 +267,18 @@ static weir_status transcode(text_stream *s, weir_error *err)
 
 /* ---- The stream ---- */
 
-weir_status text_stream_init(text_stream *s, memory *budget, int fd, const char *name,
-                             const char *encoding, weir_error *err)
+void text_stream_init(text_stream *s, memory *budget, const char *name, const char *encoding)
 {
-    struct stat status;
-    if (fstat(fd, &status) != 0) return fail_errno(err, "cannot read %s", name);
     byte_queue empty = {{.budget = budget}, 0};
-    *s = (text_stream){
-        name, encoding, S_ISREG(status.st_mode), .packed = empty, .encoded = empty, .text = empty};
-    if (s->is_file) {
-        s->offset = lseek(fd, 0, SEEK_CUR);
-        /* Files that the kernel makes up as they are read claim to be empty. */
-        s->size = status.st_size ? MAX(status.st_size, s->offset) : UNKNOWN_SIZE;
-    } else if (S_ISFIFO(status.st_mode)) {
-        fcntl(fd, F_SETPIPE_SZ,
-              (int)MOST_READ_BYTES); /* fewer, larger steps, where it is allowed */
-    }
-    return WEIR_OK;
+    *s = (text_stream){name, encoding, .packed = empty, .encoded = empty, .text = empty};
+}
+
+void text_stream_set_file(text_stream *s, int64_t offset, int64_t size)
+{
+    s->is_file = true;
+    s->offset = offset;
+    /* Files that the kernel makes up as they are read claim to be empty. */
+    s->size = size ? MAX(size, offset) : UNKNOWN_SIZE;
 }
 
 static void release_stages(text_stream *s)

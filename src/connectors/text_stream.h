@@ -37,9 +37,9 @@ typedef struct text_stream {
 bool text_encoding_is_known(const char *encoding);
 bool text_encoding_is_utf8(const char *encoding);
 
-/* Reads no bytes. A file is read from where `fd` stands, up to the size that it has now. */
-weir_status text_stream_init(text_stream *s, memory *budget, int fd, const char *name,
-                             const char *encoding, weir_error *err);
+void text_stream_init(text_stream *s, memory *budget, const char *name, const char *encoding);
+/* The descriptor is a regular file, to be read from `offset` up to `size`. */
+void text_stream_set_file(text_stream *s, int64_t offset, int64_t size);
 /* May be called twice, or on a zeroed stream. */
 void text_stream_deinit(text_stream *s);
 

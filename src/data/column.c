@@ -82,14 +82,6 @@ int value_compare(const type *t, value a, value b)
     return compare_nested(t, a.as_nested, b.as_nested);
 }
 
-moment value_to_moment(const type *t, value v)
-{
-    if (t->storage == STORAGE_INT) return (moment){v.as_int, 0};
-    int64_t ms = (int64_t)(v.as_wide / NANOS_PER_MS);
-    int32_t nanos = (int32_t)(v.as_wide - (int128)ms * NANOS_PER_MS);
-    return nanos < 0 ? (moment){ms - 1, nanos + (int32_t)NANOS_PER_MS} : (moment){ms, nanos};
-}
-
 value value_from_moment(const type *t, moment m)
 {
     static const int32_t LAST_DIGIT[] = {1000, 100, 10, 1, 100000, 10000, 1000, 100, 10, 1};

@@ -101,5 +101,12 @@ static inline value nested_get(nested n, int part, uint32_t index)
 int value_compare(const type *t, value a, value b);
 
 /* A timestamp of either storage as a moment, and back. Storing cuts it to the type's precision. */
-moment value_to_moment(const type *t, value v);
+static inline moment value_to_moment(const type *t, value v)
+{
+    if (t->storage == STORAGE_INT) return (moment){v.as_int, 0};
+    int64_t ms = (int64_t)(v.as_wide / NANOS_PER_MS);
+    int32_t nanos = (int32_t)(v.as_wide - (int128)ms * NANOS_PER_MS);
+    return nanos < 0 ? (moment){ms - 1, nanos + (int32_t)NANOS_PER_MS} : (moment){ms, nanos};
+}
+
 value value_from_moment(const type *t, moment m);

@@ -6,6 +6,8 @@
 #include "base/base64.h"
 #include "data/text_write.h"
 
+#define SCALAR_MAX_BYTES (TEXT_MAX_SCALAR_BYTES + 2) /* with quotes */
+
 static const json_style DEFAULT_STYLE;
 
 static char *write_floating(char *out, double number, bool single)
@@ -17,7 +19,7 @@ static char *write_floating(char *out, double number, bool single)
     return out;
 }
 
-static char *write_temporal(char *out, const type *t, value v, const json_style *style)
+ALWAYS_INLINE char *write_temporal(char *out, const type *t, value v, const json_style *style)
 {
     *out++ = '"';
     if (t->kind == TYPE_DATE)
@@ -32,7 +34,7 @@ static char *write_temporal(char *out, const type *t, value v, const json_style 
     return out;
 }
 
-static inline char *write_scalar(char *out, const type *t, value v, const json_style *style)
+ALWAYS_INLINE char *write_scalar(char *out, const type *t, value v, const json_style *style)
 {
     switch (t->kind) {
     case TYPE_BOOLEAN: return stpcpy(out, v.as_bool ? "true" : "false");
@@ -116,8 +118,7 @@ void json_write_value(buffer *out, const type *t, value v, const json_style *sty
     if (v.is_null)
         buffer_append_str(out, STR("null"));
     else if (t->storage < STORAGE_TEXT)
-        buffer_commit(out,
-                      write_scalar(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES + 2), t, v, style));
+        buffer_commit(out, write_scalar(buffer_reserve(out, SCALAR_MAX_BYTES), t, v, style));
     else if (type_is_text(t))
         text_write_json_string(out, v.as_text);
     else if (t->kind == TYPE_BYTES)
@@ -128,4 +129,15 @@ void json_write_value(buffer *out, const type *t, value v, const json_style *sty
         write_object(out, t, v.as_nested, style);
     else
         write_map(out, t, v.as_nested, style);
+}
+
+void json_write_cell(buffer *out, const column *c, uint32_t row, const json_style *style)
+{
+    if (column_is_null(c, row))
+        buffer_append_str(out, STR("null"));
+    else if (c->type->storage >= STORAGE_TEXT)
+        json_write_value(out, c->type, column_get(c, row), style);
+    else
+        buffer_commit(out, write_scalar(buffer_reserve(out, SCALAR_MAX_BYTES), c->type,
+                                        column_get(c, row), style));
 }

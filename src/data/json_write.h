@@ -17,6 +17,9 @@ typedef struct json_style {
 /* `style` may be NULL. */
 void json_write_value(buffer *out, const type *t, value v, const json_style *style);
 
+/* The same for a row of a column, and faster. There must be a style. */
+void json_write_cell(buffer *out, const column *c, uint32_t row, const json_style *style);
+
 /* Ends an object or array in which every item is followed by a comma. */
 static inline void json_write_close(buffer *out, char bracket)
 {

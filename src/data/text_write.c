@@ -12,7 +12,7 @@ static char *scalar_room(buffer *out)
 }
 
 /* The types that both notations write alike. */
-static inline char *write_common(char *out, const type *t, value v)
+ALWAYS_INLINE char *write_common(char *out, const type *t, value v)
 {
     switch (t->kind) {
     case TYPE_FLOAT: return text_write_float(out, (float)v.as_float);
@@ -157,7 +157,7 @@ static inline char *without_zero_seconds(char *end, moment m)
     return m.ms % MS_PER_MINUTE == 0 && m.nanos == 0 ? end - 3 : end;
 }
 
-static inline char *print_scalar(char *out, const type *t, value v)
+ALWAYS_INLINE char *print_scalar(char *out, const type *t, value v)
 {
     switch (t->kind) {
     case TYPE_BOOLEAN: return stpcpy(out, v.as_bool ? "true" : "false");
@@ -193,4 +193,12 @@ void text_write_printed(buffer *out, const type *t, value v)
         print_row_or_array(out, t, v.as_nested);
     else
         print_map(out, t, v.as_nested);
+}
+
+void text_write_printed_cell(buffer *out, const column *c, uint32_t row)
+{
+    if (column_is_null(c, row) || c->type->storage >= STORAGE_TEXT)
+        text_write_printed(out, c->type, column_get(c, row));
+    else
+        buffer_commit(out, print_scalar(scalar_room(out), c->type, column_get(c, row)));
 }

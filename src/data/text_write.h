@@ -35,6 +35,7 @@ void text_write_cast(buffer *out, const type *t, value v, const zone *local);
 
 /* As the print connector shows a value, NULL included. */
 void text_write_printed(buffer *out, const type *t, value v);
+void text_write_printed_cell(buffer *out, const column *c, uint32_t row);
 
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void text_write_json_string(buffer *out, str text);

@@ -1,5 +1,5 @@
-/* What the writers of rows share. Integers and text fill most cells, so they go straight from the
- * column to the output, without a `value` in between. */
+/* What the writers of rows share. Cells go straight from the column to the output: handing a
+ * `value` to a function stalls the processor for longer than writing a number takes. */
 #pragma once
 
 #include "base/chunk.h"
@@ -7,7 +7,7 @@
 
 /* Each appends one cell in its writer's notation, which `style` describes. */
 typedef void cell_text_fn(buffer *out, str text, const void *style);
-typedef void cell_value_fn(buffer *out, const type *t, value v, const void *style);
+typedef void cell_value_fn(buffer *out, const column *c, uint32_t row, const void *style);
 
 /* For notations in which an integer is just its digits. */
 ALWAYS_INLINE void cell_append(buffer *out, const column *c, uint32_t row,
@@ -21,7 +21,7 @@ ALWAYS_INLINE void cell_append(buffer *out, const column *c, uint32_t row,
     else if (has_value && type_is_text(c->type))
         append_text(out, c->texts[row], style);
     else
-        append_value(out, c->type, column_get(c, row), style);
+        append_value(out, c, row, style);
 }
 
 /* As buffer_append_str, but short text takes no call, and no branch on its size. */

@@ -16,15 +16,15 @@ const str *json_lines_labels(arena *a, const type *row)
     return labels;
 }
 
-static void append_text(buffer *out, str text, const void *style)
+ALWAYS_INLINE void append_text(buffer *out, str text, const void *style)
 {
     (void)style;
     text_write_json_string(out, text);
 }
 
-ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *style)
+ALWAYS_INLINE void append_value(buffer *out, const column *c, uint32_t row, const void *style)
 {
-    json_write_value(out, t, v, style);
+    json_write_cell(out, c, row, style);
 }
 
 void json_lines_finish_row(buffer *out, const str *labels, const json_style *style,

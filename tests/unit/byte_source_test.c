@@ -147,6 +147,8 @@ static void any_cuts_give_the_same_records(void **state)
         buffer file = {.budget = a.budget};
         buffer_append_str(&file, str_of(STARTS[random_below(&seed, COUNT_OF(STARTS))]));
         random_csv(&file, &seed, (int)random_below(&seed, 200), (int)random_below(&seed, 4) * 20);
+        /* Only a file that is larger than what sniffing reads is cut into ranges. */
+        while (first_seed % 3 == 0 && file.size < 17 * KIB) random_csv(&file, &seed, 50, 20);
         const layout *l = LAYOUTS[random_below(&seed, COUNT_OF(LAYOUTS))];
         size_t limit = LIMITS[random_below(&seed, COUNT_OF(LIMITS))],
                most = CHUNKS[random_below(&seed, COUNT_OF(CHUNKS))];
@@ -223,6 +225,7 @@ static void a_file_that_shrinks_is_an_error(void **state)
 {
     harness h;
     int fd = file_of(STR("a\nb\nc\n"));
+    assert_int_equal(ftruncate(fd, MIB), 0);
     harness_open(&h, ((arena *)*state)->budget, &RAW, fd, MIB);
     claim got;
     assert_int_equal(h.source->methods->claim(h.source, h.readers[0], 0, 100, &got, &h.err),

@@ -319,7 +319,8 @@ static void quick_casts_match_the_general_ones(void **state)
         const type *to = random_number_type(b);
         const conversion *how = conversion_new(&b->env, from->type, to);
         value expected = from->literal;
-        if (!expected.is_null && how->convert && !how->convert(NULL, how, from->literal, &expected))
+        if (!expected.is_null && how->convert &&
+            !how->convert(NULL, how, &from->literal, &expected))
             expected = NULL_VALUE;
         if (!expr_equal(try_cast(b, from, to), expr_literal(a, to, expected)))
             fail_msg("%s from %s to %s", digits, type_name(a, from->type), type_name(a, to));

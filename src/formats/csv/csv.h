@@ -35,7 +35,7 @@ typedef struct csv_scan {
     uint32_t mark_limit;
     uint32_t *line_ends; /* gets the index in `marks` of each newline */
     uint32_t line_limit;
-    bool saw_quote, saw_doubled_quote; /* set, and never cleared */
+    bool saw_quote, saw_doubled_quote, saw_return; /* perhaps past the lines that it found */
 } csv_scan;
 
 /* Scans `text` from the record at `from` until a limit is reached or something is irregular: an

@@ -89,10 +89,9 @@ typedef struct line_reader {
 } line_reader;
 
 /* Takes lines for as long as each has its number of fields, with or without a last separator, and
- * is neither blank nor too long. This runs for every row, and is on its own to have the registers.
- */
-__attribute__((noinline)) static void take_full_lines(draft *d, line_reader *lines,
-                                                      bool ends_in_separator)
+ * is neither blank nor too long. `is_bare` says that there are no returns, and several fields. */
+ALWAYS_INLINE void take_full_lines(draft *d, line_reader *lines, bool ends_in_separator,
+                                   bool is_bare)
 {
     const char *text = d->text.data, separator = d->dialect->syntax.separator.data[0];
     const uint32_t separators = d->dialect->field_count - !ends_in_separator;
@@ -107,12 +106,11 @@ __attribute__((noinline)) static void take_full_lines(draft *d, line_reader *lin
     uint32_t first = lines->first;
     for (; line_end < past && *line_end == first + separators; line_end++) {
         size_t newline = marks[first + separators], end = newline;
-        if (UNLIKELY(end == at)) break;
-        end -= text[end - 1] == '\r';
+        if (!is_bare) end -= end > at && text[end - 1] == '\r';
         if (UNLIKELY(end - at - shortest > spread)) break;
-        if (UNLIKELY(ends_in_separator) && text[end - 1] != separator) break;
-        if (UNLIKELY(!separators) && (unsigned char)text[at] <= ' ') break; /* it may be blank */
-        marks[first + separators] = (uint32_t)end;
+        if (ends_in_separator && text[end - 1] != separator) break;
+        if (!is_bare && !separators && (unsigned char)text[at] <= ' ') break; /* it may be blank */
+        if (!is_bare) marks[first + separators] = (uint32_t)end;
         *first_mark++ = base + first;
         *record++ = (str){text + at, end - at};
         at = newline + 1;
@@ -122,6 +120,12 @@ __attribute__((noinline)) static void take_full_lines(draft *d, line_reader *lin
     d->size = (uint32_t)(record - d->records);
     lines->line_ends = line_end;
     lines->first = first;
+}
+
+/* This runs for nearly every row, and is on its own to have the registers. */
+__attribute__((noinline)) static void take_bare_lines(draft *d, line_reader *lines)
+{
+    take_full_lines(d, lines, false, true);
 }
 
 static void skip_empty_lines(draft *d, line_reader *lines)
@@ -136,12 +140,8 @@ static void skip_empty_lines(draft *d, line_reader *lines)
 /* Takes the regular records that come next. Returns false if one that is not regular follows. */
 static bool take_regular_records(draft *d, uint32_t line_limit)
 {
-    csv_scan scan = {d->marks + d->mark_count,
-                     MARKS_PER_BATCH - d->mark_count,
-                     d->decoder->line_ends,
-                     line_limit,
-                     false,
-                     false};
+    csv_scan scan = {d->marks + d->mark_count, MARKS_PER_BATCH - d->mark_count,
+                     d->decoder->line_ends, .line_limit = line_limit};
     uint32_t line_count = d->config->scanner(&d->dialect->syntax, d->text, d->at, &scan);
     d->has_quotes |= scan.saw_quote;
     d->has_escapes |= scan.saw_doubled_quote;
@@ -149,8 +149,11 @@ static bool take_regular_records(draft *d, uint32_t line_limit)
     line_reader lines = {scan.line_ends, scan.line_ends + line_count, scan.marks, d->mark_count, 0};
     for (const uint32_t *before = NULL; before != lines.line_ends;) {
         before = lines.line_ends;
-        take_full_lines(d, &lines, false);
-        take_full_lines(d, &lines, true);
+        if (!scan.saw_return && d->dialect->field_count > 1)
+            take_bare_lines(d, &lines);
+        else
+            take_full_lines(d, &lines, false, false);
+        take_full_lines(d, &lines, true, false);
         skip_empty_lines(d, &lines);
     }
     d->mark_count += lines.first;

@@ -20,9 +20,7 @@ ALWAYS_INLINE char *write_scalar(char *out, const csv_config *config, const type
     case TYPE_TIME: return text_write_time(out, (moment){v.as_int, 0}, FRACTION_TRIMMED);
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_LTZ:
-        out = text_write_timestamp(
-            out, t->storage == STORAGE_INT ? (moment){v.as_int, 0} : value_to_moment(t, v), ' ',
-            FRACTION_TRIMMED);
+        out = text_write_timestamp(out, value_to_moment(t, v), ' ', FRACTION_TRIMMED);
         *out = 'Z';
         return out + (t->kind == TYPE_TIMESTAMP_LTZ);
     default: return text_write_int(out, v.as_int);
@@ -147,8 +145,10 @@ ALWAYS_INLINE void append_text(buffer *out, str text, const void *config)
     buffer_commit(out, at + is_protected);
 }
 
-ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void *config)
+ALWAYS_INLINE void append_value(buffer *out, const column *c, uint32_t row, const void *config)
 {
+    const type *t = c->type;
+    const value v = column_get(c, row);
     const csv_syntax *syntax = &((const csv_config *)config)->dialect.syntax;
     size_t start = out->size;
     if (!v.is_null && type_is_timestamp(t) && syntax->quote == '"' &&
@@ -161,7 +161,7 @@ ALWAYS_INLINE void append_value(buffer *out, const type *t, value v, const void 
         return;
     }
     if (v.is_null || t->storage >= STORAGE_TEXT)
-        write_bare(out, config, t, v);
+        write_bare(out, config, t, column_get(c, row));
     else
         buffer_commit(out, write_scalar(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), config, t, v));
     if (v.is_null || out->size == start) return;
@@ -188,7 +188,7 @@ void csv_encode(const void *config, const batch *rows, buffer *out, size_t *ends
             if (LIKELY(integers_are_bare))
                 cell_append(out, c, row, append_text, append_value, config);
             else
-                append_value(out, c->type, column_get(c, row), config);
+                append_value(out, c, row, config);
             if (LIKELY(separator.size == 1))
                 buffer_append_char(out, separator.data[0]);
             else

@@ -91,7 +91,7 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_s
     const uint64_t quotes_count = s.quote == CSV_NO_BYTE ? 0 : UINT64_MAX;
     const bool has_specials = s.escape != CSV_NO_BYTE || s.allows_comments;
     carries carry = {.after_end = 1};
-    uint64_t any_quotes = 0, doubled = 0;
+    uint64_t any_quotes = 0, any_returns = 0, doubled = 0;
     cursor to = {.marks = scan->marks, .line_ends = scan->line_ends};
 
     for (uint64_t irregular = 0;
@@ -100,9 +100,11 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_s
         const char *block = text.data + at;
         uint64_t newlines = match(block, '\n'), ends = match(block, separator) | newlines;
         uint64_t quotes = match(block, (char)s.quote) & quotes_count;
+        uint64_t returns = match(block, '\r');
         any_quotes |= quotes;
+        any_returns |= returns;
         if (any_quotes)
-            irregular = apply_quotes(quotes, match(block, '\r'), newlines, &ends, &doubled, &carry);
+            irregular = apply_quotes(quotes, returns, newlines, &ends, &doubled, &carry);
         carry.after_end = ends >> 63;
         if (UNLIKELY(has_specials)) {
             if (s.escape != CSV_NO_BYTE) irregular |= match(block, (char)s.escape);
@@ -118,8 +120,9 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_s
         to.mark_count += __builtin_popcountll(ends);
         to.line_count += __builtin_popcountll(newlines);
     }
-    scan->saw_quote |= any_quotes != 0;
-    scan->saw_doubled_quote |= doubled != 0;
+    scan->saw_quote = any_quotes != 0;
+    scan->saw_doubled_quote = doubled != 0;
+    scan->saw_return = any_returns != 0;
     return MIN(to.line_count, line_limit);
 }
 

@@ -3,6 +3,7 @@
  * A quote opens a field only at its start. A quote that is not closed properly, or not within the
  * size limit, ends its record with the line that it opened on, so the lines after it are read.
  * No decision rests on more than the limit and a line end, so none depends on how input is cut. */
+#include "base/chunk.h"
 #include "formats/csv/csv.h"
 #include "formats/lines.h"
 
@@ -135,12 +136,22 @@ str csv_unquote(arena *a, const csv_syntax *syntax, str written)
         (escape == CSV_NO_BYTE || !memchr(written.data, escape, written.size)))
         return written;
 
-    char *copy = arena_bytes(a, written.size), *end = copy;
-    for (size_t at = 0; at < written.size; at++) {
-        int byte = byte_at(written, at);
-        bool is_pair = (byte == quote || byte == escape) && at + 1 < written.size;
-        *end++ = (char)(is_pair && byte == escape ? unescape(written.data[at + 1]) : byte);
-        at += is_pair;
+    /* Where one of the two is missing, the other is looked for twice. */
+    const signed char one = (signed char)(quote == CSV_NO_BYTE ? escape : quote);
+    const signed char other = (signed char)(escape == CSV_NO_BYTE ? quote : escape);
+    char *copy = arena_bytes(a, written.size + CHUNK_BYTES), *end = copy;
+    for (size_t at = 0; at < written.size;) {
+        size_t left = written.size - at;
+        chunk bytes = chunk_load(written.data + at, left);
+        chunk_store(end, bytes);
+        unsigned pairs = chunk_mask((bytes == one) | (bytes == other), left - 1);
+        size_t plain = pairs ? (size_t)__builtin_ctz(pairs) : MIN(left, CHUNK_BYTES);
+        end += plain;
+        at += plain;
+        if (!pairs) continue;
+        *end++ = byte_at(written, at) == escape ? unescape(written.data[at + 1]) : (char)quote;
+        at += 2;
     }
+    arena_trim(a, end);
     return (str){copy, (size_t)(end - copy)};
 }
