@@ -64,6 +64,12 @@ const type *type_sized(arena *a, type_kind kind, int length)
     return arena_copy(a, &(type){kind, STORAGE_TEXT, .precision = length}, sizeof(type));
 }
 
+const type *type_binary(arena *a, int length)
+{
+    type binary = {TYPE_BYTES, STORAGE_TEXT, .precision = length, .is_binary = true};
+    return arena_copy(a, &binary, sizeof binary);
+}
+
 const type *type_decimal(arena *a, int precision, int scale)
 {
     type decimal = {TYPE_DECIMAL, STORAGE_WIDE, .precision = precision, .scale = scale};
@@ -101,7 +107,7 @@ const type *type_row(arena *a, const field *fields, int count)
 bool type_equal(const type *a, const type *b)
 {
     if (a->kind != b->kind || a->precision != b->precision || a->scale != b->scale ||
-        a->field_count != b->field_count)
+        a->field_count != b->field_count || a->is_binary != b->is_binary)
         return false;
     for (int i = 0; i < a->field_count; i++)
         if (!type_equal(a->fields[i].type, b->fields[i].type)) return false;
@@ -127,6 +133,7 @@ const char *type_name(arena *a, const type *t)
     case TYPE_DECIMAL: return arena_printf(a, "DECIMAL(%d, %d)", t->precision, t->scale);
     case TYPE_STRING:
     case TYPE_BYTES:
+        if (t->is_binary) return arena_printf(a, "BINARY(%d)", t->precision);
         if (t->precision == LENGTH_UNLIMITED) return name;
         return arena_printf(a, "VAR%s(%d)", t->kind == TYPE_STRING ? "CHAR" : "BINARY",
                             t->precision);

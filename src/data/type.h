@@ -67,6 +67,7 @@ typedef struct type {
     int scale;
     const field *fields; /* ARRAY: the element. MAP, MULTISET: key and value. ROW: its fields */
     int field_count;
+    bool is_binary; /* BINARY(n): BYTES of exactly that length */
 } type;
 
 /* The type of that kind with Flink's default parameters. Not for nested kinds. */
@@ -75,6 +76,7 @@ const type *type_simple(type_kind kind);
 const type *type_temporal(type_kind kind, int precision);
 /* CHAR, STRING or BYTES of a limited length. */
 const type *type_sized(arena *a, type_kind kind, int length);
+const type *type_binary(arena *a, int length);
 const type *type_decimal(arena *a, int precision, int scale);
 const type *type_array(arena *a, const type *element);
 const type *type_map(arena *a, const type *key, const type *value);

@@ -139,7 +139,7 @@ static const kernel *cast_kernel(const conversion *how)
 static bool is_implicit(const type *from, const type *to)
 {
     if (from->kind == TYPE_NULL) return true;
-    if (to->kind == TYPE_STRING) return type_is_text(from);
+    if (type_is_text(to)) return type_is_text(from);
     if (type_is_numeric(to))
         return type_is_numeric(from) && (from->kind <= to->kind || to->kind == TYPE_DECIMAL);
     if (type_is_timestamp(from)) return from->kind == TYPE_TIMESTAMP || type_is_timestamp(to);

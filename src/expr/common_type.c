@@ -39,6 +39,7 @@ const type *type_common(arena *a, const type *x, const type *y)
                    : type_sized(a, TYPE_STRING, precision);
     if (x->kind == TYPE_DATE && type_is_timestamp(y)) return y;
     if (x->kind != y->kind) return NULL;
+    if (x->kind == TYPE_BYTES) return type_sized(a, TYPE_BYTES, precision);
     if (x->storage == STORAGE_NESTED) return common_nested(a, x, y);
     return x->precision == precision ? x : y;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/utf8.h"
 #include "data/decimal.h"
 #include "data/text_parse.h"
 #include "data/text_write.h"
@@ -68,18 +69,19 @@ static bool number_to_boolean(call *c, const conversion *how, const value *v, va
 
 /* ---- Text ---- */
 
-/* Cuts text to the type's length, and pads a CHAR to it. */
+/* Cuts text to the type's length, and pads a CHAR or BINARY to it. */
 static str fit_text(arena *a, const type *t, str text)
 {
     size_t length = (size_t)t->precision;
-    if (t->kind == TYPE_BYTES) return (str){text.data, MIN(text.size, length)};
-    if (t->kind == TYPE_STRING && text.size <= length) return text;
-    size_t characters = 0;
+    bool is_bytes = t->kind == TYPE_BYTES, pads = t->kind == TYPE_CHAR || t->is_binary;
+    if (!pads && text.size <= length) return text;
+    size_t units = 0;
     for (size_t at = 0; at < text.size; at++)
-        if ((text.data[at] & 0xC0) != 0x80 && characters++ == length) return str_slice(text, 0, at);
-    if (t->kind == TYPE_STRING || characters == length) return text;
-    size_t size = text.size + length - characters;
-    char *padded = memset(arena_bytes(a, size), ' ', size);
+        if ((is_bytes || !utf8_is_continuation(text.data[at])) && units++ == length)
+            return str_slice(text, 0, at);
+    if (!pads || units == length) return text;
+    size_t size = text.size + length - units;
+    char *padded = memset(arena_bytes(a, size), is_bytes ? 0 : ' ', size);
     if (text.size) memcpy(padded, text.data, text.size);
     return (str){padded, size};
 }
@@ -125,10 +127,30 @@ static bool text_to_integer(call *c, const conversion *how, const value *v, valu
     return out->as_int >= type_min(how->to) && out->as_int <= type_max(how->to);
 }
 
+bool convert_text_to_date(str text, int64_t *days)
+{
+    if (text_parse_plain_date(text, days)) return true;
+    int64_t fields[] = {0, 1, 1};
+    size_t at = 0;
+    for (int i = 0; i < 3 && (i == 0 || (at < text.size && text.data[at] == '-')); i++) {
+        size_t start = at += i > 0;
+        while (at < text.size && text.data[at] >= '0' && text.data[at] <= '9') at++;
+        if (at == start || !text_parse_int(str_slice(text, start, at), &fields[i])) return false;
+    }
+    if ((at < text.size && text.data[at] != ' ') || fields[0] > 9999 || fields[1] < 1 ||
+        fields[1] > 12 || fields[2] < 1 ||
+        fields[2] > calendar_month_length((int)fields[0], (int)fields[1]))
+        return false;
+    *days = calendar_days((civil_date){(int)fields[0], (int)fields[1], (int)fields[2]});
+    return true;
+}
+
 static bool from_text(call *c, const conversion *how, const value *v, value *out)
 {
     (void)c;
-    return text_parse_value(how->to, str_trim(v->as_text), how->local_zone, out);
+    str text = str_trim(v->as_text);
+    return text_parse_value(how->to, text, how->local_zone, out) ||
+           (how->to->kind == TYPE_DATE && convert_text_to_date(text, &out->as_int));
 }
 
 /* ---- Dates and times ---- */
@@ -200,10 +222,13 @@ static bool stays_as_stored(const type *from, const type *to)
     case TYPE_SMALLINT:
     case TYPE_INT:
     case TYPE_BIGINT: return widens && type_is_integer(from);
+    case TYPE_INTERVAL_MONTHS:
+    case TYPE_INTERVAL_MS: return type_is_integer(from);
     case TYPE_DOUBLE: return from->kind == TYPE_FLOAT;
     case TYPE_STRING: return widens && type_is_text(from);
     case TYPE_BYTES:
-        return widens && (from->kind == TYPE_BYTES || to->precision == LENGTH_UNLIMITED);
+        return widens && !to->is_binary &&
+               (from->kind == TYPE_BYTES || to->precision == LENGTH_UNLIMITED);
     default:
         return widens && to->storage != STORAGE_NESTED && to->kind != TYPE_CHAR &&
                from->kind == to->kind && from->scale == to->scale;
@@ -216,7 +241,6 @@ static convert_fn *scalar_converter(const type *from, const type *to)
     if (type_is_text(to)) return type_is_text(from) ? resize_text : to_text;
     if (to->kind == TYPE_BYTES) return from->storage == STORAGE_TEXT ? resize_text : NULL;
     if (type_is_text(from)) {
-
         if (type_is_integer(to)) return text_to_integer;
         return to->kind != TYPE_NULL && to->kind <= TYPE_TIMESTAMP_LTZ ? from_text : NULL;
     }

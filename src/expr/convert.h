@@ -18,6 +18,9 @@ struct conversion {
 /* NULL if there is none between these types. */
 const conversion *conversion_new(const expr_env *env, const type *from, const type *to);
 
+/* A year, then optionally a month and a day; whatever follows a space is ignored. */
+bool convert_text_to_date(str text, int64_t *days);
+
 /* A decimal of at most 15 digits is what its nearest double prints as. So below this limit a double
  * can be compared with such a boundary, even where its product with a power of ten is a little off.
  */

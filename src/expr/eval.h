@@ -13,6 +13,8 @@ typedef struct eval_failure {
 typedef struct evaluator {
     arena *arena;   /* where results and messages go; the caller may point it elsewhere at will */
     int64_t now_ms; /* the time of this step, for PROCTIME() and CURRENT_TIMESTAMP */
+    /* The watermark as a row arrived, or INT64_MIN for none. NULL if rows have no lineage. */
+    int64_t (*watermark_of)(const batch *input, uint32_t row);
 
     /* Each failed row once, with its first cause, since the last evaluator_clear_failures. */
     eval_failure failures[BATCH_MAX_ROWS];

@@ -9,6 +9,7 @@
  *   IN (value, candidate...)        BETWEEN is written with >= and <=
  *   CASE (condition, result, ..., otherwise)
  *   LIKE, SIMILAR TO (text, pattern [, escape])
+ *   $DIFFERENCE (a, b, a NULL of the interval type)       for (a - b) DAY and the like
  *   ARRAY, MAP, ROW                 constructors; ITEM (array or map, subscript)
  *
  * Keywords inside a call are passed as upper-case text literals:

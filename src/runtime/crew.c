@@ -30,7 +30,8 @@ crew *crew_new(arena *a, int worker_count)
     crew *c = ARENA_NEW(a, crew, 1);
     c->workers = ARENA_NEW(a, worker, worker_count);
     c->worker_count = worker_count;
-    c->max_pending_bytes = MIN(a->budget->limit_bytes / 64 / (size_t)worker_count, MAX_PENDING_BYTES);
+    c->max_pending_bytes =
+        MIN(a->budget->limit_bytes / 64 / (size_t)worker_count, MAX_PENDING_BYTES);
     for (int i = 0; i < worker_count; i++) {
         worker *w = &c->workers[i];
         w->index = i;
@@ -38,6 +39,7 @@ crew *crew_new(arena *a, int worker_count)
         reject_list_init(&w->rejects, a->budget);
         arena_defer(a, release_worker, w);
         w->ev = evaluator_new(a->budget);
+        w->ev->watermark_of = batch_watermark;
         w->ev->arena = &w->scratch;
     }
     c->pool = pool_new(a, worker_count);
@@ -100,7 +102,8 @@ static void join_phase(void *context, int thread)
 
 weir_status crew_run(crew *c, phase_fn *work, void *context, weir_error *err)
 {
-    for (int i = 0; i < c->worker_count; i++) c->workers[i].pending_bytes = c->workers[i].rejects.added_bytes = 0;
+    for (int i = 0; i < c->worker_count; i++)
+        c->workers[i].pending_bytes = c->workers[i].rejects.added_bytes = 0;
     pool_run(c->pool, join_phase, &(phase){c, work, context, err});
     return c->has_failed ? err->code : WEIR_OK;
 }

@@ -54,7 +54,6 @@ static const char *const MISSING_FUNCTIONS[][2] = {
     {"COLLECT_LIST", "ARRAY_AGG"},
     {"COLLECT_SET", "ARRAY_AGG(DISTINCT x)"},
     {"COUNT_IF", "COUNT(*) FILTER (WHERE condition)"},
-    {"CURRENT_WATERMARK", "a window, which sets late rows aside"},
     {"DATE_TRUNC", "FLOOR(time TO unit)"},
     {"DATEDIFF", "TIMESTAMPDIFF(unit, from, to)"},
     {"GET_JSON_OBJECT", "JSON_VALUE"},
@@ -62,10 +61,13 @@ static const char *const MISSING_FUNCTIONS[][2] = {
     {"LENGTH", "CHAR_LENGTH"},
     {"MEDIAN", "PERCENTILE(x, 0.5)"},
     {"NVL", "COALESCE"},
+    {"OBJECT_OF", "ROW"},
+    {"PARSE_JSON", "JSON_VALUE or JSON_QUERY on the text"},
     {"SINGLE_VALUE", "FIRST_VALUE"},
     {"SOURCE_WATERMARK", "the time column less an INTERVAL"},
     {"STRING_AGG", "LISTAGG"},
     {"TO_CHAR", "DATE_FORMAT"},
+    {"TRY_PARSE_JSON", "JSON_VALUE or JSON_QUERY on the text"},
 };
 
 /* Those that no table of functions lists. */
@@ -118,6 +120,11 @@ static const char *misplacement(binder *b, const scope *s, const ast_expr *e)
     return NULL;
 }
 
+static bool is_event_time(const scope *s, const expr *e)
+{
+    return relation_derive_column(s->row, (output_column){.value = e}).time == TIME_EVENT;
+}
+
 static const expr *bind_call(binder *b, const scope *s, const ast_expr *e)
 {
     for (int i = 0; i < s->calls.count; i++)
@@ -134,6 +141,8 @@ static const expr *bind_call(binder *b, const scope *s, const ast_expr *e)
     }
     const expr **args = bind_exprs(b, s, e->args);
     if (!args) return NULL;
+    if (ast_calls(e, "CURRENT_WATERMARK") && e->args.count && !is_event_time(s, args[0]))
+        return binder_refuse(b, e->at, "CURRENT_WATERMARK takes a column that has a WATERMARK");
     const expr *result;
     weir_error err;
     if (expr_call(&b->env, e->name, args, e->args.count, &result, &err) != WEIR_OK)

@@ -149,6 +149,17 @@ static const ast_expr *parse_constructor(parser *p, place at, const char *name)
     return make_expr(p, AST_CALL, at, name, args);
 }
 
+/* `(a - b) DAY TO SECOND` is the interval between two times. */
+static const ast_expr *parse_difference_unit(parser *p, const ast_expr *enclosed)
+{
+    if (!ast_calls(enclosed, "-") || enclosed->args.count != 2 || !time_unit_of(p->next))
+        return enclosed;
+    const type *t = parse_interval_type(p);
+    const ast_expr *later = enclosed->args.items[0], *earlier = enclosed->args.items[1];
+    place at = enclosed->at;
+    return MAKE_CALL(p, at, "$DIFFERENCE", later, earlier, make_literal(p, at, t, NULL_VALUE));
+}
+
 static const ast_expr *parse_primary(parser *p)
 {
     static const char *const NILADIC[] = {"CURRENT_DATE", "CURRENT_TIME",   "CURRENT_TIMESTAMP",
@@ -160,7 +171,7 @@ static const ast_expr *parse_primary(parser *p)
     if (parser_accept(p, "(")) {
         ast_exprs items = parse_expr_list(p);
         parser_expect(p, ")");
-        return make_chain(p, t->at, "ROW", items);
+        return parse_difference_unit(p, make_chain(p, t->at, "ROW", items));
     }
     if (!token_is_name(t) || token_is_reserved(t)) parser_fail_expecting(p, "an expression");
     if (parser_accept(p, "CASE")) return parse_case(p, t->at);

@@ -307,7 +307,9 @@ static const ast_expr *parse_interval(parser *p)
         (token_is_name(amount) && !token_is_reserved(amount) && find_unit(amount + 1));
     if (is_signed || !is_computed) return NULL;
     place at = parser_take(p)->at;
+    bool is_enclosed = parser_accept(p, "(");
     const ast_expr *count = parse_sum(p);
+    if (is_enclosed) parser_expect(p, ")");
     const time_unit *unit = parse_interval_unit(p);
     const ast_expr *one = make_interval(p, at, unit, unit->size);
     return MAKE_CALL(p, at, "*", count, one);

@@ -86,7 +86,7 @@ static const type *parse_temporal(parser *p, type_kind kind)
     return type_temporal(kind, precision);
 }
 
-static const type *parse_interval(parser *p)
+const type *parse_interval_type(parser *p)
 {
     bool in_months = parser_sees(p, "YEAR") || parser_sees(p, "MONTH");
     do {
@@ -161,14 +161,15 @@ static const type *parse_parameters(parser *p, const struct spelling *spelling)
     type_kind kind = spelling->kind;
     if (spelling->length) {
         int length = parse_optional_parameter(p, "length", 1, LENGTH_UNLIMITED, spelling->length);
-        return type_sized(p->arena, kind, length);
+        bool is_binary = kind == TYPE_BYTES && spelling->length != LENGTH_UNLIMITED;
+        return is_binary ? type_binary(p->arena, length) : type_sized(p->arena, kind, length);
     }
     switch (kind) {
     case TYPE_DECIMAL: return parse_decimal(p);
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_LTZ: return parse_temporal(p, kind);
-    case TYPE_INTERVAL_MS: return parse_interval(p);
+    case TYPE_INTERVAL_MS: return parse_interval_type(p);
     case TYPE_ARRAY:
     case TYPE_MAP:
     case TYPE_MULTISET: return parse_collection(p, kind);

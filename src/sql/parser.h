@@ -68,6 +68,8 @@ int64_t parse_count(parser *p);
 
 /* parse_type.c. NULL if it was refused. `not_null` may be NULL. */
 const type *parse_type(parser *p, bool *not_null);
+/* The units that follow INTERVAL. */
+const type *parse_interval_type(parser *p);
 
 /* parse_literal.c */
 str parse_string(parser *p, const char *what);

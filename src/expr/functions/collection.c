@@ -163,16 +163,18 @@ static weir_status resolve_item(call_site *site, weir_error *err)
         site->type = t->fields[1].type;
         return WEIR_OK;
     }
-    value name;
-    if (t->kind == TYPE_ROW && type_is_text(site->args[1]->type) &&
-        call_site_literal(site, 1, &name)) {
+    const type *by = site->args[1]->type;
+    value wanted;
+    if (t->kind == TYPE_ROW && call_site_literal(site, 1, &wanted)) {
         for (int i = 0; i < t->field_count; i++)
-            if (str_equal(name.as_text, str_of(t->fields[i].name)))
+            if (type_is_text(by) ? str_equal(wanted.as_text, str_of(t->fields[i].name))
+                                 : type_is_integer(by) && wanted.as_int == i + 1)
                 site->replacement = expr_field(site->env->arena, site->args[0], i);
     }
     if (site->replacement) return WEIR_OK;
     return call_site_refuse(
-        site, "an ARRAY and a position, a MAP and a key, or a ROW and the name of a field", err);
+        site, "an ARRAY and a position, a MAP and a key, or a ROW and a constant name or position",
+        err);
 }
 
 #define SEEING_NULLS(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)

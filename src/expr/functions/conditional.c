@@ -78,10 +78,11 @@ static bool has_argument_of(const call_site *site, type_kind kind)
     return false;
 }
 
-/* Unlike CASE, these functions let a DECIMAL join FLOATs, and always prefer TIMESTAMP_LTZ. */
+/* Unlike CASE, these functions let a leading DECIMAL join FLOATs, and prefer TIMESTAMP_LTZ. */
 static weir_status resolve_alike(call_site *site, weir_error *err)
 {
-    bool in_floats = has_argument_of(site, TYPE_FLOAT) && !has_argument_of(site, TYPE_DOUBLE);
+    bool in_floats = site->args[0]->type->kind == TYPE_DECIMAL &&
+                     has_argument_of(site, TYPE_FLOAT) && !has_argument_of(site, TYPE_DOUBLE);
     bool in_instants = has_argument_of(site, TYPE_TIMESTAMP_LTZ);
     for (int i = 0; i < site->arg_count; i++) {
         const type *t = site->args[i]->type;
@@ -232,6 +233,12 @@ static weir_status resolve_typeof(call_site *site, weir_error *err)
     return WEIR_OK;
 }
 
+static value current_database(call *c, const value *args)
+{
+    (void)c, (void)args;
+    return (value){.as_text = STR("default_database")};
+}
+
 #define LAZY(fn) WITH_KERNEL(.lazy = (fn))
 #define TEST(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)
 
@@ -248,5 +255,6 @@ const function CONDITIONAL_FUNCTIONS[] = {
     {"IS_DIGIT", "x", TYPE_BOOLEAN, TEST(is_digit)},
     {"IS_DECIMAL", "x", TYPE_BOOLEAN, TEST(is_decimal)},
     {"TYPEOF", "x|b", TYPE_STRING, .resolve = resolve_typeof},
+    {"CURRENT_DATABASE", "", TYPE_STRING, PER_ROW(current_database)},
     {0},
 };

@@ -137,7 +137,7 @@ static const char *take_named_class(str source, size_t *at)
     return NULL;
 }
 
-/* Makes the text of a regex. */
+/* Makes the text of a regex. As in Flink, a dot is one more way to write _. */
 static weir_status make_similar(arena *a, str source, const str *escape, const void **out,
                                 weir_error *err)
 {
@@ -154,7 +154,7 @@ static weir_status make_similar(arena *a, str source, const str *escape, const v
         bool escaped;
         TRY(take_character(source, &at, escape, "%_[]()|^-+*?{}", &character, &escaped, err));
         char first = character.data[0];
-        bool is_operator = !escaped && first && strchr(in_class ? "^-]" : "%_[()|+*?{},", first);
+        bool is_operator = !escaped && first && strchr(in_class ? "^-]" : "%_.[()|+*?{},", first);
         if (is_operator && (first == '%' || first == '_')) {
             next = stpcpy(next, first == '%' ? ".*" : ".");
             continue;

@@ -184,6 +184,22 @@ static weir_status resolve_subtract(call_site *site, weir_error *err)
     return align_timelines(site, 0, err);
 }
 
+static void subtract_in_months(call *c, const column *args, selection rows, column *out)
+{
+    (void)c;
+    FOR_EACH_ROW (row, rows)
+        out->ints[row] = months_between(moment_at(&args[1], row), moment_at(&args[0], row));
+}
+
+/* The third argument gives only its type. */
+static weir_status resolve_difference(call_site *site, weir_error *err)
+{
+    static const kernel IN_MONTHS = {.per_batch = subtract_in_months};
+    site->type = site->args[--site->arg_count]->type;
+    if (site->type->kind == TYPE_INTERVAL_MONTHS) site->kernel = &IN_MONTHS;
+    return align_timelines(site, 0, err);
+}
+
 /* Both ends count, and either may come first. */
 static weir_status resolve_overlaps(call_site *site, weir_error *err)
 {
@@ -255,6 +271,7 @@ const function TIME_ARITHMETIC_FUNCTIONS[] = {
     {"-", "xv", PER_BATCH(move), resolve_move},
     {"-", "tt", TYPE_INTERVAL_MS, PER_BATCH(subtract), resolve_subtract},
     {"-", "dd", TYPE_INTERVAL_MS, PER_BATCH(subtract), resolve_subtract},
+    {"$DIFFERENCE", "xxv", PER_BATCH(subtract), resolve_difference},
     {"TIMESTAMPADD", "six", PER_BATCH(timestamp_add), resolve_add},
     {"TIMESTAMPDIFF", "sxx", TYPE_INT, PER_BATCH(timestamp_diff), resolve_diff},
     {"OVERLAPS", "xxxx", .resolve = resolve_overlaps},

@@ -1,4 +1,4 @@
-/* The fields of a time, and the clock. */
+/* The fields of a time, the clock and the watermark. */
 #include "expr/functions/text_result.h"
 #include "expr/functions/time_unit.h"
 
@@ -111,6 +111,23 @@ static value read_clock_in_seconds(call *c, const value *args)
     return int_value(floor_div(c->ev->now_ms, MS_PER_SECOND));
 }
 
+static column read_watermark(call *c, const batch *input, selection rows)
+{
+    column out = column_new_nullable(c->arena, c->expr->type, input->size);
+    FOR_EACH_ROW (row, rows) {
+        int64_t ms = c->ev->watermark_of(input, row);
+        column_set(&out, row, ms < EARLIEST_MS ? NULL_VALUE : int_value(MIN(ms, LATEST_MS)));
+    }
+    return out;
+}
+
+static weir_status resolve_watermark(call_site *site, weir_error *err)
+{
+    (void)err;
+    site->type = type_temporal(site->args[0]->type->kind, 3);
+    return WEIR_OK;
+}
+
 #define CLOCK PER_BATCH(read_clock), resolve_clock, .is_volatile = true
 
 const function TIME_FIELD_FUNCTIONS[] = {
@@ -133,6 +150,8 @@ const function TIME_FIELD_FUNCTIONS[] = {
     {"CURRENT_DATE", "", TYPE_DATE, CLOCK},
     {"CURRENT_TIME", "", TYPE_TIME, CLOCK},
     {"LOCALTIME", "", TYPE_TIME, CLOCK},
+    {"CURRENT_WATERMARK", "t", WITH_KERNEL(.lazy = read_watermark), resolve_watermark,
+     .is_volatile = true},
     {"UNIX_TIMESTAMP", "", TYPE_BIGINT, PER_ROW(read_clock_in_seconds), .is_volatile = true},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "base/time_pattern.h"
 #include "data/decimal.h"
 #include "data/text_parse.h"
+#include "expr/convert.h"
 #include "expr/functions/compiled_args.h"
 #include "expr/functions/text_result.h"
 #include "expr/functions/time_unit.h"
@@ -142,8 +143,10 @@ static value from_unixtime(call *c, const value *args)
 
 /* ---- Reading ---- */
 
-/* The instant that parsed text names: by its own offset or zone if it has one, or else in `z`. */
-static bool to_instant(call *c, const time_parts *parts, const zone *z, moment *out)
+/* The instant that parsed text names: by its own offset or zone if it has one, or else in `z`. Of
+ * an hour that the clock shows twice, SimpleDateFormat means the second. */
+static bool to_instant(call *c, const time_parts *parts, const zone *z, time_dialect dialect,
+                       moment *out)
 {
     *out = time_parts_wall(parts);
     if (time_parts_has(parts, TIME_OFFSET)) {
@@ -165,8 +168,10 @@ static bool to_instant(call *c, const time_parts *parts, const zone *z, moment *
             z = call_compile(c, &ZONE, parts->zone, false);
         }
     }
-    if (z) out->ms = zone_to_instant(z, out->ms);
-    return z;
+    if (!z) return false;
+    int64_t first = zone_to_instant(z, out->ms);
+    out->ms = dialect == TIME_FORMATTER ? first : MAX(first, zone_last_instant(z, out->ms));
+    return true;
 }
 
 /* A date, then optionally a space and a time with seconds. */
@@ -226,7 +231,8 @@ static value text_to_timestamp_ltz(call *c, const value *args)
                                            : zone_load(c->arena, "UTC");
     time_parts parts;
     moment instant;
-    if (!z || !parse_timestamp(c, args, &parts) || !to_instant(c, &parts, z, &instant))
+    if (!z || !parse_timestamp(c, args, &parts) ||
+        !to_instant(c, &parts, z, TIME_FORMATTER, &instant))
         return NULL_VALUE;
     return timestamp_value(c, instant);
 }
@@ -234,7 +240,8 @@ static value text_to_timestamp_ltz(call *c, const value *args)
 static bool parse_simply(call *c, const time_pattern *pattern, str text, const zone *z, moment *out)
 {
     time_parts parts;
-    return pattern && time_pattern_parse(pattern, text, &parts) && to_instant(c, &parts, z, out);
+    return pattern && time_pattern_parse(pattern, text, &parts) &&
+           to_instant(c, &parts, z, TIME_SIMPLE_FORMAT, out);
 }
 
 /* The usual pattern has the place of the first argument, which is never one itself. */
@@ -263,24 +270,11 @@ static value to_date_by_pattern(call *c, const value *args)
     return day;
 }
 
-/* A year, then optionally a month and a day; whatever follows a space is ignored. */
 static value to_date(call *c, const value *args)
 {
     (void)c;
-    str text = args[0].as_text;
-    int64_t fields[] = {0, 1, 1};
-    size_t at = 0;
-    for (int i = 0; i < 3 && (i == 0 || (at < text.size && text.data[at] == '-')); i++) {
-        size_t start = at += i > 0;
-        while (at < text.size && text.data[at] >= '0' && text.data[at] <= '9') at++;
-        if (at == start || !text_parse_int(str_slice(text, start, at), &fields[i]))
-            return NULL_VALUE;
-    }
-    if ((at < text.size && text.data[at] != ' ') || fields[0] > 9999 || fields[1] < 1 ||
-        fields[1] > 12 || fields[2] < 1 ||
-        fields[2] > calendar_month_length((int)fields[0], (int)fields[1]))
-        return NULL_VALUE;
-    return int_value(calendar_days((civil_date){(int)fields[0], (int)fields[1], (int)fields[2]}));
+    int64_t days;
+    return convert_text_to_date(args[0].as_text, &days) ? int_value(days) : NULL_VALUE;
 }
 
 static value date_format_text(call *c, const value *args)

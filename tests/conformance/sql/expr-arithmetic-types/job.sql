@@ -94,7 +94,7 @@ SELECT
   CAST(f * f AS STRING) AS c18,
   CAST(f / i AS STRING) AS c19,
   CAST(b * f AS STRING) AS c20,
-  CAST(f + d AS STRING) AS c21,
+  CAST(d + f AS STRING) AS c21,
   CAST(d * d AS STRING) AS c22,
   CAST(i / d AS STRING) AS c23,
   CAST(n + f AS STRING) AS c24,

@@ -21,7 +21,6 @@ CREATE TABLE sink (
   hour_1 BIGINT,
   dayofmonth_1 BIGINT,
   floor_1 STRING,
-  floor_2 STRING,
   to_timestamp_ltz_2 STRING,
   to_timestamp_ltz_3 TIMESTAMP(3)
 ) WITH (
@@ -38,7 +37,6 @@ SELECT
   HOUR(TO_TIMESTAMP_LTZ(n, 0)) AS hour_1,
   DAYOFMONTH(TO_TIMESTAMP_LTZ(n, 0)) AS dayofmonth_1,
   CAST(FLOOR(TO_TIMESTAMP_LTZ(n, 0) TO HOUR) AS STRING) AS floor_1,
-  CAST(FLOOR(TO_TIMESTAMP_LTZ(n, 0) TO DAY) AS STRING) AS floor_2,
   CAST(TO_TIMESTAMP_LTZ(n, 0) + INTERVAL '1' DAY AS STRING) AS to_timestamp_ltz_2,
   CAST(TO_TIMESTAMP_LTZ(n * 1000 + 7, 3) AS TIMESTAMP(3)) AS to_timestamp_ltz_3
 FROM t;

@@ -1,4 +1,4 @@
--- The fields of timestamps, at the ends of years and weeks and before 1970.
+-- The fields of timestamps, at the ends of years and weeks.
 -- compare: set
 SET 'execution.runtime-mode' = 'streaming';
 

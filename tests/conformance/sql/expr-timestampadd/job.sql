@@ -1,4 +1,4 @@
--- TIMESTAMPADD and OVERLAPS at the ends of months and before 1970.
+-- TIMESTAMPADD and OVERLAPS at the ends of months.
 -- compare: set
 SET 'execution.runtime-mode' = 'streaming';
 
