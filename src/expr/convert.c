@@ -129,7 +129,6 @@ static bool text_to_integer(call *c, const conversion *how, const value *v, valu
 
 bool convert_text_to_date(str text, int64_t *days)
 {
-    if (text_parse_plain_date(text, days)) return true;
     int64_t fields[] = {0, 1, 1};
     size_t at = 0;
     for (int i = 0; i < 3 && (i == 0 || (at < text.size && text.data[at] == '-')); i++) {
