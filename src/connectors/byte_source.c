@@ -25,6 +25,9 @@
 /* A larger pipe, where that is allowed, makes for fewer and larger steps. */
 #define PIPE_BYTES (1 << 20)
 
+/* The files of a folder tend to be alike. */
+#define MOST_NOTICES 10
+
 typedef enum stage { STAGE_UNOPENED, STAGE_SNIFFING, STAGE_STREAM, STAGE_RANGES } stage;
 
 typedef struct partition {
@@ -50,6 +53,7 @@ typedef struct byte_source {
     source_env env;
     decode_request request;
     partition *partitions;
+    int notice_count;
 } byte_source;
 
 typedef struct reader {
@@ -122,6 +126,25 @@ static bool lines_end_in_returns(str start)
     return false;
 }
 
+/* Files that would otherwise be set aside line by line, with no word of what they are. */
+static weir_status refuse_other_kinds(str start, const char *name, weir_error *err)
+{
+    const struct {
+        str magic;
+        const char *kind;
+    } signs[] = {
+        {STR("PK\3\4"), "a zip archive or a spreadsheet; unpack it or save it as CSV"},
+        {STR("\320\317\021\340"), "a spreadsheet; save it as CSV"},
+        {STR("PAR1\025"), "Parquet, which weir does not read"},
+        {STR("\3757zXZ"), "packed with xz; unpack it, or use gzip or zstd"},
+        {STR("BZh91AY&SY"), "packed with bzip2; unpack it, or use gzip or zstd"},
+    };
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_starts_with(start, signs[i].magic))
+            return fail(err, WEIR_BAD_DATA, "%s is %s", name, signs[i].kind);
+    return WEIR_OK;
+}
+
 /* Leaves `out->wants_more` set only if it must wait for input. */
 static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, weir_error *err)
 {
@@ -129,18 +152,19 @@ static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, wei
     text_stream *stream = &p->stream;
     for (size_t size = FIRST_SNIFF_BYTES;; size *= 4) {
         TRY(text_stream_fill(stream, fd, size + 1, err));
-        if (!f->sniff) return WEIR_OK;
         str start = text_stream_peek(stream);
+        TRY(refuse_other_kinds(start, p->name, err));
         bool is_all = stream->is_ended && start.size <= size, is_full = start.size > size;
         start.size = MIN(start.size, size);
         if ((is_all || is_full) && lines_end_in_returns(start)) text_stream_turn_returns(stream);
         if (!is_all) start.size = lines_whole_size(start);
 
         arena_mark mark = arena_save(s->env.arena);
-        *out = (sniffed){.wants_more = true};
+        *out = (sniffed){.wants_more = !start.size};
         weir_error cause;
-        weir_status status =
-            start.size ? f->sniff(s->env.arena, &s->request, start, out, &cause) : WEIR_OK;
+        weir_status status = start.size && f->sniff
+                                 ? f->sniff(s->env.arena, &s->request, start, out, &cause)
+                                 : WEIR_OK;
         if (status != WEIR_OK) return fail(err, status, "%s: %s", p->name, cause.message);
         if (is_all || (is_full && size >= MOST_SNIFF_BYTES)) out->wants_more = false;
         if (!out->wants_more) return WEIR_OK;
@@ -149,15 +173,22 @@ static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, wei
     }
 }
 
+static void pass_on_notice(byte_source *s, const partition *p, const char *notice)
+{
+    const notifier *user = &s->env.notifier;
+    if (!user->notify || ++s->notice_count > MOST_NOTICES + 1) return;
+    user->notify(user->context, s->notice_count > MOST_NOTICES
+                                    ? "there are such notices for more files, which are not shown"
+                                    : arena_printf(s->env.arena, "%s: %s", p->name, notice));
+}
+
 static weir_status start_partition(byte_source *s, partition *p, int fd, weir_error *err)
 {
     sniffed found = {0};
     TRY(sniff(s, p, fd, &found, err));
     if (found.wants_more) return WEIR_OK;
 
-    const notifier *user = &s->env.notifier;
-    if (found.notice && user->notify)
-        user->notify(user->context, arena_printf(s->env.arena, "%s: %s", p->name, found.notice));
+    if (found.notice) pass_on_notice(s, p, found.notice);
     p->dialect = found.dialect;
     p->seam.next_line =
         1 + (int64_t)lines_count(str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes));
@@ -313,7 +344,7 @@ source *byte_source_new(const byte_plan *planned, const source_env *env, const b
     decode_request request = {planned->format.config, NULL, planned->base.table->row, env->wanted,
                               MIN(env->max_record_bytes, MOST_RECORD_BYTES)};
     byte_source *s = ARENA_NEW(a, byte_source, 1);
-    *s = (byte_source){{&METHODS, count}, planned, *env, request, partitions};
+    *s = (byte_source){{&METHODS, count}, planned, *env, request, .partitions = partitions};
     arena_defer(a, source_free, s);
     return &s->base;
 }

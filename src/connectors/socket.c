@@ -20,11 +20,10 @@ typedef struct address {
 static const option_spec OPTIONS[] = {
     {"hostname", OPTION_TEXT, offsetof(address, hostname), "", "The host to connect to.", NULL},
     {"port", OPTION_INT, offsetof(address, port), NULL, "Its TCP port.", NULL},
+    {.key = "byte-delimiter", .kind = OPTION_IGNORED, .description = "Only 10, the newline."},
     ENCODING_OPTION,
     {0},
 };
-
-static const char *const UNSUPPORTED[] = {"byte-delimiter", NULL};
 
 typedef struct socket_source_plan {
     byte_plan base;
@@ -46,6 +45,10 @@ static address read_address(const connector_request *request)
     if (port && (peer.port < 1 || peer.port > UINT16_MAX))
         diagnostics_refuse(request->found, port->value_at, "'port' takes 1 to 65535, not '%s'",
                            port->value);
+    const option *delimiter = option_find(request->table->options, "byte-delimiter");
+    if (delimiter && strcmp(delimiter->value, "10") != 0)
+        diagnostics_refuse(request->found, delimiter->value_at,
+                           "'byte-delimiter' takes only 10, since records end at a newline");
     peer.name = arena_printf(request->arena, "%s:%d", peer.hostname, (int)peer.port);
     return peer;
 }
@@ -149,7 +152,6 @@ static const table_sink *plan_sink(const connector_request *request)
 const connector SOCKET_CONNECTOR = {
     .name = "socket",
     .options = OPTIONS,
-    .unsupported = UNSUPPORTED,
     .has_format = true,
     .plan_source = plan_source,
     .plan_sink = plan_sink,

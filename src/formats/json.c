@@ -95,11 +95,37 @@ static bool opens_block(str text)
     return json_opens(last) || (text.data[0] == '[' && last == ',');
 }
 
+/* How the first line spells a key that is like `name` but for letter case, if none is `name`. */
+static str find_other_case(str line, str name)
+{
+    str other = {0};
+    for (size_t at = 1; at + name.size + 2 <= line.size; at++) {
+        if (line.data[at - 1] != '"' || memcmp(line.data + at + name.size, "\":", 2) != 0) continue;
+        str key = str_slice(line, at, at + name.size);
+        if (str_equal(key, name)) return (str){0};
+        if (str_equal_nocase(key, name)) other = key;
+    }
+    return other;
+}
+
+/* Such a key leaves its column NULL, which is seldom what the user meant. */
+static const char *check_letter_case(arena *a, const type *row, str start)
+{
+    str line = str_slice(start, 0, lines_first_size(start));
+    for (const field *f = row->fields; f < row->fields + row->field_count; f++) {
+        str key = find_other_case(line, str_of(f->name));
+        if (key.data)
+            return arena_printf(
+                a, "the key '%.*s' does not fill column '%s': letter case counts in JSON",
+                STR_ARG(key), f->name);
+    }
+    return NULL;
+}
+
 static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out,
                          weir_error *err)
 {
-    (void)request;
-    *out = (sniffed){0};
+    *out = (sniffed){.notice = check_letter_case(a, request->row, start)};
     if (!opens_block(start)) return WEIR_OK;
 
     /* One line that was cut short is only a bad record. It is a document if the rest agrees. */

@@ -66,10 +66,12 @@ static void list_fields(const draft *d, int column_index, selection rows, str *f
     }
 }
 
-/* Takes the first and last byte off each field that is quoted. */
+/* Takes the first and last byte off each field that is quoted, after any spaces to be skipped. */
 static void strip_quotes(const draft *d, str *fields)
 {
     const int quote = d->dialect->syntax.quote;
+    for (uint32_t row = 0; d->dialect->syntax.skips_spaces && row < d->size; row++)
+        fields[row] = csv_without_leading_spaces(fields[row]);
     if (!d->has_quotes) return;
     for (str *f = fields, *end = fields + d->size; f < end; f++) {
         size_t quoted = (f->size != 0) & ((unsigned char)f->data[0] == quote);

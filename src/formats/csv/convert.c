@@ -4,6 +4,15 @@
 #include "formats/csv/csv.h"
 #include "glue/utf8.h"
 
+/* Programs that hold every number as a float write 7.0 or 7.00. But 7.000 may be seven thousand. */
+static str without_zero_fraction(str text)
+{
+    for (size_t size = 2; size <= 3 && size < text.size; size++)
+        if (memcmp(text.data + text.size - size, ".00", size) == 0)
+            return str_slice(text, 0, text.size - size);
+    return text;
+}
+
 static const char *convert_scalar(arena *a, const csv_config *config, const type *t, str text,
                                   value *out)
 {
@@ -23,6 +32,7 @@ static const char *convert_scalar(arena *a, const csv_config *config, const type
     /* An interval is written as its number of months or milliseconds. */
     if (t->kind == TYPE_INTERVAL_MONTHS) t = type_simple(TYPE_INT);
     if (t->kind == TYPE_INTERVAL_MS) t = type_simple(TYPE_BIGINT);
+    if (type_is_integer(t) && !config->ignores_errors) text = without_zero_fraction(text);
     value parsed = {0};
     if (!text_parse_value(t, text, config->local_zone, &parsed))
         return text_parse_failure(a, t, text);

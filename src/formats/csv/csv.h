@@ -15,7 +15,14 @@ typedef struct csv_syntax {
     str separator;     /* one character */
     int quote, escape; /* ASCII, or CSV_NO_BYTE */
     bool allows_comments;
+    bool skips_spaces; /* those before a field are no part of it */
 } csv_syntax;
+
+static inline str csv_without_leading_spaces(str field)
+{
+    while (field.size && field.data[0] == ' ') field = str_slice(field, 1, field.size);
+    return field;
+}
 
 /* How one input is laid out. */
 typedef struct csv_dialect {

@@ -138,6 +138,14 @@ static const sample_row *find_header(const sniffer *s, const reading *r, int eno
     return NULL;
 }
 
+/* Whether the row is typed with a space after each separator. */
+static bool is_spaced(const sample_row *row)
+{
+    for (uint32_t i = 1; i < row->field_count; i++)
+        if (!str_starts_with(row->fields[i], STR(" "))) return false;
+    return row->field_count > 1;
+}
+
 static weir_status adopt_header(const sniffer *s, const reading *r, const sample_row *header,
                                 const naming *names, sniffed *out, weir_error *err)
 {
@@ -152,6 +160,7 @@ static weir_status adopt_header(const sniffer *s, const reading *r, const sample
         fills_last |= row->field_count >= count && row->fields[count - 1].size;
     csv_dialect dialect = {r->syntax, count - (!fills_last && count > 1), names->field_of_column,
                            true};
+    dialect.syntax.skips_spaces = is_spaced(header);
     out->dialect = arena_copy(s->arena, &dialect, sizeof dialect);
     out->skip_bytes = header->record.next;
     if (header > r->rows) {
@@ -218,6 +227,13 @@ static weir_status choose_reading(const reading **readings, int count, const rea
     return WEIR_OK;
 }
 
+static bool has_later_text(const type *row)
+{
+    for (int i = 1; i < row->field_count; i++)
+        if (type_is_text(row->fields[i].type)) return true;
+    return false;
+}
+
 static weir_status sniff(arena *a, const decode_request *request, str start, sniffed *out,
                          weir_error *err)
 {
@@ -250,6 +266,8 @@ static weir_status sniff(arena *a, const decode_request *request, str start, sni
     /* Lines that do not fit may be titles, unless they could be short rows that are to be kept. */
     out->wants_more =
         !chosen->fit_count && chosen->row_count < (config->ignores_errors ? 1 : SAMPLE_RECORDS);
+    if (chosen->rows[0].is_data && is_spaced(chosen->rows) && has_later_text(s.row))
+        out->notice = "a space follows each separator, and stays in the text; LTRIM removes it";
     return check_partial_header(&s, chosen, out, err);
 }
 

@@ -86,6 +86,7 @@ csv_record csv_split(const csv_syntax *syntax, str text, uint32_t from, bool at_
 
     at = from;
     for (uint32_t field = 0;; field++, at += syntax->separator.size) {
+        while (syntax->skips_spaces && at < s.stop && text.data[at] == ' ') at++;
         if (at < s.stop && byte_at(text, at) == syntax->quote) {
             size_t opened = at, closed = find_closing_quote(&s, opened);
             at = closed < s.stop ? skip_spaces(&s, closed + 1) : closed;
@@ -127,6 +128,7 @@ static char unescape(char letter)
 str csv_unquote(arena *a, const csv_syntax *syntax, str written)
 {
     int quote = CSV_NO_BYTE, escape = syntax->escape;
+    if (syntax->skips_spaces) written = csv_without_leading_spaces(written);
     if (written.size && byte_at(written, 0) == syntax->quote) {
         quote = syntax->quote;
         while (byte_at(written, written.size - 1) != quote) written.size--;
