@@ -58,9 +58,9 @@ def select(weir, kind, values, expression):
 def test_a_row_without_a_true_result_is_set_aside(
     weir, kind, expression, good, answer, bad, message
 ):
-    result, values = select(weir, kind, [good, bad, "NULL"], expression)
+    result, values = select(weir, kind, [good, bad, good], expression)
     assert result.status == 3
-    assert values == [str(answer), None]
+    assert values == [str(answer)] * 2
     assert len(result.rejects) == 1
     assert message in result.rejects[0]["error"]
 
@@ -118,3 +118,38 @@ def test_doubles_round_as_the_decimals_they_print_as(weir):
             unit = Decimal(1).scaleb(-places)
             expected = Decimal(repr(number)).quantize(unit, mode, Context(prec=60))
             assert float(row[name]) == float(expected), (number, places)
+
+
+@pytest.mark.parametrize(
+    ("kind", "largest"), [("INT", INT_MAX), ("BIGINT", BIGINT_MAX), ("DECIMAL(38, 0)", NINES)]
+)
+def test_only_the_final_sum_has_to_fit(weir, kind, largest):
+    query = "SELECT k, CAST(SUM(x) AS STRING) AS total FROM t GROUP BY k"
+    rows = [f"ann,{largest}"] * 3 + [f"ann,-{largest}"] * 2
+    result = weir.run(source(weir, f"k STRING, x {kind}", rows) + query)
+    assert result.rows == [{"k": "ann", "total": str(largest)}]
+
+    result = weir.run(source(weir, f"k STRING, x {kind}", [*rows, "ann,1"]) + query)
+    assert (result.status, result.stdout) == (1, "")
+    assert f"SUM overflows {kind} for the key k = ann" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "call", "answer"),
+    [
+        ("BIGINT", [BIGINT_MAX, BIGINT_MAX - 2], "AVG(x)", str(BIGINT_MAX - 1)),
+        ("BIGINT", [BIGINT_MAX, BIGINT_MAX - 4], "VAR_POP(x)", "4"),
+        ("DECIMAL(38, 0)", [10**37, 10**37 + 1], "VAR_POP(x)", "0.250000"),
+        ("DOUBLE", [1.7e12, 1.7e12 + 1, 1.7e12 + 2], "VAR_SAMP(x)", "1.0"),
+    ],
+)
+def test_aggregates_of_large_numbers_keep_their_digits(weir, kind, values, call, answer):
+    result, shown = select(weir, kind, values, call)
+    assert (result.status, shown) == (0, [answer])
+
+
+def test_a_row_that_fails_in_one_aggregate_counts_in_none(weir):
+    query = "SELECT COUNT(*) AS n, SUM(x) AS total, SUM(6 / x) AS parts FROM t"
+    result = weir.run(source(weir, "x INT", [2, 0, 3]) + query)
+    assert (result.status, result.rows) == (3, [{"n": 2, "total": 5, "parts": 5}])
+    assert [reject["input"] for reject in result.rejects] == ["0"]
