@@ -7,7 +7,7 @@
 
 #include "connectors/kinds.h"
 #include "data/text_write.h"
-#include "formats/json_lines.h"
+#include "formats/json/encode.h"
 
 /* A longer cell is shown whole, but does not widen its column beyond this. */
 #define WIDEST_COLUMN 60

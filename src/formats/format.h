@@ -1,5 +1,5 @@
 /* Formats turn bytes into batches and back. Records end at a newline, which a CSV field may also
- * hold. A format is one file that defines a `format`, and one line in format.c. */
+ * hold. A format is a file or folder that defines a `format`, and one line in format.c. */
 #pragma once
 
 #include "base/buffer.h"

@@ -43,7 +43,7 @@ def test_each_is_set_aside_with_its_file_and_line(weir, form, flags):
             text += record + "\r\n"
         weir.write(name, pack(text.encode()))
     result = weir.run(files("t", COLUMNS, "in", form) + "SELECT * FROM t", *flags)
-    assert result.status == 3 and f"{len(expected)} " in result.stderr
+    assert result.status == 3 and f"set aside {len(expected)} records" in result.stderr
     assert values(result) == [(n, "two\nlines") for n in range(count)]
     for reject, (*place, cause) in zip(result.rejects, expected, strict=True):
         assert [reject["source"], reject["line"], reject["input"]] == place
@@ -87,7 +87,7 @@ def test_a_column_that_is_not_used_is_not_converted(weir):
 def test_errors_that_the_table_ignores_are_only_counted(weir, form, text):
     result = read(weir, COLUMNS, text, form=form, options={f"{form}.ignore-parse-errors": "true"})
     assert (result.status, values(result), result.rejects) == (0, [(None, "a")], [])
-    assert "2 " in result.stderr
+    assert "ignored errors in 2 records" in result.stderr
 
 
 @pytest.mark.parametrize(

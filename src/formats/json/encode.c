@@ -1,5 +1,5 @@
 /* Writes rows as JSON objects. */
-#include "formats/json_lines.h"
+#include "formats/json/encode.h"
 
 #include "formats/cells.h"
 

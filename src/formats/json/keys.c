@@ -1,5 +1,5 @@
 /* The table of keys, by their spelling in the text. */
-#include "formats/json_keys.h"
+#include "formats/json/keys.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
