@@ -17,7 +17,7 @@ typedef uint64_t match_fn(const char *block, char byte);
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#define SIMD_WIDE_TARGET __attribute__((target("avx2,bmi,popcnt")))
+#define SIMD_WIDE_TARGET __attribute__((target("avx2,bmi,pclmul,popcnt")))
 
 SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
 {
@@ -29,11 +29,13 @@ SIMD_WIDE_TARGET static inline uint64_t match_wide(const char *block, char byte)
     return low | high << 32;
 }
 
-#define SIMD_WIDEST_TARGET __attribute__((target("avx512bw,avx512vbmi2,bmi,bmi2,popcnt")))
+#define SIMD_WIDEST_TARGET __attribute__((target("avx512bw,avx512vbmi2,bmi,bmi2,pclmul,popcnt")))
 
 static inline simd_level simd_best_level(void)
 {
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) return SIMD_BASELINE;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
+        !__builtin_cpu_supports("pclmul"))
+        return SIMD_BASELINE;
     bool has_widest = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") &&
                       __builtin_cpu_supports("bmi2");
     return has_widest ? SIMD_WIDEST : SIMD_WIDE;

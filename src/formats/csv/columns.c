@@ -44,6 +44,7 @@ ALWAYS_INLINE void locate_fields(const draft *d, uint32_t index, bool is_first, 
     const size_t separator_size = d->dialect->syntax.separator.size;
     const uint32_t *first_marks = d->decoder->first_marks, *marks = d->marks;
     const str *records = d->records;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = is_dense ? i : rows.rows[i];
         const uint32_t *end = marks + index + first_marks[row];

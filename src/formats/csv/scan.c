@@ -16,7 +16,10 @@ typedef struct carries {
     uint64_t after_end, after_closer, after_closer_return;
 } carries;
 
-ALWAYS_INLINE uint64_t running_parity(uint64_t bits)
+/* Bit i of the result is the parity of bits 0 to i. */
+typedef uint64_t parity_fn(uint64_t bits);
+
+ALWAYS_INLINE uint64_t parity_by_shifts(uint64_t bits)
 {
     bits ^= bits << 1;
     bits ^= bits << 2;
@@ -35,8 +38,9 @@ ALWAYS_INLINE uint64_t following(uint64_t bits, uint64_t *carry)
 }
 
 /* Removes the quoted places from `ends`, and returns those where the quoting is irregular. */
-ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t returns, uint64_t newlines,
-                                    uint64_t *ends, uint64_t *doubled, carries *carry)
+ALWAYS_INLINE uint64_t apply_quotes(parity_fn *running_parity, uint64_t quotes, uint64_t returns,
+                                    uint64_t newlines, uint64_t *ends, uint64_t *doubled,
+                                    carries *carry)
 {
     uint64_t inside = running_parity(quotes) ^ carry->inside;
     carry->inside = -(inside >> 63);
@@ -82,8 +86,8 @@ ALWAYS_INLINE void store_bit_by_bit(cursor *to, uint32_t at, uint64_t ends, uint
     } while (next < enough);
 }
 
-ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_syntax *syntax,
-                                   str text, uint32_t at, csv_scan *scan)
+ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, parity_fn *parity, store_fn *store,
+                                   const csv_syntax *syntax, str text, uint32_t at, csv_scan *scan)
 {
     const csv_syntax s = *syntax;
     const uint32_t line_limit = scan->line_limit, mark_limit = scan->mark_limit;
@@ -104,7 +108,7 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_s
         any_quotes |= quotes;
         any_returns |= returns;
         if (any_quotes)
-            irregular = apply_quotes(quotes, returns, newlines, &ends, &doubled, &carry);
+            irregular = apply_quotes(parity, quotes, returns, newlines, &ends, &doubled, &carry);
         carry.after_end = ends >> 63;
         if (UNLIKELY(has_specials)) {
             if (s.escape != CSV_NO_BYTE) irregular |= match(block, (char)s.escape);
@@ -128,15 +132,22 @@ ALWAYS_INLINE uint32_t scan_blocks(match_fn *match, store_fn *store, const csv_s
 
 static uint32_t scan_baseline(const csv_syntax *syntax, str text, uint32_t from, csv_scan *scan)
 {
-    return scan_blocks(match_baseline, store_bit_by_bit, syntax, text, from, scan);
+    return scan_blocks(match_baseline, parity_by_shifts, store_bit_by_bit, syntax, text, from,
+                       scan);
 }
 
 #if defined(__x86_64__)
 
+SIMD_WIDE_TARGET ALWAYS_INLINE uint64_t parity_by_product(uint64_t bits)
+{
+    return (uint64_t)_mm_cvtsi128_si64(
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0));
+}
+
 SIMD_WIDE_TARGET static uint32_t scan_wide(const csv_syntax *syntax, str text, uint32_t from,
                                            csv_scan *scan)
 {
-    return scan_blocks(match_wide, store_bit_by_bit, syntax, text, from, scan);
+    return scan_blocks(match_wide, parity_by_product, store_bit_by_bit, syntax, text, from, scan);
 }
 
 SIMD_WIDEST_TARGET ALWAYS_INLINE void store_compressed(cursor *to, uint32_t at, uint64_t ends,
@@ -149,7 +160,7 @@ SIMD_WIDEST_TARGET ALWAYS_INLINE void store_compressed(cursor *to, uint32_t at, 
 SIMD_WIDEST_TARGET static uint32_t scan_widest(const csv_syntax *syntax, str text, uint32_t from,
                                                csv_scan *scan)
 {
-    return scan_blocks(match_widest, store_compressed, syntax, text, from, scan);
+    return scan_blocks(match_widest, parity_by_product, store_compressed, syntax, text, from, scan);
 }
 
 #endif
