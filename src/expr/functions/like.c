@@ -205,8 +205,12 @@ static uint32_t like(call *c, const column *args, selection rows, uint32_t *kept
     return count;
 }
 
+/* As in Flink, the escape is a backslash by default, except in a literal that has no _. */
 static weir_status resolve_like(call_site *site, weir_error *err)
 {
+    value source;
+    if (!call_site_literal(site, 1, &source) || chunk_find(source.as_text, STR("_"), 0) != SIZE_MAX)
+        call_site_default(site, 2, TYPE_STRING, text_value(STR("\\")));
     return make_if_literal(site, make_like, err);
 }
 
