@@ -150,18 +150,21 @@ static void parses_digits_and_nothing_else(void **state)
                              : odds   ? '-'
                                       : random_below(&seed, 256));
         }
-        str fields[COUNT];
-        for (size_t i = 0; i < COUNT; i++)
-            fields[i] = (str){text + random_below(&seed, 100),
-                              random_below(&seed, 19) + (random_below(&seed, 30) ? 0 : 256)};
+        span fields[COUNT];
+        for (span *f = fields; f < fields + COUNT; f++) {
+            f->start = random_below(&seed, 100);
+            f->end = f->start + random_below(&seed, 19) + (random_below(&seed, 30) ? 0 : 256);
+        }
         int64_t largest = round % 2 ? INT64_MAX : INT32_MAX, got[COUNT], expected;
         for (simd_level level = SIMD_BASELINE; level <= simd_best_level(); level++) {
             uint32_t missed[COUNT], seen = 0;
-            uint32_t missed_count = digits_parse_all(level, fields, COUNT, largest, got, missed);
+            uint32_t missed_count =
+                digits_parse_all(level, text, fields, COUNT, largest, got, missed);
             for (uint32_t i = 0; i < COUNT; i++) {
                 bool is_missed = seen < missed_count && missed[seen] == i;
                 seen += is_missed;
-                assert_int_equal(parse_simply(fields[i], largest, &expected), !is_missed);
+                assert_int_equal(parse_simply(span_text(text, fields[i]), largest, &expected),
+                                 !is_missed);
                 if (!is_missed) assert_int_equal(got[i], expected);
             }
             assert_int_equal(seen, missed_count);

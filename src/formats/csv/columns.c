@@ -2,7 +2,6 @@
  * spellings in a tight loop, and leaves the rest to csv_convert. */
 #include "data/text_parse.h"
 #include "data/text_parse_plain.h"
-#include "formats/csv/digits.h"
 #include "formats/csv/draft.h"
 #include "glue/utf8.h"
 
@@ -38,58 +37,59 @@ static void convert_field(draft *d, int column_index, column *c, uint32_t row)
 /* ---- Listing fields ---- */
 
 ALWAYS_INLINE void locate_fields(const draft *d, uint32_t index, bool is_first, selection rows,
-                                 bool is_dense, str *fields)
+                                 bool is_dense, span *fields)
 {
     const char *text = d->text.data;
     const size_t separator_size = d->dialect->syntax.separator.size;
-    const uint32_t *first_marks = d->decoder->first_marks, *marks = d->marks;
+    const uint32_t *first_marks = d->decoder->first_marks, *ends = d->marks + index;
     const str *records = d->records;
 #pragma GCC unroll 4
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = is_dense ? i : rows.rows[i];
-        const uint32_t *end = marks + index + first_marks[row];
-        size_t start = is_first ? (size_t)(records[row].data - text) : end[-1] + separator_size;
-        fields[row] = (str){text + start, *end - start};
+        const uint32_t *end = ends + first_marks[row];
+        if (is_first) {
+            fields[row] = (span){(uint32_t)(records[row].data - text), *end};
+        } else { /* two marks make a span, whose start is the low half of the word */
+            uint64_t both = swar_load((const char *)(end - 1)) + separator_size;
+            memcpy(&fields[row], &both, sizeof both);
+        }
     }
 }
 
-/* Each row's field as it is written. The rows that are not among `rows` get an empty one. */
-static void list_fields(const draft *d, int column_index, selection rows, str *fields)
+static void skip_spaces(const draft *d, span *fields)
 {
+    for (span *f = fields, *end = fields + d->size; f < end; f++)
+        while (f->start < f->end && d->text.data[f->start] == ' ') f->start++;
+}
+
+/* Takes the first and last byte off each field that is quoted. */
+static void strip_quotes(const draft *d, span *fields)
+{
+    const unsigned char *text = (const unsigned char *)d->text.data;
+    const int quote = d->dialect->syntax.quote;
+    for (span *f = fields, *end = fields + d->size; f < end; f++) {
+        uint32_t quoted = (f->start != f->end) & (text[f->start] == quote);
+        *f = (span){f->start + quoted, f->end - quoted};
+    }
+}
+
+/* Each row's field, without its outer quotes. The rows that are not among `rows` get an empty one.
+ */
+static span *list_fields(const draft *d, int column_index, selection rows)
+{
+    span *fields = d->decoder->fields;
     uint32_t index = d->dialect->field_of_column[column_index];
     if (rows.count < d->size) {
-        for (uint32_t row = 0; row < d->size; row++) fields[row] = str_slice(d->text, 0, 0);
+        memset(fields, 0, d->size * sizeof *fields);
         locate_fields(d, index, index == 0, rows, false, fields);
     } else if (index == 0) {
         locate_fields(d, 0, true, rows, true, fields);
     } else {
         locate_fields(d, index, false, rows, true, fields);
     }
-}
-
-/* Takes the first and last byte off each field that is quoted, after any spaces to be skipped. */
-static void strip_quotes(const draft *d, str *fields)
-{
-    const int quote = d->dialect->syntax.quote;
-    for (uint32_t row = 0; d->dialect->syntax.skips_spaces && row < d->size; row++)
-        fields[row] = csv_without_leading_spaces(fields[row]);
-    if (!d->has_quotes) return;
-    for (str *f = fields, *end = fields + d->size; f < end; f++) {
-        size_t quoted = (f->size != 0) & ((unsigned char)f->data[0] == quote);
-        *f = str_slice(*f, quoted, f->size - quoted);
-    }
-}
-
-/* Empties the fields that hold the null literal. If there is a column, they are NULL there. */
-static void clear_null_literals(draft *d, str *fields, column *c)
-{
-    if (!d->config->null_literal) return;
-    str literal = str_of(d->config->null_literal);
-    for (uint32_t row = 0; row < d->size; row++) {
-        if (!str_equal(fields[row], literal)) continue;
-        fields[row].size = 0;
-        if (c) store(d, c, row, NULL_VALUE);
-    }
+    if (d->dialect->syntax.skips_spaces) skip_spaces(d, fields);
+    if (d->has_quotes) strip_quotes(d, fields);
+    return fields;
 }
 
 /* ---- Converting them ---- */
@@ -104,37 +104,46 @@ ALWAYS_INLINE bool holds_byte(str field, int byte)
 static void convert_texts(draft *d, int column_index, column *c, selection rows)
 {
     const csv_syntax syntax = d->dialect->syntax;
-    list_fields(d, column_index, rows, c->texts);
-    strip_quotes(d, c->texts);
+    const char *text = d->text.data;
+    const span *field = list_fields(d, column_index, rows);
+#pragma GCC unroll 4
+    for (str *to = c->texts, *end = to + d->size; to < end; to++) *to = span_text(text, *field++);
     for (uint32_t row = 0; d->has_escapes && row < d->size; row++) {
         if (holds_byte(c->texts[row], syntax.quote) || holds_byte(c->texts[row], syntax.escape))
             c->texts[row] = unquoted_field(d, column_index, row);
     }
-    clear_null_literals(d, c->texts, c);
+    const str literal = d->config->null_literal;
+    for (uint32_t row = 0; literal.data && row < d->size; row++)
+        if (str_equal(c->texts[row], literal)) store(d, c, row, NULL_VALUE);
 }
 
 /* Reads the fields that it can, and returns the rows of the others. */
-static selection parse_usual_fields(const draft *d, const str *fields, const column *c)
+static selection parse_usual_fields(const draft *d, const span *fields, const column *c)
 {
+    const char *text = d->text.data;
     const type *t = c->type;
     uint32_t *missed = d->decoder->missed, count = 0, size = d->size;
     if (type_is_integer(t)) {
-        count = digits_parse_all(d->config->level, fields, size, type_max(t), c->ints, missed);
+        count =
+            digits_parse_all(d->config->level, text, fields, size, type_max(t), c->ints, missed);
     } else if (t->kind == TYPE_DOUBLE) {
         for (uint32_t row = 0; row < size; row++)
-            if (!text_parse_double(fields[row], &c->floats[row])) missed[count++] = row;
+            if (!text_parse_double(span_text(text, fields[row]), &c->floats[row]))
+                missed[count++] = row;
     } else if (t->kind == TYPE_DECIMAL) {
         for (uint32_t row = 0; row < size; row++)
-            if (!text_parse_decimal(fields[row], t->precision, t->scale, &c->wides[row]))
+            if (!text_parse_decimal(span_text(text, fields[row]), t->precision, t->scale,
+                                    &c->wides[row]))
                 missed[count++] = row;
     } else if (t->kind == TYPE_TIMESTAMP && t->precision == 3) {
         date_memo last = FIRST_DATE_MEMO;
         for (uint32_t row = 0; row < size; row++)
-            if (!text_parse_plain_timestamp(fields[row], &last, &c->ints[row]))
+            if (!text_parse_plain_timestamp(span_text(text, fields[row]), &last, &c->ints[row]))
                 missed[count++] = row;
     } else if (t->kind == TYPE_DATE) {
         for (uint32_t row = 0; row < size; row++)
-            if (!text_parse_plain_date(fields[row], &c->ints[row])) missed[count++] = row;
+            if (!text_parse_plain_date(span_text(text, fields[row]), &c->ints[row]))
+                missed[count++] = row;
     } else {
         return selection_all(size);
     }
@@ -143,16 +152,18 @@ static selection parse_usual_fields(const draft *d, const str *fields, const col
 
 static void convert_scalars(draft *d, int column_index, column *c, selection rows)
 {
-    str *fields = d->decoder->fields;
-    list_fields(d, column_index, rows, fields);
-    strip_quotes(d, fields);
-    clear_null_literals(d, fields, NULL);
+    const char *text = d->text.data;
+    const str literal = d->config->null_literal;
+    span *fields = list_fields(d, column_index, rows);
+    for (uint32_t row = 0; literal.data && row < d->size; row++)
+        if (str_equal(span_text(text, fields[row]), literal)) fields[row].end = fields[row].start;
     selection missed = parse_usual_fields(d, fields, c);
     FOR_EACH_ROW (row, missed) {
         value parsed;
-        if (!fields[row].size)
+        str written = span_text(text, fields[row]);
+        if (!written.size)
             store(d, c, row, NULL_VALUE);
-        else if (text_parse_value(c->type, fields[row], d->config->local_zone, &parsed))
+        else if (text_parse_value(c->type, written, d->config->local_zone, &parsed))
             column_set(c, row, parsed);
         else
             convert_field(d, column_index, c, row);

@@ -81,7 +81,7 @@ static const char *convert_nested(arena *a, const csv_config *config, const type
 const char *csv_convert(arena *a, const csv_config *config, const type *t, str text, value *out)
 {
     *out = NULL_VALUE;
-    bool is_null = config->null_literal && str_equal(text, str_of(config->null_literal));
+    bool is_null = config->null_literal.data && str_equal(text, config->null_literal);
     if (t->storage != STORAGE_NESTED)
         return is_null ? NULL : convert_scalar(a, config, t, text, out);
 

@@ -129,7 +129,7 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
         .ignores_errors = given.ignores_errors,
         .writes_scientific_decimals = given.writes_scientific_decimals,
         .element_separator = str_of(given.element_separator),
-        .null_literal = given.null_literal,
+        .null_literal = given.null_literal ? str_of(given.null_literal) : (str){0},
         .local_zone = table->local_zone,
         .level = simd_best_level(),
     };

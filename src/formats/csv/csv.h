@@ -18,12 +18,6 @@ typedef struct csv_syntax {
     bool skips_spaces; /* those before a field are no part of it */
 } csv_syntax;
 
-static inline str csv_without_leading_spaces(str field)
-{
-    while (field.size && field.data[0] == ' ') field = str_slice(field, 1, field.size);
-    return field;
-}
-
 /* How one input is laid out. */
 typedef struct csv_dialect {
     csv_syntax syntax;
@@ -93,7 +87,7 @@ typedef struct csv_config {
     bool ignores_errors;
     bool writes_scientific_decimals;
     str element_separator;
-    const char *null_literal; /* or NULL */
+    str null_literal; /* its data is NULL if there is none */
     const zone *local_zone;
     csv_scanner *scanner; /* NULL leaves every record to csv_split */
     simd_level level;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/csv/csv.h"
+#include "formats/csv/digits.h"
 
 /* Why a row fails. */
 typedef struct verdict {
@@ -15,7 +16,7 @@ typedef struct csv_decoder {
     uint32_t line_ends[BATCH_MAX_ROWS + CSV_SCAN_SLACK];
     uint32_t first_marks[BATCH_MAX_ROWS]; /* by row: the index of the end of its first field */
     verdict verdicts[BATCH_MAX_ROWS];     /* cleared by a batch's first failure */
-    str fields[BATCH_MAX_ROWS];           /* of the column that is being converted */
+    span fields[BATCH_MAX_ROWS];          /* of the column that is being converted */
     uint32_t missed[BATCH_MAX_ROWS];      /* the rows of it that a shortcut left */
 } csv_decoder;
 

@@ -30,7 +30,7 @@ ALWAYS_INLINE char *write_scalar(char *out, const csv_config *config, const type
 static void write_bare(buffer *out, const csv_config *config, const type *t, value v)
 {
     if (v.is_null) {
-        if (config->null_literal) buffer_append_str(out, str_of(config->null_literal));
+        buffer_append_str(out, config->null_literal);
     } else if (t->kind == TYPE_BYTES) {
         buffer_commit(out, base64_encode(buffer_reserve(out, base64_encoded_size(v.as_text.size)),
                                          v.as_text));

@@ -128,7 +128,8 @@ static char unescape(char letter)
 str csv_unquote(arena *a, const csv_syntax *syntax, str written)
 {
     int quote = CSV_NO_BYTE, escape = syntax->escape;
-    if (syntax->skips_spaces) written = csv_without_leading_spaces(written);
+    while (syntax->skips_spaces && str_starts_with(written, STR(" ")))
+        written = str_slice(written, 1, written.size);
     if (written.size && byte_at(written, 0) == syntax->quote) {
         quote = syntax->quote;
         while (byte_at(written, written.size - 1) != quote) written.size--;
