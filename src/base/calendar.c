@@ -29,3 +29,12 @@ int64_t calendar_add_months(int64_t days, int64_t months)
     date.day = MIN(date.day, calendar_month_length(date.year, date.month));
     return calendar_days(date);
 }
+
+int calendar_latest_year(int month, int day, int64_t days)
+{
+    int year = calendar_date(days).year;
+    while (day > calendar_month_length(year, month) ||
+           calendar_days((civil_date){year, month, day}) > days)
+        year--;
+    return year;
+}

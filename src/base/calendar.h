@@ -79,6 +79,9 @@ typedef struct iso_week {
 
 iso_week calendar_iso_week(int64_t days);
 
+/* The latest year that has this month and day on or before `days`. Some year must have them. */
+int calendar_latest_year(int month, int day, int64_t days);
+
 /* A day that the new month lacks becomes its last. At most a million years either way. */
 int64_t calendar_add_months(int64_t days, int64_t months);
 

@@ -80,6 +80,14 @@ static inline char *chunk_copy(char *out, str text)
     return out + text.size;
 }
 
+/* str_equal, with no call for short text. */
+static inline bool chunk_equal(str a, str b)
+{
+    if (a.size != b.size) return false;
+    if (a.size > CHUNK_BYTES) return memcmp(a.data, b.data, a.size) == 0;
+    return !chunk_mask(chunk_load(a.data, a.size) != chunk_load(b.data, a.size), a.size);
+}
+
 static inline bool chunk_all_ascii(str text)
 {
     for (size_t at = 0; at < text.size; at += CHUNK_BYTES)

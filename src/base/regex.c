@@ -72,6 +72,13 @@ weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const re
     return WEIR_OK;
 }
 
+bool regex_may_match_empty(const regex *re)
+{
+    uint32_t may;
+    pcre2_pattern_info(re->code, PCRE2_INFO_MATCHEMPTY, &may);
+    return may;
+}
+
 int regex_group_count(const regex *re)
 {
     return re->group_count;

@@ -18,6 +18,9 @@ typedef enum regex_dialect {
 weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const regex **out,
                           weir_error *err);
 
+/* Whether some match may be empty. */
+bool regex_may_match_empty(const regex *re);
+
 /* Not counting group 0, the whole match. */
 int regex_group_count(const regex *re);
 

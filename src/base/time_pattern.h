@@ -44,6 +44,12 @@ static inline bool time_parts_has(const time_parts *parts, time_field field)
     return parts->known >> field & 1;
 }
 
+static inline bool time_parts_has_date(const time_parts *parts)
+{
+    return time_parts_has(parts, TIME_YEAR) && time_parts_has(parts, TIME_MONTH) &&
+           time_parts_has(parts, TIME_DAY);
+}
+
 static inline void time_parts_set(time_parts *parts, time_field field, int32_t number)
 {
     parts->known |= 1U << field;

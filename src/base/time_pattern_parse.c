@@ -161,12 +161,6 @@ static bool within(const time_parts *parts, time_field field, int32_t low, int32
            (parts->values[field] >= low && parts->values[field] <= high);
 }
 
-static bool has_date(const time_parts *parts)
-{
-    return time_parts_has(parts, TIME_YEAR) && time_parts_has(parts, TIME_MONTH) &&
-           time_parts_has(parts, TIME_DAY);
-}
-
 static bool resolve_date(time_parts *parts)
 {
     const int32_t *values = parts->values;
@@ -227,7 +221,7 @@ static bool check_derived(time_parts *parts)
 
 static void move_past_midnight(time_parts *parts)
 {
-    if (has_date(parts)) {
+    if (time_parts_has_date(parts)) {
         civil_date next = calendar_date(time_parts_wall(parts).ms / MS_PER_DAY);
         parts->values[TIME_YEAR] = next.year;
         parts->values[TIME_MONTH] = next.month;

@@ -51,7 +51,7 @@ size_t zone_scan_offset(str text, int64_t *offset_ms)
     return total_ms <= 18 * MS_PER_HOUR ? at : 0;
 }
 
-static bool is_offset(str name, int64_t *offset_ms)
+bool zone_parse_fixed(str name, int64_t *offset_ms)
 {
     *offset_ms = 0;
     if (!name.size) return false;
@@ -92,7 +92,7 @@ const zone *zone_load(arena *a, const char *name)
 {
     if (name && strcmp(name, UTC.name) == 0) return &UTC;
     int64_t offset_ms;
-    bool fixed = name && is_offset(str_of(name), &offset_ms);
+    bool fixed = name && zone_parse_fixed(str_of(name), &offset_ms);
     if (name && !fixed && !could_be_region(name)) return NULL;
     int count = fixed ? 1 : cctz_list_spans(name, NULL, 0);
     if (count == CCTZ_NO_MEMORY) memory_exhausted();

@@ -31,3 +31,6 @@ const char *zone_name(const zone *z);
 /* Reads a sign, then hours, then optionally minutes and seconds, with or without colons, from the
  * start of `text`. Returns how many bytes that took, or 0 unless it is within 18 hours. */
 size_t zone_scan_offset(str text, int64_t *offset_ms);
+
+/* Whether the whole name is a fixed offset: Z, UTC, GMT+8, +08:00 and the like. */
+bool zone_parse_fixed(str name, int64_t *offset_ms);

@@ -58,6 +58,18 @@ static int32_t take_code_point(const char **at)
     return 0x10000 + (unit - 0xd800) * 0x400 + (low - 0xdc00);
 }
 
+bool json_has_lone_surrogate(str inside)
+{
+    for (const char *at = inside.data; at < inside.data + inside.size;) {
+        int32_t unit = escaped_unit(at);
+        if (unit < 0)
+            at += *at == '\\' ? 2 : 1;
+        else if (take_code_point(&at) == '?' && unit != '?')
+            return true;
+    }
+    return false;
+}
+
 str json_unescape(arena *a, str inside)
 {
     char *start = arena_bytes(a, inside.size + 8), *out = start;

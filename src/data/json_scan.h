@@ -61,6 +61,9 @@ static inline const char *json_skip_string(const char *at, bool *has_escapes)
  * surrogate pair becomes a question mark. */
 str json_unescape(arena *a, str inside);
 
+/* Whether such a string has that. */
+bool json_has_lone_surrogate(str inside);
+
 /* One or more. Numbers differ in length, so a loop over single digits would often be mispredicted.
  */
 static inline const char *json_skip_digits(const char *at)

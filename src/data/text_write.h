@@ -12,6 +12,8 @@ char *text_write_int(char *out, int64_t number);
 /* As Java's Double.toString and Float.toString. */
 char *text_write_double(char *out, double number);
 char *text_write_float(char *out, float number);
+/* A finite number as JavaScript writes it. With `marks_whole`, a whole one ends in ".0". */
+char *text_write_script_double(char *out, double number, bool marks_whole);
 /* With no exponent, and `scale` digits after the point. */
 char *text_write_decimal(char *out, int128 unscaled, int scale);
 /* As Java's BigDecimal.toString, with an exponent for a tiny number or a negative scale. */

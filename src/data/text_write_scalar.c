@@ -70,35 +70,72 @@ static char *put_with_point(char *out, const char *digits, int count, int point)
     return out;
 }
 
+/* The fewest digits that read back as a number, and the power of ten of the first. */
+typedef struct shortest {
+    char text[GLUE_FLOAT_MAX_BYTES];
+    const char *digits;
+    int count, exponent;
+} shortest;
+
+static void find_shortest(double magnitude, bool single, shortest *out)
+{
+    char *text = out->text;
+    char *end =
+        single ? glue_write_float(text, (float)magnitude) : glue_write_double(text, magnitude);
+    char *mark = end[-4] == 'e' ? end - 4 : end - 5, *digits = text;
+    int exponent = 0;
+    for (const char *at = mark + 2; at < end; at++) exponent = exponent * 10 + (*at - '0');
+    if (text[1] == '.') *++digits = text[0];
+    out->digits = digits;
+    out->count = (int)(mark - digits);
+    out->exponent = mark[1] == '-' ? -exponent : exponent;
+}
+
+/* Most numbers in data have few digits. Writes one from 0.001 to 10,000,000 that has at most eight
+ * after the point, which makes fifteen, so that no shorter one reads back the same; else NULL. */
+static inline char *put_short_decimal(char *out, double magnitude)
+{
+    if (magnitude >= 1e7 || (magnitude < 1e-3 && magnitude != 0)) return NULL;
+    uint64_t scaled = (uint64_t)((int64_t)(magnitude * (2 * E8)) + 1) / 2;
+    if ((double)(int64_t)scaled / E8 != magnitude) return NULL;
+    out = put_up_to_eight(out, scaled / E8);
+    *out++ = '.';
+    uint64_t digits = swar_digits((uint32_t)(scaled % E8));
+    return put_word(out, digits | EACH_BYTE('0'), 8 - (size_t)__builtin_clzll(digits | 1) / 8);
+}
+
 static char *write_floating(char *out, double number, bool single)
 {
     if (isnan(number)) return put(out, "NaN", 3);
     if (signbit(number)) *out++ = '-';
     number = fabs(number);
     if (isinf(number)) return put(out, "Infinity", 8);
-    if (number < 1e7 && number == (double)(int64_t)number)
-        return put(put_up_to_eight(out, (uint64_t)number), ".0", 2);
-    /* No two numbers of 15 digits share a double, so one that reads back right is the shortest. */
-    int64_t scaled = !single && number >= 1e-3 && number < 1e7 ? (int64_t)(number * E8 + 0.5) : 0;
-    if (scaled && (double)scaled / E8 == number) {
-        out = put(put_up_to_eight(out, (uint64_t)scaled / E8), ".", 1);
-        uint64_t fraction = swar_digits((uint32_t)((uint64_t)scaled % E8));
-        return put_word(out, fraction | EACH_BYTE('0'), 8 - (size_t)__builtin_clzll(fraction) / 8);
-    }
+    char *end = single && number != floor(number) ? NULL : put_short_decimal(out, number);
+    if (end) return end;
 
-    char text[GLUE_FLOAT_MAX_BYTES];
-    char *end = single ? glue_write_float(text, (float)number) : glue_write_double(text, number);
-    char *mark = end[-4] == 'e' ? end - 4 : end - 5, *digits = text;
-    int exponent = 0;
-    for (const char *at = mark + 2; at < end; at++) exponent = exponent * 10 + (*at - '0');
-    if (mark[1] == '-') exponent = -exponent;
-    if (text[1] == '.') *++digits = text[0];
-
-    int count = (int)(mark - digits);
-    if (exponent >= -3 && exponent < 7) return put_with_point(out, digits, count, exponent + 1);
-    out = put_with_point(out, digits, count, 1);
+    shortest s;
+    find_shortest(number, single, &s);
+    if (s.exponent >= -3 && s.exponent < 7)
+        return put_with_point(out, s.digits, s.count, s.exponent + 1);
+    out = put_with_point(out, s.digits, s.count, 1);
     *out++ = 'E';
-    return text_write_int(out, exponent);
+    return text_write_int(out, s.exponent);
+}
+
+char *text_write_script_double(char *out, double number, bool marks_whole)
+{
+    if (marks_whole ? signbit(number) : number < 0) *out++ = '-';
+    char *end = put_short_decimal(out, fabs(number));
+    if (!end) {
+        shortest s;
+        find_shortest(fabs(number), false, &s);
+        if (s.exponent < -6 || s.exponent > 20) {
+            out = s.count == 1 ? put(out, s.digits, 1) : put_with_point(out, s.digits, s.count, 1);
+            return text_write_int(put(out, "e+", s.exponent < 0 ? 1 : 2), s.exponent);
+        }
+        end = put_with_point(out, s.digits, s.count, s.exponent + 1);
+    }
+    return !marks_whole && end[-2] == '.' && end[-1] == '0' ? end - 2 : end;
 }
 
 char *text_write_double(char *out, double number)

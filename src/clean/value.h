@@ -1,0 +1,91 @@
+/* The values of a record's fields, and how they are read as numbers and as text. */
+#pragma once
+
+#include "base/arena.h"
+#include "weir_plugin.h"
+
+/* No filter makes a longer text. */
+#define JSON_MAX_TEXT_BYTES ((size_t)256 << 20)
+
+#define JSON_MISSING ((weir_json){.kind = WEIR_JSON_MISSING})
+#define JSON_NULL ((weir_json){.kind = WEIR_JSON_NULL})
+
+static inline weir_json json_of_bool(bool truth)
+{
+    return (weir_json){WEIR_JSON_BOOL, 0, {.boolean = truth}};
+}
+
+static inline weir_json json_of_integer(int64_t number)
+{
+    return (weir_json){WEIR_JSON_INTEGER, 0, {.integer = number}};
+}
+
+static inline weir_json json_of_float(double number)
+{
+    return (weir_json){WEIR_JSON_FLOAT, 0, {.real = number}};
+}
+
+static inline weir_json json_of_string(str text)
+{
+    return (weir_json){WEIR_JSON_STRING, (uint32_t)text.size, {.text = text.data}};
+}
+
+static inline weir_json json_of_array(const weir_json *items, size_t count)
+{
+    return (weir_json){WEIR_JSON_ARRAY, (uint32_t)count, {.items = items}};
+}
+
+static inline weir_json json_of_object(const weir_member *members, size_t count)
+{
+    return (weir_json){WEIR_JSON_OBJECT, (uint32_t)count, {.members = members}};
+}
+
+/* Of a STRING or DIGITS. */
+static inline str json_str(weir_json v)
+{
+    return (str){v.text, v.size};
+}
+
+/* Missing or null. */
+static inline bool json_is_absent(weir_json v)
+{
+    return v.kind <= WEIR_JSON_NULL;
+}
+
+static inline bool json_is_nested(weir_json v)
+{
+    return v.kind >= WEIR_JSON_ARRAY;
+}
+
+/* Of an INTEGER or a FLOAT. */
+static inline double json_double(weir_json number)
+{
+    return number.kind == WEIR_JSON_INTEGER ? (double)number.integer : number.real;
+}
+
+/* How long the number is that `text` starts with: a sign, digits, a fraction and an exponent, of
+ * which only some digit is needed. */
+size_t json_number_size(str text);
+
+/* A numeric string as an INTEGER or a FLOAT; MISSING if it is none, or is too large. */
+weir_json json_parse_number(str text);
+
+/* The INTEGER in a number or numeric string, its fraction cut off; MISSING if it does not fit. */
+weir_json json_whole_part(weir_json v);
+
+/* "true" or "false" in any letter case as a BOOL, and anything else as MISSING. */
+weir_json json_parse_bool(str text);
+
+/* The JSON text of a number, a boolean or null. Needs TEXT_MAX_SCALAR_BYTES; not for DIGITS. */
+char *json_write_scalar(char *out, weir_json v);
+
+/* A string as it is, and the JSON text of anything else that is not nested. */
+str json_scalar_text(arena *a, weir_json v);
+
+/* For messages, as in "an array" or "'abc'". */
+const char *json_describe(arena *a, weir_json v);
+
+/* As Java and JavaScript have them: NaN spreads, -0 is below 0, and a tie is rounded up. */
+double number_max(double a, double b);
+double number_min(double a, double b);
+double number_round(double a);
