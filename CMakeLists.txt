@@ -31,12 +31,29 @@ find_library(CCTZ cctz REQUIRED)
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/")
 add_library(engine STATIC ${engine_sources})
+set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(engine PUBLIC include src)
-target_link_libraries(engine PUBLIC PkgConfig::LIBS ${CCTZ} Threads::Threads m)
+target_link_libraries(engine PUBLIC PkgConfig::LIBS ${CCTZ} Threads::Threads m ${CMAKE_DL_LIBS})
+
+include(cmake/embed.cmake)
+embed(engine ${CMAKE_SOURCE_DIR}/src/clean/grok/patterns.txt)
+include(cmake/java.cmake)
+
+# libweir.so, which exports what include/ declares and leaves out what that does not reach.
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+add_library(libweir SHARED ${api_sources} src/clean/plugin_api.c)
+set_target_properties(libweir PROPERTIES OUTPUT_NAME weir SOVERSION 0)
+target_include_directories(libweir PUBLIC include)
+target_link_libraries(libweir PRIVATE engine)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(weir ${cli_sources})
 target_link_libraries(weir engine)
+set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON) # plugins call back into it
+
+include(GNUInstallDirs)
+install(TARGETS weir libweir)
+install(DIRECTORY include/ TYPE INCLUDE)
 
 # Each bench/NAME.c is the program bench/NAME.
 add_custom_target(bench-tools)

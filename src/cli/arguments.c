@@ -5,7 +5,7 @@
 
 #include "base/suggest.h"
 
-enum { FLAG_HELP = 'h', FLAG_SET = 256, FLAG_THREADS, FLAG_REJECTS, FLAG_STRICT };
+enum { FLAG_HELP = 'h', FLAG_OUTPUT = 'o', FLAG_SET = 256, FLAG_TRACE, FLAG_THREADS, FLAG_REJECTS, FLAG_STRICT };
 
 static const struct option FLAGS[] = {
     {"help", no_argument, NULL, FLAG_HELP},
@@ -13,6 +13,8 @@ static const struct option FLAGS[] = {
     {"threads", required_argument, NULL, FLAG_THREADS},
     {"rejects", required_argument, NULL, FLAG_REJECTS},
     {"strict", no_argument, NULL, FLAG_STRICT},
+    {"output", required_argument, NULL, FLAG_OUTPUT},
+    {"trace", no_argument, NULL, FLAG_TRACE},
     {0},
 };
 
@@ -45,9 +47,11 @@ static weir_status refuse_flag(arguments *args, const char *word, weir_error *er
 weir_status arguments_parse(arena *a, int argc, char **argv, arguments *out, weir_error *err)
 {
     *out = (arguments){.arena = a};
-    for (int flag; (flag = getopt_long(argc, argv, ":h", FLAGS, NULL)) != -1;) {
+    for (int flag; (flag = getopt_long(argc, argv, ":ho:", FLAGS, NULL)) != -1;) {
         switch (flag) {
         case FLAG_HELP: out->wants_help = true; break;
+        case FLAG_OUTPUT: out->output_path = optarg; break;
+        case FLAG_TRACE: out->traces = true; break;
         case FLAG_SET: TRY(override_pair(out, optarg, err)); break;
         case FLAG_THREADS: override(out, "weir.threads", optarg); break;
         case FLAG_REJECTS: override(out, "weir.rejects.path", optarg); break;

@@ -8,6 +8,8 @@ typedef struct arguments {
     option_list overrides; /* settings, from --set and the flags that stand for one */
     char **operands;
     int operand_count;
+    const char *output_path; /* or NULL */
+    bool traces;
     bool wants_help;
 } arguments;
 

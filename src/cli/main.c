@@ -1,4 +1,5 @@
 /* Picks the command. */
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -15,7 +16,8 @@ typedef struct command {
 } command;
 
 static const command COMMANDS[] = {
-    {"run", command_run, "JOB", 1, 1, "Run a Flink SQL script"},
+    {"run", command_run, "JOB", 1, 1, "Run a Flink SQL script, or a Cleaner job in YAML"},
+    {"clean", command_clean, "CONFIG [FILE...]", 1, INT_MAX, "Turn lines of text into JSON"},
     {"check", command_check, "JOB", 1, 1, "List all that stops it running; reads no input"},
     {"explain", command_explain, "JOB", 1, 1, "Show how it would run"},
     {"options", command_options, "", 0, 0, "List the settings, with their defaults"},
@@ -31,6 +33,8 @@ static void print_help(FILE *out)
           "  --threads N             Use N threads; the default is one for each core\n"
           "  --rejects FILE          Set bad records aside in FILE, not JOB.rejects.jsonl\n"
           "  --strict                Stop at the first bad record\n"
+          "  -o, --output FILE       With clean: write to FILE, not to standard output\n"
+          "  --trace                 With clean: show each record after each filter\n"
           "  --help, --version\n"
           "\n"
           "Exit status: 0 finished, 1 failed, 2 refused, 3 finished with records set aside.\n",
@@ -77,6 +81,8 @@ static weir_status dispatch(void *context, weir_error *err)
     }
     if (args.operand_count < chosen->least_operands || args.operand_count > chosen->most_operands)
         return refuse(err, NO_PLACE, "usage: weir %s %s", chosen->name, chosen->operands);
+    if ((args.output_path || args.traces) && chosen->run != command_clean)
+        return refuse(err, NO_PLACE, "-o and --trace are flags of weir clean");
     call->status = chosen->run(&args);
     return WEIR_OK;
 }

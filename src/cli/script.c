@@ -1,4 +1,5 @@
 /* The commands that take a script: run, check and explain. All of it is checked before any runs. */
+#include "cli/clean_job.h"
 #include "cli/execute.h"
 #include "optimizer/optimizer.h"
 #include "sql/explain.h"
@@ -16,7 +17,10 @@ static bool prepare(const arguments *args, script *out)
     arena *a = args->arena;
     if (!document_load(a, args->operands[0], SQL_MAX_SCRIPT_BYTES, &out->document)) return false;
     diagnostics found = {.arena = a};
-    out->planned = sql_plan_script(a, out->document.text, args->overrides, &found);
+    if (is_clean_job(out->document.path))
+        out->planned = (sql_script){.plans = clean_job_plan(args, &out->document, &found), .plan_count = 1};
+    else
+        out->planned = sql_plan_script(a, out->document.text, args->overrides, &found);
     if (!report_diagnostics(&out->document, &found)) return false;
     for (int i = 0; i < out->planned.plan_count; i++) plan_optimize(a, &out->planned.plans[i]);
     return true;

@@ -42,7 +42,8 @@ typedef struct partition {
     text_stream stream;
     const void *dialect;
     int64_t offset, size; /* in STAGE_RANGES */
-    bool is_at_line_start;
+    bool is_at_line_start, is_ended;
+    int64_t pause_at_ms; /* when the last record ends if nothing more arrives; or 0 */
 
     seam seam; /* belongs to `settle` */
 } partition;
@@ -222,6 +223,23 @@ static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim 
     return WEIR_OK;
 }
 
+/* An input that goes quiet gets one empty block, for a format that waits for that. */
+static void claim_pause(const byte_source *s, block *b, partition *p, claim *out)
+{
+    int64_t now_ms = wall_clock_now_ms(s->env.clock);
+    b->is_pause = !out->taken && p->pause_at_ms && now_ms >= p->pause_at_ms;
+    if (out->taken) p->pause_at_ms = now_ms + b->quiet_ms;
+    if (!b->is_pause) return;
+    p->pause_at_ms = 0;
+    *out = (claim){.taken = true, .bytes = 1};
+}
+
+/* Files that are listed one by one are read in that order, even if some are pipes. */
+static bool must_wait(const byte_source *s, int index)
+{
+    return s->planned->base.table->more_paths && index && !s->partitions[index - 1].is_ended;
+}
+
 /* Cuts after a newline where there is one, so that most blocks have no seam. */
 static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim *out,
                                 weir_error *err)
@@ -255,6 +273,7 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     partition *p = r->claimed = &s->partitions[index];
     block *b = &r->block;
     *out = (claim){0};
+    if (must_wait(s, index)) return WEIR_OK;
     block_reset(b);
     TRY(open_input(s, r, p, err));
     if (p->stage < STAGE_STREAM) TRY(start_partition(s, p, descriptor_of(r, p), err));
@@ -267,7 +286,8 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     max_bytes = MIN(MAX(max_bytes, 1), MOST_BLOCK_BYTES);
     TRY(p->stage == STAGE_RANGES ? claim_range(r, p, max_bytes, out, err)
                                  : claim_stream(r, p, max_bytes, out, err));
-    b->is_last = out->is_last;
+    b->is_last = p->is_ended = out->is_last;
+    if (b->quiet_ms) claim_pause(s, b, p, out);
     return WEIR_OK;
 }
 
@@ -300,9 +320,11 @@ static const char *partition_name(const source *s, int index)
     return ((const byte_source *)s)->partitions[index].name;
 }
 
-static wake_up when_to_wake(const source *s, int index)
+static wake_up when_to_wake(const source *base, int index)
 {
-    return (wake_up){((const byte_source *)s)->partitions[index].fd, INT64_MAX};
+    const byte_source *s = (const byte_source *)base;
+    const partition *p = &s->partitions[index];
+    return (wake_up){must_wait(s, index) ? -1 : p->fd, p->pause_at_ms ? p->pause_at_ms : INT64_MAX};
 }
 
 static void reader_free(void *object)

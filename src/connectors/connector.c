@@ -44,6 +44,14 @@ static const char *connector_name_at(int index)
     return (size_t)index < COUNT_OF(CONNECTORS) ? CONNECTORS[index]->name : NULL;
 }
 
+bool connector_has_format(option_list options)
+{
+    const option *given = option_find(options, "connector");
+    for (size_t i = 0; given && i < COUNT_OF(CONNECTORS); i++)
+        if (strcmp(CONNECTORS[i]->name, given->value) == 0) return CONNECTORS[i]->has_format;
+    return false;
+}
+
 static const char *format_name_at(int index)
 {
     return format_at(index) ? format_at(index)->name : NULL;
@@ -151,6 +159,9 @@ const table_sink *connector_plan_sink(arena *a, const table_def *table, bool ove
     const connector *kind = prepare(&request);
     if (kind && !kind->plan_sink)
         refuse_use(&request, "written");
+    else if (request.format.format && !request.format.format->encode)
+        diagnostics_refuse(&own, option_find(table->options, "format")->value_at,
+                           "the %s format can only be read", request.format.format->name);
     else if (kind && overwrite && !kind->can_overwrite)
         refuse_use(&request, "overwritten");
     const table_sink *planned = kind && kind->plan_sink ? kind->plan_sink(&request) : NULL;

@@ -125,6 +125,9 @@ typedef struct table_sink {
 
 const table_source *connector_plan_source(arena *a, const table_def *table, diagnostics *found);
 
+/* Whether the connector that these options name takes a 'format'. */
+bool connector_has_format(option_list options);
+
 /* `overwrite` is for INSERT OVERWRITE. */
 const table_sink *connector_plan_sink(arena *a, const table_def *table, bool overwrite,
                                       diagnostics *found);

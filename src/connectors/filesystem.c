@@ -112,14 +112,8 @@ static weir_status add_matches(search *s, local_path pattern, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status open_source(const table_source *base, const source_env *env, source **out,
-                               weir_error *err)
+static weir_status add_path(search *s, local_path path, weir_error *err)
 {
-    const files_plan *planned = (const files_plan *)base;
-    local_path path = planned->path;
-    search *s = ARENA_NEW(env->arena, search, 1);
-    s->arena = env->arena;
-    arena_defer(env->arena, search_deinit, s);
     if (path.is_standard_stream)
         ARENA_PUSH(s->arena, s->inputs, s->count, (byte_input){"standard input", STDIN_FILENO});
     else if (strpbrk(path.text, "*?[{") && access(path.text, F_OK) != 0)
@@ -127,21 +121,46 @@ static weir_status open_source(const table_source *base, const source_env *env, 
     else
         TRY(add_files(s, path.text, path.at, err));
     search_deinit(s);
+    return WEIR_OK;
+}
+
+static local_path plain_path(const char *text)
+{
+    return (local_path){text, NO_PLACE, strcmp(text, "-") == 0};
+}
+
+static weir_status open_source(const table_source *base, const source_env *env, source **out,
+                               weir_error *err)
+{
+    const files_plan *planned = (const files_plan *)base;
+    search *s = ARENA_NEW(env->arena, search, 1);
+    s->arena = env->arena;
+    arena_defer(env->arena, search_deinit, s);
+    TRY(add_path(s, planned->path, err));
+    for (const char *const *more = base->table->more_paths; more && *more; more++)
+        TRY(add_path(s, plain_path(*more), err));
     *out = byte_source_new(&planned->base, env, s->inputs, s->count);
     return WEIR_OK;
 }
 
 /* A path that does not exist is not refused here: an earlier statement may be about to write it. */
+static bool is_bounded(local_path path)
+{
+    struct stat status;
+    bool exists =
+        (path.is_standard_stream ? fstat(STDIN_FILENO, &status) : stat(path.text, &status)) == 0;
+    return !exists || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+}
+
 static const table_source *plan_source(const connector_request *request)
 {
     files_plan *planned = ARENA_NEW(request->arena, files_plan, 1);
     local_path path = filesystem_path(request);
     *planned = (files_plan){byte_plan_of(request, path.text), path};
-    struct stat status;
-    bool exists =
-        (path.is_standard_stream ? fstat(STDIN_FILENO, &status) : stat(path.text, &status)) == 0;
     table_source *base = &planned->base.base;
-    base->bounded = !exists || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    base->bounded = is_bounded(path);
+    for (const char *const *more = request->table->more_paths; more && *more; more++)
+        base->bounded &= is_bounded(plain_path(*more));
     base->single_use = !base->bounded;
     base->open = open_source;
     return base;

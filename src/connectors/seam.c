@@ -12,6 +12,7 @@ void block_init(block *b, memory *budget, const format *f, void *decoder, decode
     *b = (block){f,
                  decoder,
                  request,
+                 f->quiet_ms ? f->quiet_ms(request.config) : 0,
                  empty,
                  .decoded_memory = {.budget = budget},
                  .joined = empty,
@@ -57,6 +58,8 @@ void block_decode(block *b)
         b->body_start = b->format->guess_start(&b->request, text);
     else
         b->body_start = lines_first_size(text);
+    if (b->quiet_ms)
+        b->body_start += b->format->find_start(b->decoder, str_slice(text, b->body_start, text.size));
     b->body_end = b->body_start + decode(b, str_slice(text, b->body_start, text.size), b->is_last,
                                          &b->body_batches);
 }
@@ -91,7 +94,7 @@ static void keep_tail(seam *s, const block *b, str left)
 
 static bool is_worth_decoding(const seam *s, const block *b, size_t joined_size)
 {
-    if (b->is_last || joined_size >= tail_limit(b)) return true;
+    if (b->is_last || b->is_pause || joined_size >= tail_limit(b)) return true;
     return s->has_new_lines && (b->is_urgent || joined_size >= s->retry_bytes);
 }
 
@@ -102,7 +105,8 @@ static str decode_joined(const seam *s, block *b, str more, bool at_end)
     buffer_append_str(&b->joined, buffer_str(&s->tail));
     buffer_append_str(&b->joined, more);
     str text = padded(&b->joined);
-    return str_slice(text, decode(b, text, at_end, &b->seam_batches), text.size);
+    str whole = b->is_pause ? str_slice(text, 0, lines_whole_size(text)) : text;
+    return str_slice(text, decode(b, whole, at_end || b->is_pause, &b->seam_batches), text.size);
 }
 
 void seam_settle(seam *s, block *b, source_chunk *out)
@@ -125,7 +129,7 @@ void seam_settle(seam *s, block *b, source_chunk *out)
 
     int64_t tail_line = block_line - (int64_t)(s->tail.size ? lines_count(padded(&s->tail)) : 0);
     bool has_body = b->body_start >= from && b->body_start < text.size;
-    if (has_body && !decode_joined(s, b, str_slice(text, from, b->body_start), false).size) {
+    if (has_body && !decode_joined(s, b, str_slice(text, from, b->body_start), b->quiet_ms).size) {
         add_piece(out, &b->seam_batches, b->joined.data, tail_line);
         add_piece(out, &b->body_batches, text.data + b->body_start,
                   block_line + (int64_t)lines_count(str_slice(text, 0, b->body_start)));

@@ -25,11 +25,13 @@ typedef struct block {
     const format *format;
     void *decoder;
     decode_request request;
+    int64_t quiet_ms; /* the format's */
 
     buffer bytes;
     bool starts_line; /* it is known to follow a newline, or to be the first */
     bool is_last;
     bool is_urgent; /* nothing more has arrived, so no record in it may wait for the next */
+    bool is_pause;  /* it is empty, and ends the record that the input went quiet on */
 
     arena decoded_memory;
     buffer joined;                     /* the seam's text */

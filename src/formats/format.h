@@ -64,6 +64,12 @@ typedef struct format {
      * from the middle of an input. A wrong guess costs time and nothing else. */
     size_t (*guess_start)(const decode_request *request, str bytes);
 
+    /* May be NULL. Not 0 if a record ends only where the next starts, or when the input has been
+     * quiet for this long. `find_start` then takes the place of a guess: it gives the first whole
+     * line in `lines` that starts a record, or their size. */
+    int64_t (*quiet_ms)(const void *config);
+    size_t (*find_start)(void *decoder, str lines);
+
     /* A decoder belongs to one thread, and is released with the arena. */
     void *(*decoder_new)(arena *a, const void *config);
 
@@ -74,7 +80,8 @@ typedef struct format {
     size_t (*decode)(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
                      buffer *out);
 
-    /* Appends each selected row as a record, and sets ends[i] to out->size after the i-th. */
+    /* Appends each selected row as a record, and sets ends[i] to out->size after the i-th. NULL for a
+     * format that is only read. */
     void (*encode)(const void *config, const batch *rows, buffer *out, size_t *ends);
 } format;
 

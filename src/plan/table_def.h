@@ -11,4 +11,9 @@ typedef struct table_def {
     const type *row; /* a ROW of the physical columns */
     option_list options;
     const zone *local_zone;
+
+    /* For `weir clean` and YAML jobs, whose one column is each record's JSON. */
+    const struct cleaner *cleaner;
+    bool traces;                   /* lines that show each stage come before the JSON */
+    const char *const *more_paths; /* read after 'path', in order; NULL, or ending in it */
 } table_def;

@@ -5,7 +5,7 @@
 
 #include "base/suggest.h"
 
-extern const char EMBEDDED_PATTERNS_TXT[];
+extern const str EMBEDDED_PATTERNS_TXT;
 
 size_t grok_name_size(str text)
 {
@@ -32,7 +32,7 @@ static void add_lines(grok_library *library, arena *a, const char *text, place a
 grok_library grok_library_load(setup *s, const char *files_param, const char *map_param)
 {
     grok_library library = {0};
-    add_lines(&library, s->arena, EMBEDDED_PATTERNS_TXT, NO_PLACE);
+    add_lines(&library, s->arena, EMBEDDED_PATTERNS_TXT.data, NO_PLACE);
     const config_node *files = files_param ? setup_texts(s, files_param, false) : &CONFIG_EMPTY_MAP;
     str text;
     FOR_EACH_ITEM (file, files)

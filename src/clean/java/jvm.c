@@ -1,0 +1,187 @@
+/* Finds libjvm, starts it, and calls it through JNI. A process can start only one JVM, and can never
+ * start another, so it is kept to the end. */
+#include "clean/java/jvm.h"
+
+#ifndef WEIR_JAVA
+
+weir_status jvm_stage_load(arena *a, str request, jvm_stage **out, weir_error *err)
+{
+    (void)a, (void)request, (void)out;
+    return refuse(err, NO_PLACE, "this weir was built without a JDK; install one and build it again");
+}
+
+void jvm_stage_free(void *stage)
+{
+    (void)stage;
+}
+
+str jvm_stage_run(const jvm_stage *stage, str input, arena *a)
+{
+    (void)stage, (void)a;
+    return input;
+}
+
+#else
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define JVM_LIBRARY "lib/server/libjvm.so"
+
+extern const str EMBEDDED_BOOT_CLASS, EMBEDDED_WEIR_STAGES_JAR;
+
+static struct {
+    pthread_once_t once;
+    weir_error failure; /* its code is WEIR_OK once all the rest is set */
+    JavaVM *vm;
+    pthread_key_t attachment;
+    jclass stage_class;
+    jmethodID load, run;
+} jvm = {.once = PTHREAD_ONCE_INIT};
+
+/* In JAVA_HOME, or else beside the javac on the PATH. */
+static weir_status open_library(void **out, weir_error *err)
+{
+    char path[PATH_MAX + sizeof JVM_LIBRARY + 4] = "", javac[PATH_MAX];
+    const char *home = getenv("JAVA_HOME");
+    if (home && *home) snprintf(path, sizeof path, "%s/" JVM_LIBRARY, home);
+    for (const char *folder = getenv("PATH"); !*path && folder && *folder; folder += strspn(folder, ":")) {
+        int size = (int)strcspn(folder, ":");
+        snprintf(path, sizeof path, "%.*s/javac", size, folder);
+        folder += size;
+        if (realpath(path, javac))
+            snprintf(path, sizeof path, "%.*s/../" JVM_LIBRARY, (int)(strrchr(javac, '/') - javac), javac);
+        else
+            *path = '\0';
+    }
+    *out = *path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
+    if (*out) return WEIR_OK;
+    return refuse(err, NO_PLACE, "it needs a JDK, 11 or later; install one or set JAVA_HOME (%s)", *path ? dlerror() : "no javac is on the PATH");
+}
+
+static weir_status create_vm(weir_error *err)
+{
+    void *library;
+    TRY(open_library(&library, err));
+    __typeof__(JNI_GetCreatedJavaVMs) *list = dlsym(library, "JNI_GetCreatedJavaVMs");
+    __typeof__(JNI_CreateJavaVM) *create = dlsym(library, "JNI_CreateJavaVM");
+    jsize count = 0;
+    if (list && list(&jvm.vm, 1, &count) == JNI_OK && count) return WEIR_OK;
+
+    /* The signals stay ours, and so does standard output. */
+    JavaVMOption options[] = {{"-Xrs", NULL}, {"-XX:+DisplayVMOutputToStderr", NULL}, {"-Xlog:disable", NULL},
+                              {"-Xlog:all=warning:stderr", NULL}, {"-XX:-UsePerfData", NULL}, {"-Dweir.owns.jvm=true", NULL}};
+    JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(options), options, JNI_FALSE};
+    if (!create || create(&jvm.vm, &(void *){NULL}, &arguments) != JNI_OK) return refuse(err, NO_PLACE, "the JVM does not start");
+    (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    return WEIR_OK;
+}
+
+static void detach(void *env)
+{
+    (void)env;
+    (*jvm.vm)->DetachCurrentThread(jvm.vm);
+}
+
+/* The calling thread is attached until it ends. */
+static JNIEnv *attach(void)
+{
+    void *env;
+    if ((*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_10) == JNI_OK) return env;
+    if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, &env, NULL) != JNI_OK) return NULL;
+    pthread_setspecific(jvm.attachment, env);
+    return env;
+}
+
+/* Takes back any exception. The Java side catches all that it can, so one means it is out of memory. */
+static bool has_thrown(JNIEnv *env)
+{
+    bool has = (*env)->ExceptionCheck(env);
+    if (has) (*env)->ExceptionClear(env);
+    return has;
+}
+
+static jbyteArray array_of(JNIEnv *env, str bytes)
+{
+    jbyteArray array = (*env)->NewByteArray(env, (jsize)bytes.size);
+    if (has_thrown(env)) return NULL;
+    (*env)->SetByteArrayRegion(env, array, 0, (jsize)bytes.size, (const jbyte *)bytes.data);
+    return array;
+}
+
+/* Uses up the reference. */
+static str take_bytes(JNIEnv *env, jbyteArray array, arena *a)
+{
+    jsize size = (*env)->GetArrayLength(env, array);
+    char *bytes = arena_bytes(a, (size_t)size);
+    (*env)->GetByteArrayRegion(env, array, 0, size, (jbyte *)bytes);
+    (*env)->DeleteLocalRef(env, array);
+    return (str){bytes, (size_t)size};
+}
+
+/* weir.Boot is a class loader, which takes all other classes from the jar. */
+static bool define_classes(JNIEnv *env)
+{
+    jclass boot = (*env)->DefineClass(env, "weir/Boot", NULL, (const jbyte *)EMBEDDED_BOOT_CLASS.data, (jsize)EMBEDDED_BOOT_CLASS.size);
+    jmethodID start = boot ? (*env)->GetStaticMethodID(env, boot, "start", "([B)Ljava/lang/Class;") : NULL;
+    jbyteArray jar = start ? array_of(env, EMBEDDED_WEIR_STAGES_JAR) : NULL;
+    jclass stage = jar ? (*env)->CallStaticObjectMethod(env, boot, start, jar) : NULL;
+    if (has_thrown(env) || !stage) return false;
+    jvm.stage_class = (*env)->NewGlobalRef(env, stage);
+    jvm.load = (*env)->GetStaticMethodID(env, stage, "load", "([B)Ljava/lang/Object;");
+    jvm.run = jvm.load ? (*env)->GetMethodID(env, stage, "run", "([B)[B") : NULL;
+    return !has_thrown(env);
+}
+
+static void start(void)
+{
+    if (create_vm(&jvm.failure) != WEIR_OK) return;
+    JNIEnv *env = pthread_key_create(&jvm.attachment, detach) == 0 ? attach() : NULL;
+    if (!env || !define_classes(env)) error_set(&jvm.failure, WEIR_INVALID, NO_PLACE, "the JVM cannot load weir's classes; it must be 11 or later");
+}
+
+/* Calls `load` if `stage` is NULL, and else its `run`. */
+static jobject call(JNIEnv *env, jobject stage, str input)
+{
+    jbyteArray argument = env ? array_of(env, input) : NULL;
+    if (!argument) memory_exhausted();
+    jobject result = stage ? (*env)->CallObjectMethod(env, stage, jvm.run, argument)
+                           : (*env)->CallStaticObjectMethod(env, jvm.stage_class, jvm.load, argument);
+    (*env)->DeleteLocalRef(env, argument);
+    if (has_thrown(env)) memory_exhausted();
+    return result;
+}
+
+weir_status jvm_stage_load(arena *a, str request, jvm_stage **out, weir_error *err)
+{
+    pthread_once(&jvm.once, start);
+    *err = jvm.failure;
+    TRY(err->code);
+    JNIEnv *env = attach();
+    jobject result = call(env, NULL, request);
+    if (!(*env)->IsInstanceOf(env, result, jvm.stage_class)) {
+        str cause = take_bytes(env, result, a);
+        return refuse(err, NO_PLACE, "%.*s", STR_ARG(cause));
+    }
+    *out = (jvm_stage *)(*env)->NewGlobalRef(env, result);
+    (*env)->DeleteLocalRef(env, result);
+    return WEIR_OK;
+}
+
+void jvm_stage_free(void *stage)
+{
+    JNIEnv *env = stage ? attach() : NULL;
+    if (env) (*env)->DeleteGlobalRef(env, stage);
+}
+
+str jvm_stage_run(const jvm_stage *stage, str input, arena *a)
+{
+    JNIEnv *env = attach();
+    return take_bytes(env, call(env, (jobject)stage, input), a);
+}
+
+#endif

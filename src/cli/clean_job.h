@@ -1,0 +1,11 @@
+/* Plans for the Cleaner: a source in the cleaner format, whose JSON goes straight to a sink. */
+#pragma once
+
+#include "cli/messages.h"
+#include "plan/plan.h"
+
+/* Whether `weir run` takes the file for a Cleaner job, not for SQL. */
+bool is_clean_job(const char *path);
+
+/* With the config's own `source` and `sink`. NULL after recording what is wrong. */
+plan *clean_job_plan(const arguments *args, const document *config, diagnostics *found);

@@ -1,0 +1,237 @@
+/* The cleaner format: each line, or each run of lines under `multiline`, goes through a Cleaner. A
+ * table's columns are read from the record's JSON, just as the json format would read them. */
+#include "clean/cleaner.h"
+
+#include "base/utf8.h"
+#include "clean/record_json.h"
+#include "formats/format.h"
+#include "formats/json_reader.h"
+#include "formats/lines.h"
+#include "glue/utf8.h"
+
+static const option_spec OPTIONS[] = {
+    {.key = "cleaner.config", .kind = OPTION_IGNORED, .description = "The Cleaner's YAML or JSON file."},
+    {0},
+};
+
+typedef struct cleaner_table {
+    const table_def *table;
+    const cleaner *cleaner;
+} cleaner_table;
+
+static const cleaner *load_config(arena *a, const option *given, diagnostics *found)
+{
+    str text;
+    weir_error err;
+    if (config_read_file(a, given->value, &text, &err) != WEIR_OK) {
+        diagnostics_refuse(found, given->value_at, "%s", err.message);
+        return NULL;
+    }
+    diagnostics own = {.arena = a};
+    const cleaner *loaded = cleaner_load(a, (cleaner_config){config_parse(a, text, &own), cleaner_folder_of(a, given->value), NULL}, &own);
+    for (const weir_error *e = own.items; own.count--; e++) {
+        error_set(&err, e->code, given->value_at, "%s:%d:%d: %s", given->value, e->line, e->column, e->message);
+        diagnostics_add(found, &err);
+    }
+    return loaded;
+}
+
+static const void *configure(arena *a, const table_def *table, diagnostics *found)
+{
+    cleaner_table made = {table, table->cleaner};
+    const option *given = option_find(table->options, "cleaner.config");
+    if (!made.cleaner && given)
+        made.cleaner = load_config(a, given, found);
+    else if (!made.cleaner)
+        diagnostics_refuse(found, table->at, "table '%s' needs the option 'cleaner.config'", table->name);
+    return arena_copy(a, &made, sizeof made);
+}
+
+typedef struct decoder {
+    const table_def *table;
+    cleaner_worker *worker;
+    record *record;
+    bool joins_lines;
+    json_reader *reader; /* NULL if the one column is the record's JSON */
+    buffer *json;        /* of one batch */
+} decoder;
+
+static void *decoder_new(arena *a, const void *config)
+{
+    const cleaner_table *t = config;
+    decoder *d = ARENA_NEW(a, decoder, 1);
+    *d = (decoder){t->table, cleaner_worker_new(a, t->cleaner), .json = buffer_new_in(a)};
+    d->record = cleaner_record(d->worker);
+    d->joins_lines = cleaner_multiline_wait_ms(t->cleaner);
+    if (!t->table->cleaner) d->reader = json_reader_new(a, t->table->row, (json_read_options){.local_zone = t->table->local_zone});
+    return d;
+}
+
+/* ---- Cutting the input into records ---- */
+
+static str without_line_ends(str text)
+{
+    text.size -= text.size && text.data[text.size - 1] == '\n';
+    text.size -= text.size && text.data[text.size - 1] == '\r';
+    return text;
+}
+
+static bool starts_record(decoder *d, str line, bool is_utf8)
+{
+    line = without_line_ends(line);
+    if (!is_utf8) {
+        record_restart(d->record);
+        line = utf8_repair(&d->record->scratch, line);
+    }
+    return line.size && cleaner_starts_record(d->worker, line);
+}
+
+static int64_t quiet_ms(const void *config)
+{
+    return cleaner_multiline_wait_ms(((const cleaner_table *)config)->cleaner);
+}
+
+static size_t find_start(void *object, str lines)
+{
+    for (size_t at = 0, whole = lines_whole_size(lines); at < whole;) {
+        str line = {lines.data + at, lines_first_size(str_slice(lines, at, whole))};
+        if (starts_record(object, line, false)) return at;
+        at += line.size;
+    }
+    return lines.size;
+}
+
+/* One call of decode. */
+typedef struct decoding {
+    decoder *decoder;
+    const decode_request *request;
+    arena *arena;
+    str rest;
+    bool at_end, is_utf8;
+} decoding;
+
+/* The size of the next record with its line ends, or 0 if more of it may come. A line that would
+ * take it past the size limit starts another. */
+static size_t measure_joined(const decoding *c)
+{
+    for (size_t size = 0;;) {
+        str line = {c->rest.data + size, lines_first_size(str_slice(c->rest, size, c->rest.size))};
+        if (size && size + without_line_ends(line).size > c->request->max_record_bytes) return size;
+        if (!line.size || (line.data[line.size - 1] != '\n' && !c->at_end)) return c->at_end ? size : 0;
+        if (size && starts_record(c->decoder, line, c->is_utf8)) return size;
+        size += line.size;
+    }
+}
+
+static uint32_t take_joined(decoding *c, str *records, uint32_t limit)
+{
+    uint32_t count = 0;
+    for (size_t size; count < limit && (size = measure_joined(c));) {
+        str text = str_slice(c->rest, 0, size);
+        c->rest = str_slice(c->rest, size, c->rest.size);
+        while (text.size && memchr("\r\n", text.data[text.size - 1], 2)) text.size--;
+        while (text.size && memchr("\r\n", text.data[0], 2)) text = str_slice(text, 1, text.size);
+        if (text.size) records[count++] = text;
+    }
+    return count;
+}
+
+static uint32_t take_lines(decoding *c, str *records, uint32_t limit)
+{
+    uint32_t found = lines_split(c->rest, records, limit), count = 0;
+    size_t used = found ? (size_t)(records[found - 1].data - c->rest.data) + records[found - 1].size + 1 : 0;
+    if (c->at_end && found < limit) {
+        records[found++] = str_slice(c->rest, used, c->rest.size);
+        used = c->rest.size;
+    }
+    c->rest = str_slice(c->rest, used, c->rest.size);
+    for (uint32_t i = 0; i < found; i++) {
+        records[count] = without_line_ends(records[i]);
+        count += records[count].size > 0;
+    }
+    return count;
+}
+
+/* The lines of a record are joined by a newline alone. */
+static str without_returns(arena *a, str text)
+{
+    if (!memchr(text.data, '\r', text.size)) return text;
+    char *start = arena_bytes(a, text.size), *end = start;
+    for (size_t i = 0; i < text.size; i++)
+        if (!str_starts_with(str_slice(text, i, text.size), STR("\r\n"))) *end++ = text.data[i];
+    return (str){start, (size_t)(end - start)};
+}
+
+/* ---- Cleaning a batch ---- */
+
+static void set_aside(const decoding *c, decoded *d, uint32_t row, const char *message)
+{
+    ARENA_PUSH(c->arena, d->failures, d->failure_count, (decode_failure){row, message, false});
+}
+
+/* Appends what the row is to hold, if anything. Returns why the record fails, or NULL. */
+static inline const char *clean(const decoding *c, str *input, buffer *out)
+{
+    decoder *d = c->decoder;
+    if (UNLIKELY(input->size > c->request->max_record_bytes)) return format_cut_long_record(c->arena, c->request, input);
+    if (UNLIKELY(!c->is_utf8 && !glue_utf8_valid(input->data, input->size))) return "the line is not UTF-8";
+    str text = d->joins_lines ? without_returns(c->arena, *input) : *input;
+    /* Only the input's last line may lack a line end. */
+    bool is_padded = !d->joins_lines && text.data + text.size + 1 < c->rest.data + c->rest.size;
+    weir_outcome outcome = UNLIKELY(d->table->traces) ? cleaner_trace(d->worker, text, out) : cleaner_run(d->worker, text, is_padded);
+    if (LIKELY(outcome == WEIR_RECORD_OK))
+        record_write_json(d->record, out);
+    else
+        out->size -= d->table->traces; /* the sink adds the last newline */
+    return outcome == WEIR_RECORD_FAILED ? arena_cstring(c->arena, d->record->failure) : NULL;
+}
+
+static void decode_batch(const decoding *c, decoded *d)
+{
+    decoder *own = c->decoder;
+    batch *rows = &d->batch;
+    uint32_t *kept = ARENA_ARRAY(c->arena, uint32_t, rows->size), kept_count = 0;
+    if (own->reader) {
+        json_reader_begin(own->reader, c->arena, c->request->wanted, rows->size);
+    } else {
+        rows->columns = ARENA_ARRAY(c->arena, column, 1);
+        *rows->columns = column_new(c->arena, own->table->row->fields[0].type, rows->size);
+    }
+    for (uint32_t row = 0; row < rows->size; row++) {
+        own->json->size = 0;
+        const char *failure = clean(c, &d->records[row], own->json);
+        str json = buffer_str(own->json);
+        if (json.size && own->reader) json_reader_read(own->reader, json_line_copy(c->arena, json), row, &failure);
+        if (json.size && !own->reader) rows->columns->texts[row] = arena_str(c->arena, json);
+        if (UNLIKELY(failure)) set_aside(c, d, row, failure);
+        if (json.size && (!failure || own->table->traces)) kept[kept_count++] = row;
+    }
+    if (own->reader) rows->columns = json_reader_finish(own->reader, rows->size);
+    rows->selected = (selection){kept, kept_count};
+}
+
+static size_t decode(void *object, const decode_request *request, str bytes, bool at_end, arena *a, buffer *out)
+{
+    decoding c = {object, request, a, bytes, at_end, glue_utf8_valid(bytes.data, at_end ? bytes.size : lines_whole_size(bytes))};
+    for (size_t left = SIZE_MAX; c.rest.size && c.rest.size < left;) {
+        left = c.rest.size;
+        uint32_t limit = (uint32_t)MIN(left + 1, BATCH_MAX_ROWS);
+        decoded d = {.batch.column_count = request->row->field_count, .records = ARENA_ARRAY(a, str, limit)};
+        d.batch.size = (c.decoder->joins_lines ? take_joined : take_lines)(&c, d.records, limit);
+        arena_trim(a, (char *)(d.records + d.batch.size));
+        if (!d.batch.size) continue;
+        decode_batch(&c, &d);
+        *BUFFER_PUSH(out, decoded) = d;
+    }
+    return bytes.size - c.rest.size;
+}
+
+const format CLEANER_FORMAT = {
+    .name = "cleaner",
+    .options = OPTIONS,
+    .configure = configure,
+    .quiet_ms = quiet_ms,
+    .find_start = find_start,
+    .decoder_new = decoder_new,
+    .decode = decode,
+};
