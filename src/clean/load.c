@@ -30,7 +30,7 @@ static void load_decoder(setup s, const registry *known, stage *out)
     s.params = params ? params : &CONFIG_EMPTY_MAP;
     s.stage = "decoder";
     const config_node *type = setup_optional(&s, "type", CONFIG_SCALAR);
-    const config_node json = {CONFIG_SCALAR, node->key->at, STR("json")};
+    const config_node json = {CONFIG_SCALAR, node->key->at, .text = STR("json")};
     start_stage(&s, known, ROLE_DECODER, type ? type : &json, out);
 }
 

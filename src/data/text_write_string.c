@@ -3,7 +3,7 @@
 
 #include <utf8proc.h>
 
-#include "base/chunk.h"
+#include "data/json_escape.h"
 #include "glue/utf8.h"
 
 #define REPLACEMENT_CHARACTER STR("\xef\xbf\xbd")

@@ -4,8 +4,9 @@
 
 #include "base/utf8.h"
 #include "clean/record_json.h"
+#include "data/json_scan.h"
 #include "formats/format.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/lines.h"
 #include "glue/utf8.h"
 

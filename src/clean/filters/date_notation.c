@@ -20,7 +20,7 @@ static weir_status compile(arena *a, str source, const time_pattern **out, weir_
 date_notation date_notation_load(setup *s, const config_node *source)
 {
     static const char *const NAMES[] = {[DATE_UNIX] = "UNIX", "UNIX_MS", "ISO8601"};
-    date_notation made = {DATE_ISO8601};
+    date_notation made = {.style = DATE_ISO8601};
     while (made.style != DATE_PATTERN && strcmp(source->text.data, NAMES[made.style]) != 0) made.style--;
     if (date_notation_is_instant(&made)) return made;
     weir_error err;

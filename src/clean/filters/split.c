@@ -51,7 +51,7 @@ typedef struct matchers {
 
 static weir_outcome stage_pair(const splitting *how, matchers *own, record *r, str piece)
 {
-    str cut;
+    str cut = {0};
     regex_outcome found = find(&how->assigner, r, &own->assigner, piece, 0, &cut);
     if (found == REGEX_GAVE_UP) return record_fail_work_limit(r);
     if (found == REGEX_NOT_FOUND)

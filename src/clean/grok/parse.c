@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "base/utf8.h"
-#include "clean/grok/parser.h"
+#include "clean/grok/syntax.h"
 
 #define MAX_NODES 200000
 #define WORD "[[:word:]]"
@@ -27,7 +27,7 @@ static const struct shorthand {
     {"\\K", "", NULL}, /* it moves only the start of the whole match, which is not kept */
 };
 
-void parser_report(const parser *p, const char *format, ...)
+void syntax_report(const parser *p, const char *format, ...)
 {
     char cause[sizeof p->whole->err->message];
     va_list args;
@@ -55,7 +55,7 @@ static weir_status parse_definition(const parser *outer, const grok_definition *
 {
     parser p = {outer->whole, outer, definition, definition->source, .flags = flags};
     TRY(parse_choice(&p, out));
-    return p.rest.size ? parser_refuse(&p, "a ) closes no group") : WEIR_OK;
+    return p.rest.size ? syntax_refuse(&p, "a ) closes no group") : WEIR_OK;
 }
 
 /* ---- Captures ---- */
@@ -76,13 +76,13 @@ static weir_status add_capture(parser *p, str text, grok_node *group)
     while (size < text.size && text.data[size] != ':' && text.data[size] != ';') size++;
     grok_capture made = {str_slice(text, 0, size), .is_typed = size < text.size};
     if (!is_field_name(made.name))
-        return parser_refuse(p, "'%.*s' is no field name, which has letters, digits and _ . - @", STR_ARG(made.name));
+        return syntax_refuse(p, "'%.*s' is no field name, which has letters, digits and _ . - @", STR_ARG(made.name));
     if (made.is_typed) {
         str type = str_slice(text, size + 1, text.size);
         int index = 0;
         while (CONVERSION_NAMES[index] && !str_equal(type, str_of(CONVERSION_NAMES[index]))) index++;
         if (!CONVERSION_NAMES[index])
-            return parser_refuse(p, "'%.*s' is no type; there are int, float, boolean and string", STR_ARG(type));
+            return syntax_refuse(p, "'%.*s' is no type; there are int, float, boolean and string", STR_ARG(type));
         made.to = conversion_at(index);
         made.is_typed = made.to != TO_STRING;
     }
@@ -97,28 +97,28 @@ static weir_status add_capture(parser *p, str text, grok_node *group)
 static bool sees_reference(const parser *p)
 {
     parser after = *p;
-    if (!parser_take(&after, "%{")) return false;
-    parser_take_number(&after, 10, 0, 9);
+    if (!syntax_take(&after, "%{")) return false;
+    syntax_take_number(&after, 10, 0, 9);
     return grok_name_size(after.rest);
 }
 
 static weir_status parse_reference(parser *p, grok_node **out)
 {
-    parser_advance(p, strlen("%{"));
-    str name = parser_advance(p, grok_name_size(p->rest)), field;
+    syntax_advance(p, strlen("%{"));
+    str name = syntax_advance(p, grok_name_size(p->rest)), field;
     grok_node *group = *out = node_new(p, GROK_GROUP, NULL), *body;
     group->is_reference = true;
-    if (parser_take(p, ":")) {
-        TRY(parser_take_until(p, '}', &field));
+    if (syntax_take(p, ":")) {
+        TRY(syntax_take_until(p, '}', &field));
         TRY(add_capture(p, field, group));
-    } else if (!parser_take(p, "}")) {
-        return parser_refuse(p, "%%{%.*s needs a } or a :field after it", STR_ARG(name));
+    } else if (!syntax_take(p, "}")) {
+        return syntax_refuse(p, "%%{%.*s needs a } or a :field after it", STR_ARG(name));
     }
     weir_error unknown;
     const grok_definition *definition = grok_library_find(p->whole->library, p->whole->arena, name, &unknown);
-    if (!definition) return parser_refuse(p, "%s", unknown.message);
+    if (!definition) return syntax_refuse(p, "%s", unknown.message);
     for (const parser *user = p; user; user = user->outer)
-        if (user->definition == definition) return parser_refuse(p, "%.*s comes to refer to itself", STR_ARG(name));
+        if (user->definition == definition) return syntax_refuse(p, "%.*s comes to refer to itself", STR_ARG(name));
     TRY(parse_definition(p, definition, p->flags, &body));
     ARENA_PUSH(p->whole->arena, group->children, group->count, body);
     return WEIR_OK;
@@ -128,7 +128,7 @@ static weir_status parse_reference(parser *p, grok_node **out)
 static weir_status parse_back_reference(parser *p, grok_node **out)
 {
     str name;
-    TRY(parser_take_until(p, '>', &name));
+    TRY(syntax_take_until(p, '>', &name));
     const grok_tree *tree = p->whole->tree;
     *out = node_new(p, GROK_CHOICE, NULL);
     for (int number = tree->capture_count; number > 0; number--) {
@@ -137,7 +137,7 @@ static weir_status parse_back_reference(parser *p, grok_node **out)
         reference->pcre = arena_printf(p->whole->arena, "(?%s:\\g{%d})", p->flags & FLAG_ANY_CASE ? "i" : "", number);
         ARENA_PUSH(p->whole->arena, (*out)->children, (*out)->count, reference);
     }
-    return (*out)->count ? WEIR_OK : parser_refuse(p, "no earlier group is named %.*s", STR_ARG(name));
+    return (*out)->count ? WEIR_OK : syntax_refuse(p, "no earlier group is named %.*s", STR_ARG(name));
 }
 
 /* ---- Groups ---- */
@@ -146,8 +146,8 @@ static void take_flags(parser *p)
 {
     static const char LETTERS[] = "imsx-";
     static const unsigned MEANINGS[] = {FLAG_ANY_CASE, FLAG_DOT_ALL, FLAG_DOT_ALL, FLAG_EXTENDED, 0};
-    for (bool is_on = true; parser_peek(p) > 0 && strchr(LETTERS, parser_peek(p));) {
-        unsigned flag = MEANINGS[strchr(LETTERS, *parser_advance(p, 1).data) - LETTERS];
+    for (bool is_on = true; syntax_peek(p) > 0 && strchr(LETTERS, syntax_peek(p));) {
+        unsigned flag = MEANINGS[strchr(LETTERS, *syntax_advance(p, 1).data) - LETTERS];
         is_on &= flag != 0;
         p->flags = is_on ? p->flags | flag : p->flags & ~flag;
     }
@@ -157,18 +157,18 @@ static void take_flags(parser *p)
 static weir_status parse_opening(parser *p, grok_node *group, bool *is_closed)
 {
     str name;
-    if (parser_take(p, ">")) {
+    if (syntax_take(p, ">")) {
         group->kind = GROK_ATOMIC;
-    } else if (parser_sees(p, "=") || parser_sees(p, "!") || parser_sees(p, "<=") || parser_sees(p, "<!")) {
-        group->kind = parser_take(p, "<") ? GROK_BEHIND : GROK_AHEAD;
-        group->is_negated = *parser_advance(p, 1).data == '!';
-    } else if (parser_take(p, "<") || parser_take(p, "P<") || parser_take(p, "'")) {
-        TRY(parser_take_until(p, p->rest.data[-1] == '<' ? '>' : '\'', &name));
+    } else if (syntax_sees(p, "=") || syntax_sees(p, "!") || syntax_sees(p, "<=") || syntax_sees(p, "<!")) {
+        group->kind = syntax_take(p, "<") ? GROK_BEHIND : GROK_AHEAD;
+        group->is_negated = *syntax_advance(p, 1).data == '!';
+    } else if (syntax_take(p, "<") || syntax_take(p, "P<") || syntax_take(p, "'")) {
+        TRY(syntax_take_until(p, p->rest.data[-1] == '<' ? '>' : '\'', &name));
         return add_capture(p, name, group);
     } else {
         take_flags(p);
-        *is_closed = !parser_take(p, ")");
-        if (*is_closed && !parser_take(p, ":")) return parser_refuse(p, "a (? starts no kind of group that grok has");
+        *is_closed = !syntax_take(p, ")");
+        if (*is_closed && !syntax_take(p, ":")) return syntax_refuse(p, "a (? starts no kind of group that grok has");
     }
     return WEIR_OK;
 }
@@ -179,11 +179,11 @@ static weir_status parse_group(parser *p, grok_node **out)
     unsigned outer_flags = p->flags;
     grok_node *group = *out = node_new(p, GROK_GROUP, NULL), *body;
     bool is_closed = true;
-    if (parser_take(p, "?")) TRY(parse_opening(p, group, &is_closed));
+    if (syntax_take(p, "?")) TRY(parse_opening(p, group, &is_closed));
     TRY(parse_choice(p, &body));
     ARENA_PUSH(p->whole->arena, group->children, group->count, body);
     p->flags = outer_flags;
-    return !is_closed || parser_take(p, ")") ? WEIR_OK : parser_refuse(p, "a ( is not closed");
+    return !is_closed || syntax_take(p, ")") ? WEIR_OK : syntax_refuse(p, "a ( is not closed");
 }
 
 /* ---- Sequences ---- */
@@ -202,31 +202,31 @@ static weir_status parse_atom(parser *p, grok_node **out)
 {
     if (!p->is_quoting) {
         if (sees_reference(p)) return parse_reference(p, out);
-        if (parser_take(p, "(")) return parse_group(p, out);
-        if (parser_take(p, "\\k<")) return parse_back_reference(p, out);
+        if (syntax_take(p, "(")) return parse_group(p, out);
+        if (syntax_take(p, "\\k<")) return parse_back_reference(p, out);
         for (const struct shorthand *s = SHORTHANDS; s < SHORTHANDS + COUNT_OF(SHORTHANDS); s++)
-            if (parser_take(p, s->symbol)) return parse_shorthand(p, s, out);
-        if (memchr("*+?", parser_peek(p), 3)) return parser_refuse(p, "a %c has nothing to repeat", parser_peek(p));
-        if (parser_sees(p, "\\g<")) return parser_refuse(p, "\\g is not supported; define a pattern and use %%{NAME}");
+            if (syntax_take(p, s->symbol)) return parse_shorthand(p, s, out);
+        if (memchr("*+?", syntax_peek(p), 3)) return syntax_refuse(p, "a %c has nothing to repeat", syntax_peek(p));
+        if (syntax_sees(p, "\\g<")) return syntax_refuse(p, "\\g is not supported; define a pattern and use %%{NAME}");
         if (p->rest.size > 1 && p->rest.data[0] == '\\' && memchr("123456789", p->rest.data[1], 9) &&
             !(p->rest.size > 2 && isdigit((unsigned char)p->rest.data[2])))
-            return parser_refuse(p, "only named groups capture, so refer back with \\k<name>");
+            return syntax_refuse(p, "only named groups capture, so refer back with \\k<name>");
     }
     *out = node_new(p, GROK_SET, NULL);
-    return parse_set(p, &(*out)->set);
+    return syntax_take_set(p, &(*out)->set);
 }
 
 static void pass_ignored(parser *p)
 {
     for (;;) {
-        parser_pass_quoting(p);
+        syntax_pass_quoting(p);
         bool is_extended = p->flags & FLAG_EXTENDED;
         if (p->is_quoting) return;
-        if (is_extended && isspace(parser_peek(p))) {
-            parser_advance(p, 1);
-        } else if ((is_extended && parser_sees(p, "#")) || parser_sees(p, "(?#")) {
-            char end = parser_sees(p, "#") ? '\n' : ')';
-            while (p->rest.size && *parser_advance(p, 1).data != end) continue;
+        if (is_extended && isspace(syntax_peek(p))) {
+            syntax_advance(p, 1);
+        } else if ((is_extended && syntax_sees(p, "#")) || syntax_sees(p, "(?#")) {
+            char end = syntax_sees(p, "#") ? '\n' : ')';
+            while (p->rest.size && *syntax_advance(p, 1).data != end) continue;
         } else {
             return;
         }
@@ -238,21 +238,21 @@ static void pass_ignored(parser *p)
 static bool take_repetition(parser *p, grok_node *out)
 {
     parser after = *p;
-    int symbol = parser_peek(p);
+    int symbol = syntax_peek(p);
     if (p->is_quoting || !memchr("*+?{", symbol, 4)) return false;
-    parser_advance(&after, 1);
+    syntax_advance(&after, 1);
     *out = (grok_node){.least = symbol == '+', .most = symbol == '?' ? 1 : GROK_UNBOUNDED};
     bool is_range = true;
     if (symbol == '{') {
-        int least = parser_take_number(&after, 10, 1, 9);
-        is_range = parser_take(&after, ",");
-        int most = is_range ? parser_take_number(&after, 10, 1, 9) : least;
-        if ((least < 0 && most < 0) || !parser_take(&after, "}")) return false;
+        int least = syntax_take_number(&after, 10, 1, 9);
+        is_range = syntax_take(&after, ",");
+        int most = is_range ? syntax_take_number(&after, 10, 1, 9) : least;
+        if ((least < 0 && most < 0) || !syntax_take(&after, "}")) return false;
         *out = (grok_node){.least = MAX(least, 0), .most = most < 0 ? GROK_UNBOUNDED : most};
     }
-    if (is_range && parser_take(&after, "?"))
+    if (is_range && syntax_take(&after, "?"))
         out->greed = LAZY;
-    else if (symbol != '{' && parser_take(&after, "+"))
+    else if (symbol != '{' && syntax_take(&after, "+"))
         out->greed = POSSESSIVE;
     *p = after;
     return true;
@@ -267,8 +267,8 @@ static weir_status parse_item(parser *p, grok_node **out)
         (*out)->source = (str){start, (size_t)(p->rest.data - start)};
         pass_ignored(p);
         if (!take_repetition(p, &counts)) return WEIR_OK;
-        if (counts.least > counts.most) return parser_refuse(p, "the counts of a repetition run backwards");
-        if (depth == 8) return parser_refuse(p, "it nests too deep");
+        if (counts.least > counts.most) return syntax_refuse(p, "the counts of a repetition run backwards");
+        if (depth == 8) return syntax_refuse(p, "it nests too deep");
         *out = node_new(p, GROK_REPEAT, *out);
         (*out)->least = counts.least;
         (*out)->most = counts.most;
@@ -279,8 +279,8 @@ static weir_status parse_item(parser *p, grok_node **out)
 static weir_status parse_sequence(parser *p, grok_node **out)
 {
     grok_node *sequence = node_new(p, GROK_SEQUENCE, NULL), *item;
-    for (pass_ignored(p); p->rest.size && (p->is_quoting || !memchr("|)", parser_peek(p), 2));) {
-        if (p->whole->node_count > MAX_NODES) return parser_refuse(p, "the pattern is too large");
+    for (pass_ignored(p); p->rest.size && (p->is_quoting || !memchr("|)", syntax_peek(p), 2));) {
+        if (p->whole->node_count > MAX_NODES) return syntax_refuse(p, "the pattern is too large");
         TRY(parse_item(p, &item));
         ARENA_PUSH(p->whole->arena, sequence->children, sequence->count, item);
     }
@@ -290,10 +290,10 @@ static weir_status parse_sequence(parser *p, grok_node **out)
 
 static weir_status parse_choice(parser *p, grok_node **out)
 {
-    if (++p->whole->depth > GROK_MAX_DEPTH) return parser_refuse(p, "it nests too deep");
+    if (++p->whole->depth > GROK_MAX_DEPTH) return syntax_refuse(p, "it nests too deep");
     TRY(parse_sequence(p, out));
-    if (parser_sees(p, "|")) *out = node_new(p, GROK_CHOICE, *out);
-    for (grok_node *next; parser_take(p, "|");) {
+    if (syntax_sees(p, "|")) *out = node_new(p, GROK_CHOICE, *out);
+    for (grok_node *next; syntax_take(p, "|");) {
         TRY(parse_sequence(p, &next));
         ARENA_PUSH(p->whole->arena, (*out)->children, (*out)->count, next);
     }

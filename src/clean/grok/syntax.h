@@ -28,39 +28,39 @@ typedef struct parser {
     bool is_quoting; /* between \Q and \E */
 } parser;
 
-static inline int parser_peek(const parser *p)
+static inline int syntax_peek(const parser *p)
 {
     return p->rest.size ? (unsigned char)p->rest.data[0] : EOF;
 }
 
-static inline str parser_advance(parser *p, size_t size)
+static inline str syntax_advance(parser *p, size_t size)
 {
     str taken = str_slice(p->rest, 0, size);
     p->rest = str_slice(p->rest, size, p->rest.size);
     return taken;
 }
 
-static inline bool parser_sees(const parser *p, const char *text)
+static inline bool syntax_sees(const parser *p, const char *text)
 {
-    return parser_peek(p) == *text && str_starts_with(p->rest, str_of(text));
+    return syntax_peek(p) == *text && str_starts_with(p->rest, str_of(text));
 }
 
-static inline bool parser_take(parser *p, const char *text)
+static inline bool syntax_take(parser *p, const char *text)
 {
-    return parser_sees(p, text) && parser_advance(p, strlen(text)).size;
+    return syntax_sees(p, text) && syntax_advance(p, strlen(text)).size;
 }
 
-PRINTF_LIKE(2, 3) void parser_report(const parser *p, const char *format, ...);
-#define parser_refuse(...) (parser_report(__VA_ARGS__), WEIR_INVALID)
+PRINTF_LIKE(2, 3) void syntax_report(const parser *p, const char *format, ...);
+#define syntax_refuse(...) (syntax_report(__VA_ARGS__), WEIR_INVALID)
 
 /* Takes the text before the next `end`, and `end` too. */
-weir_status parser_take_until(parser *p, char end, str *out);
+weir_status syntax_take_until(parser *p, char end, str *out);
 
 /* -1 unless there are `least` digits. */
-int32_t parser_take_number(parser *p, int base, int least, int most);
+int32_t syntax_take_number(parser *p, int base, int least, int most);
 
 /* Moves past \Q and \E. */
-void parser_pass_quoting(parser *p);
+void syntax_pass_quoting(parser *p);
 
 /* Anything that matches one character. */
-weir_status parse_set(parser *p, char_set *out);
+weir_status syntax_take_set(parser *p, char_set *out);
