@@ -62,8 +62,8 @@ typedef struct weir_cleaned {
 
 /* Cleans one record, with or without its line end; an empty one is DROPPED. A record that fails is
  * an outcome, not an error: this returns WEIR_OK unless memory runs out. `err` may be NULL. */
-WEIR_API weir_status weir_cleaner_process(weir_cleaner *cleaner, const char *text, size_t size_bytes,
-                                          weir_cleaned *out, weir_error *err);
+WEIR_API weir_status weir_cleaner_process(weir_cleaner *cleaner, const char *text,
+                                          size_t size_bytes, weir_cleaned *out, weir_error *err);
 
 #ifdef __cplusplus
 }

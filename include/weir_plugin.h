@@ -1,5 +1,5 @@
-/* Custom decoders and filters for weir's Cleaner. A plugin library includes this header alone, links
- * with nothing, and defines `weir_plugins`. */
+/* Custom decoders and filters for weir's Cleaner. A plugin library includes this header alone,
+ * links with nothing, and defines `weir_plugins`. */
 #ifndef WEIR_PLUGIN_H
 #define WEIR_PLUGIN_H
 

@@ -25,9 +25,11 @@ static weir_status load(void *context, weir_error *err)
     const loading *l = context;
     arena *a = &l->made->arena;
     diagnostics found = {.arena = a};
-    cleaner_config config = {config_parse(a, str_of(l->config), &found), l->options.folder, l->options.plugins};
+    cleaner_config config = {config_parse(a, str_of(l->config), &found), l->options.folder,
+                             l->options.plugins};
     const cleaner *loaded = cleaner_load(a, config, &found);
-    for (int i = 0; l->options.report && i < found.count; i++) l->options.report(l->options.context, &found.items[i]);
+    for (int i = 0; l->options.report && i < found.count; i++)
+        l->options.report(l->options.context, &found.items[i]);
     for (int i = 0; i < found.count; i++) {
         if (found.items[i].code == WEIR_OK) continue;
         *err = found.items[i];
@@ -38,7 +40,8 @@ static weir_status load(void *context, weir_error *err)
     return WEIR_OK;
 }
 
-weir_status weir_cleaner_new(const char *config, const weir_cleaner_options *options, weir_cleaner **out, weir_error *err)
+weir_status weir_cleaner_new(const char *config, const weir_cleaner_options *options,
+                             weir_cleaner **out, weir_error *err)
 {
     weir_error unwanted;
     if (!err) err = &unwanted;
@@ -46,7 +49,8 @@ weir_status weir_cleaner_new(const char *config, const weir_cleaner_options *opt
     weir_cleaner *made = calloc(1, sizeof *made);
     if (!made) return fail(err, WEIR_NOMEM, "out of memory");
     made->arena.budget = &made->budget;
-    weir_status status = memory_guard(load, &(loading){made, config, options ? *options : (weir_cleaner_options){0}}, err);
+    weir_status status = memory_guard(
+        load, &(loading){made, config, options ? *options : (weir_cleaner_options){0}}, err);
     if (status == WEIR_OK)
         *out = made;
     else
@@ -90,11 +94,13 @@ static weir_status process(void *context, weir_error *err)
     return WEIR_OK;
 }
 
-weir_status weir_cleaner_process(weir_cleaner *cleaner, const char *text, size_t size_bytes, weir_cleaned *out, weir_error *err)
+weir_status weir_cleaner_process(weir_cleaner *cleaner, const char *text, size_t size_bytes,
+                                 weir_cleaned *out, weir_error *err)
 {
     weir_error unwanted;
     if (size_bytes && text[size_bytes - 1] == '\n') size_bytes--;
     if (size_bytes && text[size_bytes - 1] == '\r') size_bytes--;
     *out = (weir_cleaned){WEIR_RECORD_FAILED, "", 0};
-    return memory_guard(process, &(processing){cleaner, {text, size_bytes}, out}, err ? err : &unwanted);
+    return memory_guard(process, &(processing){cleaner, {text, size_bytes}, out},
+                        err ? err : &unwanted);
 }

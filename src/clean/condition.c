@@ -60,7 +60,8 @@ static int take_operator(scanner *sc)
         const char *symbol;
         int accepted;
     } OPERATORS[] = {{"!=", BELOW | ABOVE}, {"<>", BELOW | ABOVE}, {"<=", BELOW | EQUAL},
-                     {">=", ABOVE | EQUAL}, {"=", EQUAL}, {"<", BELOW}, {">", ABOVE}};
+                     {">=", ABOVE | EQUAL}, {"=", EQUAL},          {"<", BELOW},
+                     {">", ABOVE}};
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++)
         if (scanner_take(sc, OPERATORS[i].symbol)) return OPERATORS[i].accepted;
     scanner_refuse(sc, "expected =, !=, <, <=, >, >= or IS");
@@ -145,9 +146,11 @@ ALWAYS_INLINE truth test(const condition *c, record *r)
 {
     if (c->kind <= ALL_OF) return test_group(c, r);
     weir_json v = record_get(r, c->field);
-    if (c->kind != COMPARISON) return json_is_absent(v) == (c->kind == IS_NULL) ? TRUTH_TRUE : TRUTH_FALSE;
+    if (c->kind != COMPARISON)
+        return json_is_absent(v) == (c->kind == IS_NULL) ? TRUTH_TRUE : TRUTH_FALSE;
     if (json_is_absent(v)) return TRUTH_UNKNOWN;
-    int order = c->literal.kind == WEIR_JSON_STRING ? order_as_text(c, r) : order_as_number(c, r, v);
+    int order =
+        c->literal.kind == WEIR_JSON_STRING ? order_as_text(c, r) : order_as_number(c, r, v);
     return !order ? TRUTH_FAILED : order & c->accepted ? TRUTH_TRUE : TRUTH_FALSE;
 }
 
@@ -166,5 +169,7 @@ static truth test_group(const condition *c, record *r)
 weir_outcome condition_test(const condition *c, record *r)
 {
     truth found = test(c, r);
-    return found == TRUTH_TRUE ? WEIR_RECORD_OK : found == TRUTH_FAILED ? WEIR_RECORD_FAILED : WEIR_RECORD_DROPPED;
+    return found == TRUTH_TRUE     ? WEIR_RECORD_OK
+           : found == TRUTH_FAILED ? WEIR_RECORD_FAILED
+                                   : WEIR_RECORD_DROPPED;
 }

@@ -54,7 +54,10 @@ static place place_of(loader *l, size_t offset)
 
 static config_node scalar(loader *l, place at, str text, bool is_plain)
 {
-    return (config_node){CONFIG_SCALAR, at, {arena_cstring(l->arena, text), text.size}, is_plain,
+    return (config_node){CONFIG_SCALAR,
+                         at,
+                         {arena_cstring(l->arena, text), text.size},
+                         is_plain,
                          .items = ARENA_NEW(l->arena, config_node, 0)};
 }
 
@@ -266,7 +269,8 @@ weir_status config_read_file(arena *a, const char *path, str *out, weir_error *e
 bool config_is_null(const config_node *node)
 {
     static const char *const SPELLINGS[] = {"", "~", "null", "Null", "NULL"};
-    for (size_t i = 0; node->kind == CONFIG_SCALAR && node->is_plain && i < COUNT_OF(SPELLINGS); i++)
+    for (size_t i = 0; node->kind == CONFIG_SCALAR && node->is_plain && i < COUNT_OF(SPELLINGS);
+         i++)
         if (str_equal(node->text, str_of(SPELLINGS[i]))) return true;
     return false;
 }

@@ -10,8 +10,8 @@ typedef enum config_kind { CONFIG_SCALAR, CONFIG_LIST, CONFIG_MAP } config_kind;
 typedef struct config_node {
     config_kind kind;
     place at;
-    str text;      /* of a scalar, terminated */
-    bool is_plain; /* not quoted, so that it may be a number, a boolean or null */
+    str text;                      /* of a scalar, terminated */
+    bool is_plain;                 /* not quoted, so that it may be a number, a boolean or null */
     const struct config_node *key; /* in a map, the scalar that names this node */
     struct config_node *items;
     int count;
@@ -31,5 +31,6 @@ bool config_is_null(const config_node *node);
 /* NULL if the map is NULL, or lacks the key. */
 const config_node *config_find(const config_node *map, const char *key);
 
-#define FOR_EACH_ITEM(item, parent) \
-    for (const config_node *item = (parent)->items; item != (parent)->items + (parent)->count; item++)
+#define FOR_EACH_ITEM(item, parent)                                                            \
+    for (const config_node *item = (parent)->items; item != (parent)->items + (parent)->count; \
+         item++)

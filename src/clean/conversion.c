@@ -8,8 +8,9 @@ const char *const CONVERSION_NAMES[] = {"string", "int",   "integer", "long",   
 
 conversion conversion_at(int index)
 {
-    static const conversion MEANINGS[] = {TO_STRING,  TO_INTEGER, TO_INTEGER, TO_INTEGER, TO_INTEGER,
-                                          TO_INTEGER, TO_FLOAT,   TO_FLOAT,   TO_BOOLEAN};
+    static const conversion MEANINGS[] = {TO_STRING,  TO_INTEGER, TO_INTEGER,
+                                          TO_INTEGER, TO_INTEGER, TO_INTEGER,
+                                          TO_FLOAT,   TO_FLOAT,   TO_BOOLEAN};
     return MEANINGS[index];
 }
 
@@ -26,7 +27,9 @@ static weir_json to_boolean(weir_json v)
     weir_json number = weir_json_number(v);
     if (number.kind == WEIR_JSON_INTEGER && (number.integer == 0 || number.integer == 1))
         return json_of_bool(number.integer);
-    return v.kind == WEIR_JSON_STRING ? json_parse_bool(json_str(v)) : v.kind == WEIR_JSON_BOOL ? v : JSON_MISSING;
+    return v.kind == WEIR_JSON_STRING ? json_parse_bool(json_str(v))
+           : v.kind == WEIR_JSON_BOOL ? v
+                                      : JSON_MISSING;
 }
 
 static weir_json to_number(conversion to, weir_json v)
@@ -39,10 +42,14 @@ static weir_json to_number(conversion to, weir_json v)
 
 weir_outcome conversion_apply(conversion to, record *r, const char *name, weir_json *v)
 {
-    static const char *const WANTED[] = {[TO_INTEGER] = "an integer of 64 bits", "a number", "true or false"};
-    weir_json made = to == TO_STRING ? to_string(r, *v) : to == TO_BOOLEAN ? to_boolean(*v) : to_number(to, *v);
+    static const char *const WANTED[] = {
+        [TO_INTEGER] = "an integer of 64 bits", "a number", "true or false"};
+    weir_json made = to == TO_STRING    ? to_string(r, *v)
+                     : to == TO_BOOLEAN ? to_boolean(*v)
+                                        : to_number(to, *v);
     if (made.kind == WEIR_JSON_MISSING)
-        return weir_record_fail(r, "%s is %s, not %s", name, json_describe(&r->scratch, *v), WANTED[to]);
+        return weir_record_fail(r, "%s is %s, not %s", name, json_describe(&r->scratch, *v),
+                                WANTED[to]);
     *v = made;
     return WEIR_RECORD_OK;
 }

@@ -14,7 +14,8 @@ static void start_stage(setup *s, const registry *known, stage_role role, const 
     s->at = type->at;
     s->stage = arena_printf(s->arena, "%s (%s)", s->stage, s->type);
     if (plugin->params)
-        setup_check_keys(s, s->params, plugin->params, PARAMS(role == ROLE_DECODER ? "type" : "when"));
+        setup_check_keys(s, s->params, plugin->params,
+                         PARAMS(role == ROLE_DECODER ? "type" : "when"));
     *out = (stage){plugin, plugin->init ? plugin->init(s) : NULL, NULL, s->stage};
     if (out->state && plugin->release) arena_defer(s->arena, plugin->release, out->state);
 }
@@ -83,9 +84,9 @@ const cleaner *cleaner_load(arena *a, cleaner_config config, diagnostics *found)
     cleaner *c = ARENA_NEW(a, cleaner, 1);
     key_table_init(&c->keys, a, NULL);
     setup s = {a, found, &c->keys, root, config.folder, .at = root->at, .params = root};
-    setup_check_keys(&s, root,
-                     PARAMS("decoder", "filters", "multiline", "plugins", "classpath", "source", "sink"),
-                     NULL);
+    setup_check_keys(
+        &s, root,
+        PARAMS("decoder", "filters", "multiline", "plugins", "classpath", "source", "sink"), NULL);
     registry known = registry_new(&s, config.plugins);
     const config_node *filters = setup_optional(&s, "filters", CONFIG_LIST);
     c->stage_count = 1 + (filters ? filters->count : 0);

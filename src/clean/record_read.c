@@ -135,9 +135,9 @@ weir_outcome record_stage_json(record *r, weir_key source, str text, bool is_lin
     if (stage_line(r, source, line, text.size)) return WEIR_RECORD_OK;
 
     json_fault fault;
-    r->failure = str_of(!json_parse_line(line, NULL, &fault)
-                            ? json_fault_message(&r->scratch, line, fault)
-                        : *json_skip_space(line) != '{' ? "the JSON is not an object"
-                                                        : "a \\u escape is half a surrogate pair");
+    r->failure =
+        str_of(!json_parse_line(line, NULL, &fault) ? json_fault_message(&r->scratch, line, fault)
+               : *json_skip_space(line) != '{'      ? "the JSON is not an object"
+                                                    : "a \\u escape is half a surrogate pair");
     return WEIR_RECORD_FAILED;
 }

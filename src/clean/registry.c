@@ -11,10 +11,13 @@ extern const weir_plugin JSON_DECODER, GROK_DECODER, ADD_FILTER, BOOL_FILTER, CA
     SPLIT_FILTER, TRIM_FILTER, UNDERLINE_FILTER;
 
 static const weir_plugin *const BUILT_IN_STAGES[] = {
-    &JSON_DECODER, &GROK_DECODER, &ADD_FILTER,    &BOOL_FILTER,       &CASE_FILTER,
-    &CONVERT_FILTER, &DATE_FILTER, &EVAL_FILTER,  &GROK_FILTER,       &IPTOLONG_FILTER,
-    &JAVA_FILTER,  &JSON_FILTER,  &KEEP_FILTER,   &MATH_FILTER,       &REMOVE_FILTER,
-    &RENAME_FILTER, &REPLACEALL_FILTER, &SPLIT_FILTER, &TRIM_FILTER,  &UNDERLINE_FILTER, NULL,
+    &JSON_DECODER,    &GROK_DECODER,      &ADD_FILTER,
+    &BOOL_FILTER,     &CASE_FILTER,       &CONVERT_FILTER,
+    &DATE_FILTER,     &EVAL_FILTER,       &GROK_FILTER,
+    &IPTOLONG_FILTER, &JAVA_FILTER,       &JSON_FILTER,
+    &KEEP_FILTER,     &MATH_FILTER,       &REMOVE_FILTER,
+    &RENAME_FILTER,   &REPLACEALL_FILTER, &SPLIT_FILTER,
+    &TRIM_FILTER,     &UNDERLINE_FILTER,  NULL,
 };
 
 static const char *const ROLE_NAMES[] = {"decoder", "filter"};
@@ -35,7 +38,8 @@ static const weir_plugin *find_named(const registry *known, stage_role role, con
 static void add(registry *known, setup *s, place at, const weir_plugin *plugin)
 {
     if (plugin->version != WEIR_PLUGIN_VERSION) {
-        setup_refuse(s, at, "a plugin was built for version %d of weir_plugin.h, not %d; rebuild it",
+        setup_refuse(s, at,
+                     "a plugin was built for version %d of weir_plugin.h, not %d; rebuild it",
                      plugin->version, WEIR_PLUGIN_VERSION);
         return;
     }
@@ -106,7 +110,8 @@ static const weir_plugin *find_in_library(setup *s, stage_role role, const confi
 
 static bool names_library(str type)
 {
-    return strpbrk(type.data, "/\\") || (type.size > 3 && strcmp(type.data + type.size - 3, ".so") == 0);
+    return strpbrk(type.data, "/\\") ||
+           (type.size > 3 && strcmp(type.data + type.size - 3, ".so") == 0);
 }
 
 const weir_plugin *registry_find(const registry *known, setup *s, stage_role role,
@@ -121,7 +126,8 @@ const weir_plugin *registry_find(const registry *known, setup *s, stage_role rol
     const char **names = NULL;
     int count = 0;
     for (int i = 0; i < known->count; i++)
-        if (plays(known->plugins[i], role)) ARENA_PUSH(s->arena, names, count, known->plugins[i]->name);
+        if (plays(known->plugins[i], role))
+            ARENA_PUSH(s->arena, names, count, known->plugins[i]->name);
     ARENA_PUSH(s->arena, names, count, NULL);
     setup_refuse_unknown(s, type, "type", names);
     return NULL;

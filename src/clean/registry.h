@@ -10,7 +10,8 @@ typedef struct registry {
     int count;
 } registry;
 
-/* The built-in ones, the host's (NULL, or ending in it), and those that the config's `plugins` has. */
+/* The built-in ones, the host's (NULL, or ending in it), and those that the config's `plugins` has.
+ */
 registry registry_new(setup *s, const weir_plugin *const *hosts);
 
 /* NULL after refusing the type. */

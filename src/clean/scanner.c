@@ -34,7 +34,8 @@ void scanner_expect(scanner *sc, const char *symbol)
 
 str scanner_take_name(scanner *sc, const char *extra)
 {
-    str rest = str_slice(sc->source->text, (size_t)(sc->at - sc->source->text.data), sc->source->text.size);
+    str rest = str_slice(sc->source->text, (size_t)(sc->at - sc->source->text.data),
+                         sc->source->text.size);
     size_t size = 0;
     for (size_t after = 0; size < rest.size; size = after) {
         int32_t next = utf8_read(rest, &after);
@@ -47,7 +48,8 @@ str scanner_take_name(scanner *sc, const char *extra)
 
 bool scanner_enter(scanner *sc)
 {
-    if (++sc->depth > SCANNER_MAX_DEPTH) scanner_refuse(sc, "it nests over %d deep", SCANNER_MAX_DEPTH);
+    if (++sc->depth > SCANNER_MAX_DEPTH)
+        scanner_refuse(sc, "it nests over %d deep", SCANNER_MAX_DEPTH);
     return !sc->has_failed;
 }
 

@@ -1,5 +1,6 @@
 /* Reads the small languages of a config: conditions and expressions. Each call that takes something
- * also passes the space after it. After a refusal the scanner is at the end, so parsing winds down. */
+ * also passes the space after it. After a refusal the scanner is at the end, so parsing winds down.
+ */
 #pragma once
 
 #include "clean/setup.h"

@@ -53,7 +53,7 @@ static int index_in(const char *const *names, str name)
 }
 
 void setup_refuse_unknown(setup *s, const config_node *node, const char *what,
-                           const char *const *known)
+                          const char *const *known)
 {
     suggestion nearest = {.wanted = node->text.data};
     for (int i = 0; known[i]; i++) suggestion_offer(&nearest, known[i]);
@@ -70,7 +70,8 @@ void setup_check_keys(setup *s, const config_node *map, const char *const *known
 {
     FOR_EACH_ITEM (item, map)
         if (index_in(known, item->key->text) < 0 && index_in(more, item->key->text) < 0)
-            setup_refuse_unknown(s, item->key, map == s->params && s->stage ? "parameter" : "key", known);
+            setup_refuse_unknown(s, item->key, map == s->params && s->stage ? "parameter" : "key",
+                                 known);
 }
 
 static bool has_kind(setup *s, const config_node *node, config_kind kind)

@@ -9,9 +9,9 @@ struct weir_setup {
     arena *arena; /* the cleaner's */
     diagnostics *found;
     key_table *keys;
-    const config_node *root;   /* the whole config */
-    const char *folder;        /* that the config is in, or NULL */
-    const char *stage;         /* as in "filter 2 (date)" */
+    const config_node *root; /* the whole config */
+    const char *folder;      /* that the config is in, or NULL */
+    const char *stage;       /* as in "filter 2 (date)" */
     const char *type;
     place at;                  /* of its `type` */
     const config_node *params; /* a map */

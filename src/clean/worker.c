@@ -40,7 +40,8 @@ record *cleaner_record(const cleaner_worker *w)
 bool cleaner_starts_record(cleaner_worker *w, str line)
 {
     /* A line that is too hard to judge starts a record, so that it spoils no other. */
-    return grok_test(w->cleaner->record_start, &w->record_start, w->record, line) != REGEX_NOT_FOUND;
+    return grok_test(w->cleaner->record_start, &w->record_start, w->record, line) !=
+           REGEX_NOT_FOUND;
 }
 
 static const char *name_of(const cleaner_worker *w, const step *s)
@@ -87,7 +88,8 @@ ALWAYS_INLINE weir_outcome run(cleaner_worker *w, str text, buffer *trace)
         weir_outcome applies = UNLIKELY(s->when) ? condition_test(s->when, r) : WEIR_RECORD_OK;
         if (LIKELY(applies == WEIR_RECORD_OK)) {
             outcome = s->filter(s->state, s->local, r);
-            if (UNLIKELY(record_is_empty(r)) && outcome == WEIR_RECORD_OK) outcome = WEIR_RECORD_DROPPED;
+            if (UNLIKELY(record_is_empty(r)) && outcome == WEIR_RECORD_OK)
+                outcome = WEIR_RECORD_DROPPED;
         } else if (applies == WEIR_RECORD_FAILED) {
             outcome = applies;
         }

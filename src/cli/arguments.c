@@ -5,7 +5,15 @@
 
 #include "base/suggest.h"
 
-enum { FLAG_HELP = 'h', FLAG_OUTPUT = 'o', FLAG_SET = 256, FLAG_TRACE, FLAG_THREADS, FLAG_REJECTS, FLAG_STRICT };
+enum {
+    FLAG_HELP = 'h',
+    FLAG_OUTPUT = 'o',
+    FLAG_SET = 256,
+    FLAG_TRACE,
+    FLAG_THREADS,
+    FLAG_REJECTS,
+    FLAG_STRICT
+};
 
 static const struct option FLAGS[] = {
     {"help", no_argument, NULL, FLAG_HELP},

@@ -9,7 +9,8 @@
 bool is_clean_job(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && (strcasecmp(dot, ".yml") == 0 || strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".json") == 0);
+    return dot && (strcasecmp(dot, ".yml") == 0 || strcasecmp(dot, ".yaml") == 0 ||
+                   strcasecmp(dot, ".json") == 0);
 }
 
 static table_def *table_new(arena *a, const char *name)
@@ -23,7 +24,8 @@ static table_def *table_new(arena *a, const char *name)
 
 static void add_option(arena *a, table_def *table, const char *key, const char *value)
 {
-    ARENA_PUSH(a, table->options.items, table->options.count, (option){key, value, table->at, table->at});
+    ARENA_PUSH(a, table->options.items, table->options.count,
+               (option){key, value, table->at, table->at});
 }
 
 static table_def *file_table(arena *a, const char *name, const char *path, const char *format_name)
@@ -36,12 +38,14 @@ static table_def *file_table(arena *a, const char *name, const char *path, const
 }
 
 /* Lines come in and JSON lines go out, so 'format' may be left out. */
-static table_def *table_of(arena *a, const config_node *node, const char *format_name, diagnostics *found)
+static table_def *table_of(arena *a, const config_node *node, const char *format_name,
+                           diagnostics *found)
 {
     table_def *table = table_new(a, node->key->text.data);
     table->at = node->key->at;
     if (node->kind != CONFIG_MAP) {
-        diagnostics_refuse(found, table->at, "%s must be a map of a connector's options", table->name);
+        diagnostics_refuse(found, table->at, "%s must be a map of a connector's options",
+                           table->name);
         return NULL;
     }
     FOR_EACH_ITEM (item, node) {
@@ -50,25 +54,33 @@ static table_def *table_of(arena *a, const config_node *node, const char *format
             diagnostics_refuse(found, item->at, "the option '%s' must be text", given.key);
         else if (strcmp(given.key, "format") != 0)
             ARENA_PUSH(a, table->options.items, table->options.count, given);
-        else if (strcmp(given.value, format_name) != 0 && strcmp(given.value, "raw") != 0 && strcmp(given.value, "json") != 0)
-            diagnostics_refuse(found, item->at, "a Cleaner job reads lines and writes JSON lines; for the %s format, use SQL", given.value);
+        else if (strcmp(given.value, format_name) != 0 && strcmp(given.value, "raw") != 0 &&
+                 strcmp(given.value, "json") != 0)
+            diagnostics_refuse(
+                found, item->at,
+                "a Cleaner job reads lines and writes JSON lines; for the %s format, use SQL",
+                given.value);
     }
     if (connector_has_format(table->options)) add_option(a, table, "format", format_name);
     return table;
 }
 
-static const cleaner *load(arena *a, const document *config, const config_node **root, diagnostics *found)
+static const cleaner *load(arena *a, const document *config, const config_node **root,
+                           diagnostics *found)
 {
     *root = config_parse(a, config->text, found);
-    return cleaner_load(a, (cleaner_config){*root, cleaner_folder_of(a, config->path), NULL}, found);
+    return cleaner_load(a, (cleaner_config){*root, cleaner_folder_of(a, config->path), NULL},
+                        found);
 }
 
-static plan *plan_new(const arguments *args, const table_source *from, const table_sink *to, diagnostics *found)
+static plan *plan_new(const arguments *args, const table_source *from, const table_sink *to,
+                      diagnostics *found)
 {
     arena *a = args->arena;
     plan *p = ARENA_NEW(a, plan, 1);
     settings_init(&p->settings);
-    for (int i = 0; i < args->overrides.count; i++) settings_apply(&p->settings, &args->overrides.items[i], found);
+    for (int i = 0; i < args->overrides.count; i++)
+        settings_apply(&p->settings, &args->overrides.items[i], found);
     if (!from || !to || found->error_count) return NULL;
     const type *row = from->table->row;
     plan_node *scan = plan_node_new(a, NODE_SCAN, NULL, row, from->table->at);
@@ -85,10 +97,13 @@ plan *clean_job_plan(const arguments *args, const document *config, diagnostics 
     arena *a = args->arena;
     const config_node *root;
     const cleaner *c = load(a, config, &root, found);
-    const config_node *source_node = config_find(root, "source"), *sink_node = config_find(root, "sink");
+    const config_node *source_node = config_find(root, "source"),
+                      *sink_node = config_find(root, "sink");
     if (!c) return NULL;
-    table_def *from = source_node ? table_of(a, source_node, "cleaner", found) : file_table(a, "source", "-", "cleaner");
-    table_def *to = sink_node ? table_of(a, sink_node, "raw", found) : file_table(a, "sink", "-", "raw");
+    table_def *from = source_node ? table_of(a, source_node, "cleaner", found)
+                                  : file_table(a, "source", "-", "cleaner");
+    table_def *to =
+        sink_node ? table_of(a, sink_node, "raw", found) : file_table(a, "sink", "-", "raw");
     if (!from || !to) return NULL;
     from->cleaner = c;
     const table_source *source = connector_plan_source(a, from, found);
@@ -101,7 +116,8 @@ static plan *clean_files_plan(const arguments *args, const document *config, dia
 {
     arena *a = args->arena;
     const config_node *root;
-    table_def *from = file_table(a, "source", args->operand_count > 1 ? args->operands[1] : "-", "cleaner");
+    table_def *from =
+        file_table(a, "source", args->operand_count > 1 ? args->operands[1] : "-", "cleaner");
     from->cleaner = load(a, config, &root, found);
     from->traces = args->traces;
     if (args->operand_count > 2) from->more_paths = (const char *const *)args->operands + 2;

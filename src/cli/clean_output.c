@@ -30,7 +30,8 @@ static weir_status write_traced(sink *s, str bytes, weir_error *err)
 {
     while (bytes.size) {
         str line = str_slice(bytes, 0, lines_first_size(bytes));
-        TRY(line.data[0] == '{' ? format_sink_write(s, line, err) : file_write(STDERR_FILENO, line, "standard error", err));
+        TRY(line.data[0] == '{' ? format_sink_write(s, line, err)
+                                : file_write(STDERR_FILENO, line, "standard error", err));
         bytes = str_slice(bytes, line.size, bytes.size);
     }
     return WEIR_OK;
@@ -39,7 +40,8 @@ static weir_status write_traced(sink *s, str bytes, weir_error *err)
 static weir_status commit(sink *base, weir_error *err)
 {
     output_sink *s = (output_sink *)base;
-    if (fsync(s->base.fd) != 0 || rename(s->hidden_path, s->final_path) != 0) return fail_errno(err, "cannot write %s", s->base.name);
+    if (fsync(s->base.fd) != 0 || rename(s->hidden_path, s->final_path) != 0)
+        return fail_errno(err, "cannot write %s", s->base.name);
     s->hidden_path = NULL;
     return WEIR_OK;
 }
@@ -58,10 +60,13 @@ static weir_status open_file(arena *a, clean_output output, output_sink *s, weir
     bool exists = stat(output.path, &status) == 0;
     s->base.name = output.path;
     if (output.is_finite && (!exists || S_ISREG(status.st_mode))) {
-        const char *path = s->final_path = realpath(output.path, real) ? arena_cstring(a, str_of(real)) : output.path;
+        const char *path = s->final_path =
+            realpath(output.path, real) ? arena_cstring(a, str_of(real)) : output.path;
         const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-        s->hidden_path = arena_printf(a, "%.*s.weir-%d-%llx.inprogress", (int)(name - path), path, (int)getpid(), (long long)monotonic_nanos());
-        s->base.fd = open(s->hidden_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? status.st_mode & 0777 : 0666);
+        s->hidden_path = arena_printf(a, "%.*s.weir-%d-%llx.inprogress", (int)(name - path), path,
+                                      (int)getpid(), (long long)monotonic_nanos());
+        s->base.fd = open(s->hidden_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          exists ? status.st_mode & 0777 : 0666);
     } else {
         s->base.fd = open(output.path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     }
@@ -70,14 +75,16 @@ static weir_status open_file(arena *a, clean_output output, output_sink *s, weir
     return WEIR_OK;
 }
 
-static weir_status open_sink(const table_sink *planned, const sink_env *env, sink **out, weir_error *err)
+static weir_status open_sink(const table_sink *planned, const sink_env *env, sink **out,
+                             weir_error *err)
 {
     clean_output output = ((const output_plan *)planned)->output;
     sink_methods *methods = ARENA_NEW(env->arena, sink_methods, 1);
     output_sink *s = ARENA_NEW(env->arena, output_sink, 1);
     s->base = (format_sink){{methods}, {&RAW_FORMAT, NULL}, env->stdout_fd, "standard output"};
     if (output.path && strcmp(output.path, "-") != 0) TRY(open_file(env->arena, output, s, err));
-    *methods = (sink_methods){.encode = format_sink_encode, .write = output.traces ? write_traced : format_sink_write,
+    *methods = (sink_methods){.encode = format_sink_encode,
+                              .write = output.traces ? write_traced : format_sink_write,
                               .commit = s->hidden_path ? commit : NULL};
     *out = &s->base.base;
     return WEIR_OK;
@@ -86,6 +93,7 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
 const table_sink *clean_output_plan(arena *a, const table_def *table, clean_output output)
 {
     output_plan *planned = ARENA_NEW(a, output_plan, 1);
-    *planned = (output_plan){{.table = table, .description = "JSON lines", .open = open_sink}, output};
+    *planned =
+        (output_plan){{.table = table, .description = "JSON lines", .open = open_sink}, output};
     return &planned->base;
 }

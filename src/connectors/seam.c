@@ -59,7 +59,8 @@ void block_decode(block *b)
     else
         b->body_start = lines_first_size(text);
     if (b->quiet_ms)
-        b->body_start += b->format->find_start(b->decoder, str_slice(text, b->body_start, text.size));
+        b->body_start +=
+            b->format->find_start(b->decoder, str_slice(text, b->body_start, text.size));
     b->body_end = b->body_start + decode(b, str_slice(text, b->body_start, text.size), b->is_last,
                                          &b->body_batches);
 }

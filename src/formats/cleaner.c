@@ -11,7 +11,9 @@
 #include "glue/utf8.h"
 
 static const option_spec OPTIONS[] = {
-    {.key = "cleaner.config", .kind = OPTION_IGNORED, .description = "The Cleaner's YAML or JSON file."},
+    {.key = "cleaner.config",
+     .kind = OPTION_IGNORED,
+     .description = "The Cleaner's YAML or JSON file."},
     {0},
 };
 
@@ -29,9 +31,12 @@ static const cleaner *load_config(arena *a, const option *given, diagnostics *fo
         return NULL;
     }
     diagnostics own = {.arena = a};
-    const cleaner *loaded = cleaner_load(a, (cleaner_config){config_parse(a, text, &own), cleaner_folder_of(a, given->value), NULL}, &own);
+    const cleaner *loaded = cleaner_load(
+        a, (cleaner_config){config_parse(a, text, &own), cleaner_folder_of(a, given->value), NULL},
+        &own);
     for (const weir_error *e = own.items; own.count--; e++) {
-        error_set(&err, e->code, given->value_at, "%s:%d:%d: %s", given->value, e->line, e->column, e->message);
+        error_set(&err, e->code, given->value_at, "%s:%d:%d: %s", given->value, e->line, e->column,
+                  e->message);
         diagnostics_add(found, &err);
     }
     return loaded;
@@ -44,7 +49,8 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
     if (!made.cleaner && given)
         made.cleaner = load_config(a, given, found);
     else if (!made.cleaner)
-        diagnostics_refuse(found, table->at, "table '%s' needs the option 'cleaner.config'", table->name);
+        diagnostics_refuse(found, table->at, "table '%s' needs the option 'cleaner.config'",
+                           table->name);
     return arena_copy(a, &made, sizeof made);
 }
 
@@ -64,7 +70,9 @@ static void *decoder_new(arena *a, const void *config)
     *d = (decoder){t->table, cleaner_worker_new(a, t->cleaner), .json = buffer_new_in(a)};
     d->record = cleaner_record(d->worker);
     d->joins_lines = cleaner_multiline_wait_ms(t->cleaner);
-    if (!t->table->cleaner) d->reader = json_reader_new(a, t->table->row, (json_read_options){.local_zone = t->table->local_zone});
+    if (!t->table->cleaner)
+        d->reader = json_reader_new(a, t->table->row,
+                                    (json_read_options){.local_zone = t->table->local_zone});
     return d;
 }
 
@@ -118,7 +126,8 @@ static size_t measure_joined(const decoding *c)
     for (size_t size = 0;;) {
         str line = {c->rest.data + size, lines_first_size(str_slice(c->rest, size, c->rest.size))};
         if (size && size + without_line_ends(line).size > c->request->max_record_bytes) return size;
-        if (!line.size || (line.data[line.size - 1] != '\n' && !c->at_end)) return c->at_end ? size : 0;
+        if (!line.size || (line.data[line.size - 1] != '\n' && !c->at_end))
+            return c->at_end ? size : 0;
         if (size && starts_record(c->decoder, line, c->is_utf8)) return size;
         size += line.size;
     }
@@ -140,7 +149,8 @@ static uint32_t take_joined(decoding *c, str *records, uint32_t limit)
 static uint32_t take_lines(decoding *c, str *records, uint32_t limit)
 {
     uint32_t found = lines_split(c->rest, records, limit), count = 0;
-    size_t used = found ? (size_t)(records[found - 1].data - c->rest.data) + records[found - 1].size + 1 : 0;
+    size_t used =
+        found ? (size_t)(records[found - 1].data - c->rest.data) + records[found - 1].size + 1 : 0;
     if (c->at_end && found < limit) {
         records[found++] = str_slice(c->rest, used, c->rest.size);
         used = c->rest.size;
@@ -174,12 +184,15 @@ static void set_aside(const decoding *c, decoded *d, uint32_t row, const char *m
 static inline const char *clean(const decoding *c, str *input, buffer *out)
 {
     decoder *d = c->decoder;
-    if (UNLIKELY(input->size > c->request->max_record_bytes)) return format_cut_long_record(c->arena, c->request, input);
-    if (UNLIKELY(!c->is_utf8 && !glue_utf8_valid(input->data, input->size))) return "the line is not UTF-8";
+    if (UNLIKELY(input->size > c->request->max_record_bytes))
+        return format_cut_long_record(c->arena, c->request, input);
+    if (UNLIKELY(!c->is_utf8 && !glue_utf8_valid(input->data, input->size)))
+        return "the line is not UTF-8";
     str text = d->joins_lines ? without_returns(c->arena, *input) : *input;
     /* Only the input's last line may lack a line end. */
     bool is_padded = !d->joins_lines && text.data + text.size + 1 < c->rest.data + c->rest.size;
-    weir_outcome outcome = UNLIKELY(d->table->traces) ? cleaner_trace(d->worker, text, out) : cleaner_run(d->worker, text, is_padded);
+    weir_outcome outcome = UNLIKELY(d->table->traces) ? cleaner_trace(d->worker, text, out)
+                                                      : cleaner_run(d->worker, text, is_padded);
     if (LIKELY(outcome == WEIR_RECORD_OK))
         record_write_json(d->record, out);
     else
@@ -202,7 +215,8 @@ static void decode_batch(const decoding *c, decoded *d)
         own->json->size = 0;
         const char *failure = clean(c, &d->records[row], own->json);
         str json = buffer_str(own->json);
-        if (json.size && own->reader) json_reader_read(own->reader, json_line_copy(c->arena, json), row, &failure);
+        if (json.size && own->reader)
+            json_reader_read(own->reader, json_line_copy(c->arena, json), row, &failure);
         if (json.size && !own->reader) rows->columns->texts[row] = arena_str(c->arena, json);
         if (UNLIKELY(failure)) set_aside(c, d, row, failure);
         if (json.size && (!failure || own->table->traces)) kept[kept_count++] = row;
@@ -211,13 +225,18 @@ static void decode_batch(const decoding *c, decoded *d)
     rows->selected = (selection){kept, kept_count};
 }
 
-static size_t decode(void *object, const decode_request *request, str bytes, bool at_end, arena *a, buffer *out)
+static size_t decode(void *object, const decode_request *request, str bytes, bool at_end, arena *a,
+                     buffer *out)
 {
-    decoding c = {object, request, a, bytes, at_end, glue_utf8_valid(bytes.data, at_end ? bytes.size : lines_whole_size(bytes))};
+    decoding c = {
+        object, request,
+        a,      bytes,
+        at_end, glue_utf8_valid(bytes.data, at_end ? bytes.size : lines_whole_size(bytes))};
     for (size_t left = SIZE_MAX; c.rest.size && c.rest.size < left;) {
         left = c.rest.size;
         uint32_t limit = (uint32_t)MIN(left + 1, BATCH_MAX_ROWS);
-        decoded d = {.batch.column_count = request->row->field_count, .records = ARENA_ARRAY(a, str, limit)};
+        decoded d = {.batch.column_count = request->row->field_count,
+                     .records = ARENA_ARRAY(a, str, limit)};
         d.batch.size = (c.decoder->joins_lines ? take_joined : take_lines)(&c, d.records, limit);
         arena_trim(a, (char *)(d.records + d.batch.size));
         if (!d.batch.size) continue;

@@ -80,8 +80,8 @@ typedef struct format {
     size_t (*decode)(void *decoder, const decode_request *request, str bytes, bool at_end, arena *a,
                      buffer *out);
 
-    /* Appends each selected row as a record, and sets ends[i] to out->size after the i-th. NULL for a
-     * format that is only read. */
+    /* Appends each selected row as a record, and sets ends[i] to out->size after the i-th. NULL for
+     * a format that is only read. */
     void (*encode)(const void *config, const batch *rows, buffer *out, size_t *ends);
 } format;
 

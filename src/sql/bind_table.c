@@ -15,7 +15,8 @@ const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_li
     }
     binder_count_terms(b, table->options.count);
     table_def def = {entry->view.name.text, entry->view.name.at, type_row(b->arena, fields, count),
-                     options_merge(b->arena, table->options, hints), .local_zone = b->env.local_zone};
+                     options_merge(b->arena, table->options, hints),
+                     .local_zone = b->env.local_zone};
     return arena_copy(b->arena, &def, sizeof def);
 }
 

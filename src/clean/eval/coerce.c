@@ -19,7 +19,8 @@ weir_json script_fail(record *r, weir_json v, const char *complaint)
 static bool is_space(int32_t c)
 {
     if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
-    return c == 0xFEFF || c == 0x2028 || c == 0x2029 || utf8proc_category(c) == UTF8PROC_CATEGORY_ZS;
+    return c == 0xFEFF || c == 0x2028 || c == 0x2029 ||
+           utf8proc_category(c) == UTF8PROC_CATEGORY_ZS;
 }
 
 str script_trim(str text)
@@ -64,7 +65,8 @@ static double number_of_string(str text)
     bool is_hex = text.size > 2 && strncasecmp(text.data, "0x", 2) == 0;
     if (is_hex) text = str_slice(text, 2, text.size);
     size_t size;
-    double number = is_hex ? script_leading_integer(text, 16, &size) : script_leading_decimal(text, &size);
+    double number =
+        is_hex ? script_leading_integer(text, 16, &size) : script_leading_decimal(text, &size);
     return size == text.size ? number : NAN;
 }
 
@@ -76,8 +78,9 @@ bool script_other_number(record *r, weir_json v, double *out)
     }
     weir_json number = weir_json_number(v);
     *out = json_double(number);
-    if (number.kind == WEIR_JSON_INTEGER ? number.integer >= -LARGEST_EXACT && number.integer <= LARGEST_EXACT
-                                         : number.kind == WEIR_JSON_FLOAT)
+    if (number.kind == WEIR_JSON_INTEGER
+            ? number.integer >= -LARGEST_EXACT && number.integer <= LARGEST_EXACT
+            : number.kind == WEIR_JSON_FLOAT)
         return true;
     bool is_number = v.kind == WEIR_JSON_INTEGER || v.kind == WEIR_JSON_DIGITS;
     script_fail(r, v, is_number ? "is too large to calculate with exactly" : "is not a number");
@@ -88,7 +91,8 @@ static bool join_items(record *r, weir_json array, str *out)
 {
     str *texts = ARENA_NEW(&r->scratch, str, array.size);
     for (uint32_t i = 0; i < array.size; i++)
-        if (array.items[i].kind != WEIR_JSON_NULL && !script_text(r, array.items[i], &texts[i])) return false;
+        if (array.items[i].kind != WEIR_JSON_NULL && !script_text(r, array.items[i], &texts[i]))
+            return false;
     r->text.size = 0;
     for (uint32_t i = 0; i < array.size; i++) {
         if (i) buffer_append_char(&r->text, ',');
@@ -102,13 +106,15 @@ bool script_text(record *r, weir_json v, str *out)
 {
     if (v.kind == WEIR_JSON_ARRAY) return join_items(r, v, out);
     if (v.kind == WEIR_JSON_STRING || v.kind <= WEIR_JSON_BOOL || v.kind == WEIR_JSON_OBJECT) {
-        *out = v.kind == WEIR_JSON_OBJECT ? STR("[object Object]") : json_scalar_text(&r->scratch, v);
+        *out =
+            v.kind == WEIR_JSON_OBJECT ? STR("[object Object]") : json_scalar_text(&r->scratch, v);
         return true;
     }
     double number;
     if (!script_number(r, v, &number)) return false;
     char *start = arena_bytes(&r->scratch, TEXT_MAX_SCALAR_BYTES);
-    char *end = isfinite(number) ? text_write_script_double(start, number, false) : text_write_double(start, number);
+    char *end = isfinite(number) ? text_write_script_double(start, number, false)
+                                 : text_write_double(start, number);
     *out = (str){start, (size_t)(end - start)};
     return true;
 }

@@ -6,7 +6,8 @@
 static weir_json to_number(const script_call *c)
 {
     double number;
-    return script_number(c->record, c->arguments[0], &number) ? json_of_float(number) : SCRIPT_FAILED;
+    return script_number(c->record, c->arguments[0], &number) ? json_of_float(number)
+                                                              : SCRIPT_FAILED;
 }
 
 static weir_json to_string(const script_call *c)
@@ -26,7 +27,8 @@ static weir_json parse_int(const script_call *c)
 {
     str text;
     double radix = 0;
-    if (!script_text(c->record, c->arguments[0], &text) || (c->count > 1 && !script_number(c->record, c->arguments[1], &radix)))
+    if (!script_text(c->record, c->arguments[0], &text) ||
+        (c->count > 1 && !script_number(c->record, c->arguments[1], &radix)))
         return SCRIPT_FAILED;
     radix = isfinite(radix) ? trunc(radix) : 0;
     text = script_trim(text);
@@ -37,7 +39,8 @@ static weir_json parse_int(const script_call *c)
         radix = 16;
     }
     if (radix == 0) radix = 10;
-    double number = radix >= 2 && radix <= 36 ? script_leading_integer(text, (int)radix, &(size_t){0}) : NAN;
+    double number =
+        radix >= 2 && radix <= 36 ? script_leading_integer(text, (int)radix, &(size_t){0}) : NAN;
     return json_of_float(is_negative ? -number : number);
 }
 

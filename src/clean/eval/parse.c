@@ -13,10 +13,11 @@ static const struct binary_operator {
     script_kind kind;
     int precedence;
 } OPERATORS[] = {
-    {"||", SCRIPT_OR, 1},      {"&&", SCRIPT_AND, 2},      {"===", SCRIPT_SAME, 3}, {"!==", SCRIPT_NOT_SAME, 3},
-    {"==", SCRIPT_EQUAL, 3},   {"!=", SCRIPT_UNEQUAL, 3},  {"<=", SCRIPT_AT_MOST, 4}, {">=", SCRIPT_AT_LEAST, 4},
-    {"<", SCRIPT_BELOW, 4},    {">", SCRIPT_ABOVE, 4},     {"+", SCRIPT_ADD, 5},    {"-", SCRIPT_SUBTRACT, 5},
-    {"*", SCRIPT_MULTIPLY, 6}, {"/", SCRIPT_DIVIDE, 6},    {"%", SCRIPT_REMAINDER, 6},
+    {"||", SCRIPT_OR, 1},        {"&&", SCRIPT_AND, 2},      {"===", SCRIPT_SAME, 3},
+    {"!==", SCRIPT_NOT_SAME, 3}, {"==", SCRIPT_EQUAL, 3},    {"!=", SCRIPT_UNEQUAL, 3},
+    {"<=", SCRIPT_AT_MOST, 4},   {">=", SCRIPT_AT_LEAST, 4}, {"<", SCRIPT_BELOW, 4},
+    {">", SCRIPT_ABOVE, 4},      {"+", SCRIPT_ADD, 5},       {"-", SCRIPT_SUBTRACT, 5},
+    {"*", SCRIPT_MULTIPLY, 6},   {"/", SCRIPT_DIVIDE, 6},    {"%", SCRIPT_REMAINDER, 6},
 };
 
 static script literal(weir_json v)
@@ -93,9 +94,11 @@ static script parse_number(scanner *sc)
 {
     size_t prefix = strncasecmp(sc->at, "0x", 2) == 0 ? 2 : 0, size;
     str rest = str_of(sc->at + prefix);
-    double number = prefix ? script_leading_integer(rest, 16, &size) : script_leading_decimal(rest, &size);
+    double number =
+        prefix ? script_leading_integer(rest, 16, &size) : script_leading_decimal(rest, &size);
     if (!size) scanner_refuse(sc, "expected a number");
-    if (sc->at[0] == '0' && isdigit((unsigned char)sc->at[1])) scanner_refuse(sc, "a leading 0 would make the number octal");
+    if (sc->at[0] == '0' && isdigit((unsigned char)sc->at[1]))
+        scanner_refuse(sc, "a leading 0 would make the number octal");
     scanner_move(sc, rest.data + size);
     return literal(json_of_float(number));
 }
@@ -119,15 +122,18 @@ static script parse_call(scanner *sc, const script_function *table, const char *
         if (count) scanner_expect(sc, ",");
         add_operand(sc, &call, parse_expression(sc));
     }
-    if (call.function->name && !sc->has_failed && (count < call.function->least || count > call.function->most))
-        setup_refuse(sc->setup, sc->source->at, "%s() cannot take %d argument%s", name, count, count == 1 ? "" : "s");
+    if (call.function->name && !sc->has_failed &&
+        (count < call.function->least || count > call.function->most))
+        setup_refuse(sc->setup, sc->source->at, "%s() cannot take %d argument%s", name, count,
+                     count == 1 ? "" : "s");
     return call;
 }
 
 static bool is_keyword(const char *name)
 {
-    static const char *const KEYWORDS[] = {"var", "function", "return", "if", "for", "while", "new",
-                                           "typeof", "void", "delete", "this", "throw", "undefined"};
+    static const char *const KEYWORDS[] = {"var",   "function", "return",   "if",   "for",
+                                           "while", "new",      "typeof",   "void", "delete",
+                                           "this",  "throw",    "undefined"};
     for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++)
         if (strcmp(name, KEYWORDS[i]) == 0) return true;
     return false;
@@ -140,12 +146,15 @@ static script parse_name(scanner *sc)
     if (!*name) scanner_refuse(sc, "expected a value");
     if (is_keyword(name)) scanner_refuse(sc, "eval takes one expression, without '%s',", name);
     if (strcmp(name, "null") == 0) return literal(JSON_NULL);
-    if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0) return literal(json_of_bool(*name == 't'));
+    if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
+        return literal(json_of_bool(*name == 't'));
     bool is_math = strcmp(name, "Math") == 0 && scanner_take(sc, ".");
     if (is_math) name = arena_printf(a, "Math.%s", arena_cstring(a, scanner_take_name(sc, "$")));
-    if (scanner_take(sc, "(")) return parse_call(sc, SCRIPT_FUNCTIONS, name, (script){.kind = SCRIPT_CALL});
+    if (scanner_take(sc, "("))
+        return parse_call(sc, SCRIPT_FUNCTIONS, name, (script){.kind = SCRIPT_CALL});
     if (!is_math) return (script){SCRIPT_FIELD, .field = key_of(sc->setup->keys, str_of(name))};
-    if (strcmp(name, "Math.PI") != 0 && strcmp(name, "Math.E") != 0) scanner_refuse(sc, "%s is not a constant that eval has,", name);
+    if (strcmp(name, "Math.PI") != 0 && strcmp(name, "Math.E") != 0)
+        scanner_refuse(sc, "%s is not a constant that eval has,", name);
     return literal(json_of_float(strcmp(name, "Math.E") == 0 ? M_E : M_PI));
 }
 

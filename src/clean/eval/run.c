@@ -28,10 +28,15 @@ static weir_json member_of(record *r, weir_json whole, str name)
     } else if (is_string || whole.kind == WEIR_JSON_ARRAY) {
         int64_t length = (int64_t)(is_string ? script_length(json_str(whole)) : whole.size), index;
         if (str_equal(name, STR("length"))) return json_of_integer(length);
-        if (text_parse_int(name, &index) && (name.data[0] > '0' || name.size == 1) && index < length)
-            return is_string ? script_substring(r, json_str(whole), (size_t)index, (size_t)index + 1) : whole.items[index];
+        if (text_parse_int(name, &index) && (name.data[0] > '0' || name.size == 1) &&
+            index < length)
+            return is_string
+                       ? script_substring(r, json_str(whole), (size_t)index, (size_t)index + 1)
+                       : whole.items[index];
     }
-    return script_fail(r, whole, arena_printf(&r->scratch, "has no member %s", json_describe(&r->scratch, json_of_string(name))));
+    return script_fail(r, whole,
+                       arena_printf(&r->scratch, "has no member %s",
+                                    json_describe(&r->scratch, json_of_string(name))));
 }
 
 static weir_json evaluate_member(const script *s, record *r)
@@ -40,7 +45,8 @@ static weir_json evaluate_member(const script *s, record *r)
     if (HAS_FAILED(whole)) return whole;
     weir_json member = evaluate(&s->operands[1], r);
     str name;
-    return !HAS_FAILED(member) && script_text(r, member, &name) ? member_of(r, whole, name) : SCRIPT_FAILED;
+    return !HAS_FAILED(member) && script_text(r, member, &name) ? member_of(r, whole, name)
+                                                                : SCRIPT_FAILED;
 }
 
 static weir_json evaluate_call(const script *s, record *r)
@@ -54,7 +60,9 @@ static weir_json evaluate_call(const script *s, record *r)
     if (s->function->name[0] == '.' && call.count--) {
         weir_json self = *call.arguments++;
         if (self.kind != WEIR_JSON_STRING)
-            return script_fail(r, self, arena_printf(&r->scratch, "is not a string, so it has no %s()", s->function->name + 1));
+            return script_fail(r, self,
+                               arena_printf(&r->scratch, "is not a string, so it has no %s()",
+                                            s->function->name + 1));
         call.self = json_str(self);
     }
     return s->function->run(&call);
@@ -69,7 +77,8 @@ static bool is_primitive(weir_json v)
 
 static weir_json concatenate(record *r, weir_json a, weir_json b)
 {
-    if (!is_primitive(a) || !is_primitive(b)) return script_fail(r, is_primitive(a) ? b : a, "cannot be added to text");
+    if (!is_primitive(a) || !is_primitive(b))
+        return script_fail(r, is_primitive(a) ? b : a, "cannot be added to text");
     str left, right;
     if (!script_text(r, a, &left) || !script_text(r, b, &right)) return SCRIPT_FAILED;
     size_t size = left.size + right.size;
@@ -102,15 +111,18 @@ static weir_json are_equal(record *r, weir_json a, weir_json b, bool is_strict)
     bool is_same_type = a.kind == b.kind || (is_number(a) && is_number(b));
     if (a.kind == WEIR_JSON_NULL || b.kind == WEIR_JSON_NULL || (is_strict && !is_same_type))
         return json_of_bool(is_same_type);
-    if (json_is_nested(a) && json_is_nested(b)) return json_of_bool(is_same_type && a.text == b.text);
+    if (json_is_nested(a) && json_is_nested(b))
+        return json_of_bool(is_same_type && a.text == b.text);
     if (json_is_nested(a) || json_is_nested(b)) {
         str text;
         if (!script_text(r, json_is_nested(a) ? a : b, &text)) return SCRIPT_FAILED;
         return are_equal(r, json_of_string(text), json_is_nested(a) ? b : a, false);
     }
-    if (is_same_type && a.kind == WEIR_JSON_STRING) return json_of_bool(chunk_equal(json_str(a), json_str(b)));
+    if (is_same_type && a.kind == WEIR_JSON_STRING)
+        return json_of_bool(chunk_equal(json_str(a), json_str(b)));
     double x, y;
-    return script_number(r, a, &x) && script_number(r, b, &y) ? json_of_bool(x == y) : SCRIPT_FAILED;
+    return script_number(r, a, &x) && script_number(r, b, &y) ? json_of_bool(x == y)
+                                                              : SCRIPT_FAILED;
 }
 
 static weir_json evaluate_binary(const script *s, record *r)
@@ -156,7 +168,9 @@ static weir_json evaluate_operator(const script *s, record *r)
     case SCRIPT_CHOICE: return evaluate(&s->operands[script_is_true(first) ? 1 : 2], r);
     case SCRIPT_NOT: return json_of_bool(!script_is_true(first));
     case SCRIPT_OR:
-    case SCRIPT_AND: return script_is_true(first) == (s->kind == SCRIPT_OR) ? first : evaluate(&s->operands[1], r);
+    case SCRIPT_AND:
+        return script_is_true(first) == (s->kind == SCRIPT_OR) ? first
+                                                               : evaluate(&s->operands[1], r);
     default:
         if (!script_number(r, first, &number)) return SCRIPT_FAILED;
         return json_of_float(s->kind == SCRIPT_NEGATE ? -number : number);
@@ -167,7 +181,8 @@ weir_json script_run(const script *s, record *r)
 {
     weir_json v = evaluate(s, r);
     if (v.kind != WEIR_JSON_FLOAT) return v;
-    if (fabs(v.real) <= 0x1p53 && (double)(int64_t)v.real == v.real) return json_of_integer((int64_t)v.real);
+    if (fabs(v.real) <= 0x1p53 && (double)(int64_t)v.real == v.real)
+        return json_of_integer((int64_t)v.real);
     if (isfinite(v.real)) return v;
     weir_record_fail(r, "the result is %s", isnan(v.real) ? "not a number (NaN)" : "infinite");
     return SCRIPT_FAILED;

@@ -1,5 +1,5 @@
-/* A JavaScript expression over a record's fields. While it runs, a FLOAT may be NaN or infinite, and
- * MISSING means that the record has failed. */
+/* A JavaScript expression over a record's fields. While it runs, a FLOAT may be NaN or infinite,
+ * and MISSING means that the record has failed. */
 #pragma once
 
 #include "clean/setup.h"

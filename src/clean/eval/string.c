@@ -13,7 +13,8 @@ size_t script_length(str text)
 {
     if (chunk_all_ascii(text)) return text.size;
     size_t units = 0;
-    for (size_t at = 0; at < text.size; at += utf8_char_size(text.data[at])) units += units_of(text.data[at]);
+    for (size_t at = 0; at < text.size; at += utf8_char_size(text.data[at]))
+        units += units_of(text.data[at]);
     return units;
 }
 
@@ -21,7 +22,8 @@ size_t script_length(str text)
 static size_t offset_of(str text, size_t position, bool *is_inside)
 {
     size_t at = 0, units = 0;
-    for (; at < text.size && units < position; at += utf8_char_size(text.data[at])) units += units_of(text.data[at]);
+    for (; at < text.size && units < position; at += utf8_char_size(text.data[at]))
+        units += units_of(text.data[at]);
     *is_inside |= units > position;
     return at;
 }
@@ -30,8 +32,9 @@ weir_json script_substring(record *r, str text, size_t from, size_t to)
 {
     bool is_inside = false;
     str part = str_slice(text, offset_of(text, from, &is_inside), offset_of(text, to, &is_inside));
-    return is_inside && from < to ? script_fail(r, json_of_string(text), "would be cut inside a character")
-                                  : json_of_string(part);
+    return is_inside && from < to
+               ? script_fail(r, json_of_string(text), "would be cut inside a character")
+               : json_of_string(part);
 }
 
 /* An argument as a position within the string. */
@@ -46,7 +49,8 @@ static bool read_position(const script_call *c, int index, size_t fallback, size
 /* The first argument as text, and the second as an offset. */
 static bool read_search(const script_call *c, size_t fallback, str *needle, size_t *offset)
 {
-    if (!script_text(c->record, c->arguments[0], needle) || !read_position(c, 1, fallback, offset)) return false;
+    if (!script_text(c->record, c->arguments[0], needle) || !read_position(c, 1, fallback, offset))
+        return false;
     if (c->count > 1) *offset = offset_of(c->self, *offset, &(bool){false});
     return true;
 }
@@ -69,7 +73,8 @@ static weir_json to_lower_case(const script_call *c)
 static weir_json substring(const script_call *c)
 {
     size_t from, to;
-    if (!read_position(c, 0, 0, &from) || !read_position(c, 1, c->self.size, &to)) return SCRIPT_FAILED;
+    if (!read_position(c, 0, 0, &from) || !read_position(c, 1, c->self.size, &to))
+        return SCRIPT_FAILED;
     return script_substring(c->record, c->self, MIN(from, to), MAX(from, to));
 }
 
@@ -104,7 +109,8 @@ static weir_json ends_with(const script_call *c)
     str needle;
     size_t end;
     if (!read_search(c, c->self.size, &needle, &end)) return SCRIPT_FAILED;
-    return json_of_bool(end >= needle.size && str_equal(str_slice(c->self, end - needle.size, end), needle));
+    return json_of_bool(end >= needle.size &&
+                        str_equal(str_slice(c->self, end - needle.size, end), needle));
 }
 
 static weir_json split(const script_call *c)
@@ -112,13 +118,18 @@ static weir_json split(const script_call *c)
     record *r = c->record;
     str text = c->self, separator;
     double limit = -1;
-    if (!c->count) return json_of_array(arena_copy(&r->scratch, (weir_json[]){json_of_string(text)}, sizeof(weir_json)), 1);
-    if (!script_text(r, c->arguments[0], &separator) || (c->count > 1 && !script_number(r, c->arguments[1], &limit)))
+    if (!c->count)
+        return json_of_array(
+            arena_copy(&r->scratch, (weir_json[]){json_of_string(text)}, sizeof(weir_json)), 1);
+    if (!script_text(r, c->arguments[0], &separator) ||
+        (c->count > 1 && !script_number(r, c->arguments[1], &limit)))
         return SCRIPT_FAILED;
     if (!separator.size && script_length(text) != utf8_length(text))
         return script_fail(r, json_of_string(text), "would be cut inside a character");
-    for (size_t at = 0; at < text.size + (separator.size > 0) && (limit <= -1 || r->staged + 1 <= limit);) {
-        size_t end = separator.size ? chunk_find(text, separator, at) : at + utf8_char_size(text.data[at]);
+    for (size_t at = 0;
+         at < text.size + (separator.size > 0) && (limit <= -1 || r->staged + 1 <= limit);) {
+        size_t end =
+            separator.size ? chunk_find(text, separator, at) : at + utf8_char_size(text.data[at]);
         end = MIN(end, text.size);
         record_stage(r, NO_KEY, json_of_string(str_slice(text, at, end)));
         at = end + separator.size;

@@ -80,7 +80,8 @@ bool script_is_true(weir_json v);
 /* Without JavaScript's white space at either end. */
 str script_trim(str text);
 
-/* The number that text starts with, in decimal; `*size` is 0 and the result NaN if there is none. */
+/* The number that text starts with, in decimal; `*size` is 0 and the result NaN if there is none.
+ */
 double script_leading_decimal(str text, size_t *size);
 double script_leading_integer(str text, int radix, size_t *size);
 

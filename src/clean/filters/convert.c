@@ -13,7 +13,8 @@ static void *init(setup *s)
     const config_node *fields = setup_map(s, "fields");
     target *targets = ARENA_NEW(s->arena, target, fields->count + 1), *next = targets;
     FOR_EACH_ITEM (item, fields)
-        *next++ = (target){key_of(s->keys, item->key->text), conversion_at(setup_choice(s, item, CONVERSION_NAMES))};
+        *next++ = (target){key_of(s->keys, item->key->text),
+                           conversion_at(setup_choice(s, item, CONVERSION_NAMES))};
     return targets;
 }
 
@@ -23,7 +24,8 @@ static weir_outcome filter(const void *state, void *local, record *r)
     for (const target *t = state; t->field; t++) {
         weir_member *m = record_find(r, t->field);
         if (m && !json_is_absent(m->value) &&
-            conversion_apply(t->to, r, key_name(&r->keys, t->field).data, &m->value) != WEIR_RECORD_OK)
+            conversion_apply(t->to, r, key_name(&r->keys, t->field).data, &m->value) !=
+                WEIR_RECORD_OK)
             return WEIR_RECORD_FAILED;
     }
     return WEIR_RECORD_OK;

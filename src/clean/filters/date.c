@@ -29,7 +29,9 @@ static const zone *load_zone(setup *s, const char *name)
 {
     const config_node *node = setup_optional(s, name, CONFIG_SCALAR);
     const zone *z = node ? zone_load(s->arena, node->text.data) : NULL;
-    if (node && !z) setup_refuse(s, node->at, "unknown time zone '%s'; write one like Europe/Berlin or +08:00", node->text.data);
+    if (node && !z)
+        setup_refuse(s, node->at, "unknown time zone '%s'; write one like Europe/Berlin or +08:00",
+                     node->text.data);
     return z;
 }
 
@@ -38,10 +40,12 @@ static void *init(setup *s)
     dating *d = ARENA_NEW(s->arena, dating, 1);
     d->field = setup_field(s, "field");
     const config_node *sources = setup_texts(s, "source", true);
-    if (!sources->count && config_find(s->params, "source")) setup_refuse(s, sources->at, "source has no pattern");
+    if (!sources->count && config_find(s->params, "source"))
+        setup_refuse(s, sources->at, "source has no pattern");
     d->mismatch = "which is no time in the form";
     FOR_EACH_ITEM (source, sources) {
-        d->mismatch = arena_printf(s->arena, "%s%s %s", d->mismatch, d->source_count ? " or" : "", source->text.data);
+        d->mismatch = arena_printf(s->arena, "%s%s %s", d->mismatch, d->source_count ? " or" : "",
+                                   source->text.data);
         ARENA_PUSH(s->arena, d->sources, d->source_count, date_notation_load(s, source));
     }
     const config_node *target = setup_required(s, "target", CONFIG_SCALAR);
@@ -49,7 +53,9 @@ static void *init(setup *s)
     d->source_zone = load_zone(s, "source_zone");
     d->target_zone = load_zone(s, "target_zone");
     const config_node *year = config_find(s->params, "year");
-    d->year = year && str_equal(year->text, STR("auto")) ? AUTO_YEAR : (int)setup_integer(s, "year", 1, 9999, 0);
+    d->year = year && str_equal(year->text, STR("auto"))
+                  ? AUTO_YEAR
+                  : (int)setup_integer(s, "year", 1, 9999, 0);
     return d;
 }
 
@@ -64,11 +70,12 @@ static bool supply_year(int year, time_parts *parts)
     }
     time_parts_set(parts, TIME_YEAR, date.year);
     return date.day <= calendar_month_length(date.year, date.month) &&
-           (!time_parts_has(parts, TIME_WEEKDAY) || parts->values[TIME_WEEKDAY] == calendar_weekday(calendar_days(date)));
+           (!time_parts_has(parts, TIME_WEEKDAY) ||
+            parts->values[TIME_WEEKDAY] == calendar_weekday(calendar_days(date)));
 }
 
-/* The offset that the zone has at this wall time. If the text names its zone, that must be this one,
- * and tells apart the two readings of an hour that the clock shows twice. */
+/* The offset that the zone has at this wall time. If the text names its zone, that must be this
+ * one, and tells apart the two readings of an hour that the clock shows twice. */
 static bool find_offset(const zone *z, const time_parts *parts, int64_t *offset_ms)
 {
     int64_t wall_ms = time_parts_wall(parts).ms;
@@ -84,7 +91,8 @@ static bool find_offset(const zone *z, const time_parts *parts, int64_t *offset_
 
 static void set_zone(time_parts *parts, const zone *z, int64_t instant_ms, bool wants_id)
 {
-    time_parts_set(parts, TIME_OFFSET, (int32_t)((zone_to_local(z, instant_ms) - instant_ms) / MS_PER_SECOND));
+    time_parts_set(parts, TIME_OFFSET,
+                   (int32_t)((zone_to_local(z, instant_ms) - instant_ms) / MS_PER_SECOND));
     time_parts_set(parts, TIME_ZONE, 0);
     parts->zone = str_of(wants_id ? zone_name(z) : zone_abbreviation(z, instant_ms));
 }
@@ -92,12 +100,15 @@ static void set_zone(time_parts *parts, const zone *z, int64_t instant_ms, bool 
 /* Gives the time its offset, and moves it to the target zone. Returns a complaint, or NULL. */
 static const char *place_in_zones(const dating *d, time_parts *parts)
 {
-    if (!time_parts_has_date(parts)) return "which lacks the date that a time zone needs; a year may be given as 'year'";
+    if (!time_parts_has_date(parts))
+        return "which lacks the date that a time zone needs; a year may be given as 'year'";
     int64_t offset_ms;
     if (time_parts_has(parts, TIME_OFFSET))
         offset_ms = parts->values[TIME_OFFSET] * MS_PER_SECOND;
-    else if (!zone_parse_fixed(parts->zone, &offset_ms) && !(d->source_zone && find_offset(d->source_zone, parts, &offset_ms)))
-        return d->source_zone ? "whose zone is not source_zone" : "which has no offset; set source_zone";
+    else if (!zone_parse_fixed(parts->zone, &offset_ms) &&
+             !(d->source_zone && find_offset(d->source_zone, parts, &offset_ms)))
+        return d->source_zone ? "whose zone is not source_zone"
+                              : "which has no offset; set source_zone";
 
     moment wall = time_parts_wall(parts);
     int64_t instant_ms = wall.ms - offset_ms;
@@ -126,7 +137,9 @@ static const char *convert(const dating *d, str text, arena *a, weir_json *out)
         const char *complaint = place_in_zones(d, &parts);
         if (complaint) return complaint;
     }
-    return date_notation_write(&d->target, &parts, a, out) ? NULL : "which lacks a part that the target needs";
+    return date_notation_write(&d->target, &parts, a, out)
+               ? NULL
+               : "which lacks a part that the target needs";
 }
 
 static void remember(date_local *own, str input, weir_json result)
@@ -135,7 +148,8 @@ static void remember(date_local *own, str input, weir_json result)
     own->input_size = input.size;
     memcpy(own->input, input.data, input.size);
     own->result = result;
-    if (result.kind == WEIR_JSON_STRING) own->result.text = memcpy(own->output, result.text, result.size);
+    if (result.kind == WEIR_JSON_STRING)
+        own->result.text = memcpy(own->output, result.text, result.size);
 }
 
 static weir_outcome filter(const void *state, void *local, record *r)

@@ -13,7 +13,8 @@ static weir_status compile(arena *a, str source, const time_pattern **out, weir_
     if (time_pattern_uses(*out, 'Y')) return time_pattern_check_readable(*out, err);
     for (int letter = 'A'; letter <= 'z'; letter++)
         if (time_pattern_uses(*out, (char)letter) && !strchr(PATTERN_LETTERS, letter))
-            return refuse(err, NO_PLACE, "the letter %c is not supported; put text in quotes", letter);
+            return refuse(err, NO_PLACE, "the letter %c is not supported; put text in quotes",
+                          letter);
     return WEIR_OK;
 }
 
@@ -21,10 +22,12 @@ date_notation date_notation_load(setup *s, const config_node *source)
 {
     static const char *const NAMES[] = {[DATE_UNIX] = "UNIX", "UNIX_MS", "ISO8601"};
     date_notation made = {.style = DATE_ISO8601};
-    while (made.style != DATE_PATTERN && strcmp(source->text.data, NAMES[made.style]) != 0) made.style--;
+    while (made.style != DATE_PATTERN && strcmp(source->text.data, NAMES[made.style]) != 0)
+        made.style--;
     if (date_notation_is_instant(&made)) return made;
     weir_error err;
-    if (compile(s->arena, made.style == DATE_PATTERN ? source->text : ISO8601_PATTERN, &made.pattern, &err) != WEIR_OK)
+    if (compile(s->arena, made.style == DATE_PATTERN ? source->text : ISO8601_PATTERN,
+                &made.pattern, &err) != WEIR_OK)
         setup_refuse(s, source->at, "in the date pattern, %s", err.message);
     else
         made.has_zone_id = time_pattern_uses(made.pattern, 'V');
@@ -47,14 +50,16 @@ static bool read_iso(str text, time_parts *out)
     parsed_timestamp parsed;
     if (!text_parse_timestamp(text, &parsed)) return false;
     time_parts_init(out, parsed.wall);
-    if (parsed.has_offset) time_parts_set(out, TIME_OFFSET, (int32_t)(parsed.offset_ms / MS_PER_SECOND));
+    if (parsed.has_offset)
+        time_parts_set(out, TIME_OFFSET, (int32_t)(parsed.offset_ms / MS_PER_SECOND));
     return true;
 }
 
 bool date_notation_read(const date_notation *n, str text, time_parts *out)
 {
     if (n->style == DATE_PATTERN) return time_pattern_parse(n->pattern, text, out);
-    return n->style == DATE_ISO8601 ? read_iso(text, out) : read_count(text, n->style == DATE_UNIX ? 9 : 6, out);
+    return n->style == DATE_ISO8601 ? read_iso(text, out)
+                                    : read_count(text, n->style == DATE_UNIX ? 9 : 6, out);
 }
 
 bool date_notation_write(const date_notation *n, const time_parts *parts, arena *a, weir_json *out)

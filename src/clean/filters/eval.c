@@ -8,7 +8,8 @@ typedef struct evaluation {
 
 static void *init(setup *s)
 {
-    evaluation made = {setup_field(s, "field"), script_compile(s, setup_required(s, "expr", CONFIG_SCALAR))};
+    evaluation made = {setup_field(s, "field"),
+                       script_compile(s, setup_required(s, "expr", CONFIG_SCALAR))};
     return arena_copy(s->arena, &made, sizeof made);
 }
 

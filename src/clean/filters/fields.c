@@ -37,7 +37,8 @@ static weir_outcome rename_filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin RENAME_FILTER = {BUILT_IN("rename", "fields"), rename_init, .filter = rename_filter};
+const weir_plugin RENAME_FILTER = {BUILT_IN("rename", "fields"), rename_init,
+                                   .filter = rename_filter};
 
 /* ---- remove and keep ---- */
 
@@ -49,7 +50,8 @@ static weir_outcome remove_filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin REMOVE_FILTER = {BUILT_IN("remove", "fields"), setup_only_fields, .filter = remove_filter};
+const weir_plugin REMOVE_FILTER = {BUILT_IN("remove", "fields"), setup_only_fields,
+                                   .filter = remove_filter};
 
 static void *keep_init(setup *s)
 {
@@ -111,7 +113,8 @@ static weir_outcome underline_filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin UNDERLINE_FILTER = {BUILT_IN("underline", "fields"), underline_init, .filter = underline_filter};
+const weir_plugin UNDERLINE_FILTER = {BUILT_IN("underline", "fields"), underline_init,
+                                      .filter = underline_filter};
 
 /* ---- add ---- */
 
@@ -122,7 +125,8 @@ typedef struct addition {
 
 static void *add_init(setup *s)
 {
-    addition made = {setup_value(s, setup_map(s, "fields")), setup_bool(s, "preserve_existing", false)};
+    addition made = {setup_value(s, setup_map(s, "fields")),
+                     setup_bool(s, "preserve_existing", false)};
     return arena_copy(s->arena, &made, sizeof made);
 }
 
@@ -135,4 +139,5 @@ static weir_outcome add_filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin ADD_FILTER = {BUILT_IN("add", "fields", "preserve_existing"), add_init, .filter = add_filter};
+const weir_plugin ADD_FILTER = {BUILT_IN("add", "fields", "preserve_existing"), add_init,
+                                .filter = add_filter};

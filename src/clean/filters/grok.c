@@ -11,7 +11,8 @@ static void *decoder_init(setup *s)
 static weir_outcome decode(const void *state, void *local, const char *text, size_t size, record *r)
 {
     weir_outcome outcome = grok_stage(state, local, r, (str){text, size});
-    if (UNLIKELY(outcome == WEIR_RECORD_DROPPED)) return grok_fail_unmatched(state, local, r, (str){text, size});
+    if (UNLIKELY(outcome == WEIR_RECORD_DROPPED))
+        return grok_fail_unmatched(state, local, r, (str){text, size});
     if (LIKELY(outcome == WEIR_RECORD_OK)) record_replace(r);
     return outcome;
 }
@@ -28,8 +29,9 @@ typedef struct grokking {
 
 static void *filter_init(setup *s)
 {
-    grokking made = {extractor_load(s), grok_load(s, (grok_options){"entry", "patterns", "patterns_file"}),
-                     setup_choice(s, setup_optional(s, "on_no_match", CONFIG_SCALAR), PARAMS("keep", "fail"))};
+    grokking made = {
+        extractor_load(s), grok_load(s, (grok_options){"entry", "patterns", "patterns_file"}),
+        setup_choice(s, setup_optional(s, "on_no_match", CONFIG_SCALAR), PARAMS("keep", "fail"))};
     made.must_match |= made.extractor.discards_existing;
     return arena_copy(s->arena, &made, sizeof made);
 }
@@ -46,6 +48,6 @@ static weir_outcome filter(const void *state, void *local, record *r)
     return outcome == WEIR_RECORD_OK ? extractor_merge(&how->extractor, r) : outcome;
 }
 
-const weir_plugin GROK_FILTER = {
-    BUILT_IN("grok", EXTRACTOR_PARAMS, "entry", "patterns", "patterns_file", "keep_empty_captures", "on_no_match"),
-    filter_init, .filter = filter, .local_bytes = sizeof(grok_local)};
+const weir_plugin GROK_FILTER = {BUILT_IN("grok", EXTRACTOR_PARAMS, "entry", "patterns",
+                                          "patterns_file", "keep_empty_captures", "on_no_match"),
+                                 filter_init, .filter = filter, .local_bytes = sizeof(grok_local)};

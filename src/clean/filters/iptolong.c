@@ -53,4 +53,5 @@ static weir_outcome filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin IPTOLONG_FILTER = {BUILT_IN("iptolong", "field", "new_field", "newField"), init, .filter = filter};
+const weir_plugin IPTOLONG_FILTER = {BUILT_IN("iptolong", "field", "new_field", "newField"), init,
+                                     .filter = filter};

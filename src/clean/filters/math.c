@@ -46,10 +46,10 @@ INTEGER_FORM(to_int, a == (int32_t)a, a)
 INTEGER_FORM(divide, b != 0, floor_quotient(a, b))
 INTEGER_FORM(modulo, b != 0, a - floor_quotient(a, b) * b)
 
-#define FLOAT_FORM(name, result)  \
-    static double name(double a)  \
-    {                             \
-        return (result);          \
+#define FLOAT_FORM(name, result) \
+    static double name(double a) \
+    {                            \
+        return (result);         \
     }
 
 FLOAT_FORM(exponent_of, fabs(a) < DBL_MIN ? DBL_MIN_EXP - 2 : logb(a))
@@ -136,7 +136,8 @@ static void *init(setup *s)
     const config_node *given = config_find(s->params, "args");
     int wanted = made.method->argument_count;
     if (wanted || (given && !config_is_null(given))) made.arguments = setup_fields(s, "args");
-    if (name && given && strcmp(name->text.data, made.method->name) == 0 && made.arguments.count != wanted)
+    if (name && given && strcmp(name->text.data, made.method->name) == 0 &&
+        made.arguments.count != wanted)
         setup_refuse(s, given->at, "%s takes %d argument%s, not %d", made.method->name, wanted,
                      wanted == 1 ? "" : "s", made.arguments.count);
     return arena_copy(s->arena, &made, sizeof made);
@@ -154,7 +155,9 @@ static weir_json calculate(const method *m, weir_json a, weir_json b, dice *d)
     int64_t whole;
     if (m->of_integers && a.kind == WEIR_JSON_INTEGER && b.kind == WEIR_JSON_INTEGER)
         return m->of_integers(a.integer, b.integer, &whole) ? json_of_integer(whole) : JSON_MISSING;
-    double real = m->of_one ? m->of_one(json_double(a)) : m->of_two ? m->of_two(json_double(a), json_double(b)) : roll(d);
+    double real = m->of_one   ? m->of_one(json_double(a))
+                  : m->of_two ? m->of_two(json_double(a), json_double(b))
+                              : roll(d);
     if (!isfinite(real)) return JSON_MISSING;
     return m->gives_integer ? json_whole_part(json_of_float(real)) : json_of_float(real);
 }
@@ -168,11 +171,13 @@ static weir_outcome filter(const void *state, void *local, record *r)
         weir_key key = c->arguments.keys[i];
         values[i] = weir_json_number(record_get(r, key));
         if (values[i].kind == WEIR_JSON_MISSING) return record_fail_field(r, key, "not a number");
-        if (values[i].kind == WEIR_JSON_FLOAT && !m->of_one && !m->of_two) return record_fail_field(r, key, "not an integer");
+        if (values[i].kind == WEIR_JSON_FLOAT && !m->of_one && !m->of_two)
+            return record_fail_field(r, key, "not an integer");
     }
     weir_json result = calculate(m, values[0], values[1], local);
     if (result.kind == WEIR_JSON_MISSING)
-        return weir_record_fail(r, "%s(%s%s%s) is undefined or too large", m->name, json_describe(&r->scratch, values[0]),
+        return weir_record_fail(r, "%s(%s%s%s) is undefined or too large", m->name,
+                                json_describe(&r->scratch, values[0]),
                                 m->argument_count > 1 ? ", " : "",
                                 m->argument_count > 1 ? json_describe(&r->scratch, values[1]) : "");
     record_set(r, c->result, result);

@@ -10,12 +10,14 @@ static weir_outcome trim_filter(const void *state, void *local, record *r)
     const key_list *fields = state;
     for (int i = 0; i < fields->count; i++) {
         weir_member *m = record_find(r, fields->keys[i]);
-        if (m && m->value.kind == WEIR_JSON_STRING) m->value = json_of_string(str_trim(json_str(m->value)));
+        if (m && m->value.kind == WEIR_JSON_STRING)
+            m->value = json_of_string(str_trim(json_str(m->value)));
     }
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin TRIM_FILTER = {BUILT_IN("trim", "fields"), setup_only_fields, .filter = trim_filter};
+const weir_plugin TRIM_FILTER = {BUILT_IN("trim", "fields"), setup_only_fields,
+                                 .filter = trim_filter};
 
 /* ---- case ---- */
 
@@ -26,7 +28,8 @@ typedef struct casing {
 
 static void *case_init(setup *s)
 {
-    bool is_upper = setup_choice(s, setup_required(s, "to", CONFIG_SCALAR), PARAMS("lower", "upper"));
+    bool is_upper =
+        setup_choice(s, setup_required(s, "to", CONFIG_SCALAR), PARAMS("lower", "upper"));
     casing made = {setup_fields(s, "fields"), is_upper ? utf8_upper : utf8_lower};
     return arena_copy(s->arena, &made, sizeof made);
 }
@@ -43,7 +46,8 @@ static weir_outcome case_filter(const void *state, void *local, record *r)
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin CASE_FILTER = {BUILT_IN("case", "fields", "to"), case_init, .filter = case_filter};
+const weir_plugin CASE_FILTER = {BUILT_IN("case", "fields", "to"), case_init,
+                                 .filter = case_filter};
 
 /* ---- replaceall ---- */
 
@@ -61,7 +65,8 @@ static void *replaceall_init(setup *s)
     const config_node *repl = setup_required(s, "repl", CONFIG_SCALAR);
     weir_error err;
     if (made->regex && repl &&
-        regex_replacement_compile(s->arena, made->regex, repl->text, &made->replacement, &err) != WEIR_OK)
+        regex_replacement_compile(s->arena, made->regex, repl->text, &made->replacement, &err) !=
+            WEIR_OK)
         setup_refuse(s, repl->at, "in repl, %s", err.message);
     return made;
 }
@@ -74,11 +79,13 @@ static weir_outcome replaceall_filter(const void *state, void *local, record *r)
     weir_outcome outcome;
     if (!record_text(r, how->field, &text, &outcome)) return outcome;
     r->text.size = 0;
-    if (!regex_replace_all(record_matcher(r), how->regex, text, how->replacement, JSON_MAX_TEXT_BYTES, &r->text))
-        return r->text.size > JSON_MAX_TEXT_BYTES ? record_fail_too_long(r) : record_fail_work_limit(r);
+    if (!regex_replace_all(record_matcher(r), how->regex, text, how->replacement,
+                           JSON_MAX_TEXT_BYTES, &r->text))
+        return r->text.size > JSON_MAX_TEXT_BYTES ? record_fail_too_long(r)
+                                                  : record_fail_work_limit(r);
     record_set(r, how->field, json_of_string(arena_str(&r->scratch, buffer_str(&r->text))));
     return WEIR_RECORD_OK;
 }
 
-const weir_plugin REPLACEALL_FILTER = {BUILT_IN("replaceall", "field", "regex", "repl"), replaceall_init,
-                                       .filter = replaceall_filter};
+const weir_plugin REPLACEALL_FILTER = {BUILT_IN("replaceall", "field", "regex", "repl"),
+                                       replaceall_init, .filter = replaceall_filter};

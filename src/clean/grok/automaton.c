@@ -22,20 +22,24 @@ static inline size_t skip(const stop_set *stops, str text, size_t at)
 {
     for (; text.size - at >= 2 * CHUNK_BYTES; at += 2 * CHUNK_BYTES) {
         const chunk *bytes = (const chunk *)(text.data + at);
-        unsigned found = find_stops(stops, bytes[0], CHUNK_BYTES) | find_stops(stops, bytes[1], CHUNK_BYTES) << CHUNK_BYTES;
+        unsigned found = find_stops(stops, bytes[0], CHUNK_BYTES) |
+                         find_stops(stops, bytes[1], CHUNK_BYTES) << CHUNK_BYTES;
         if (found) return at + (size_t)__builtin_ctz(found);
     }
     for (; at < text.size; at += CHUNK_BYTES) {
-        unsigned found = find_stops(stops, chunk_load(text.data + at, text.size - at), text.size - at);
+        unsigned found =
+            find_stops(stops, chunk_load(text.data + at, text.size - at), text.size - at);
         if (found) return at + (size_t)__builtin_ctz(found);
     }
     return text.size;
 }
 
-ALWAYS_INLINE void enter(automaton *a, const program *p, const state *s, size_t at, progress *furthest)
+ALWAYS_INLINE void enter(automaton *a, const program *p, const state *s, size_t at,
+                         progress *furthest)
 {
     a->positions[s->slot] = (uint32_t)at;
-    if (furthest && s->part && p->part_ranks[s->part] >= p->part_ranks[furthest->part]) *furthest = (progress){s->part, at};
+    if (furthest && s->part && p->part_ranks[s->part] >= p->part_ranks[furthest->part])
+        *furthest = (progress){s->part, at};
 }
 
 /* Returns the state that decides. */
@@ -79,7 +83,8 @@ static verdict verdict_of(const state *s)
 verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *out)
 {
     const state *last = run(a, text, at, NULL);
-    if (LIKELY(last->action == ACTION_FOUND)) *out = (tagged_positions){last->key->threads + 1, a->positions};
+    if (LIKELY(last->action == ACTION_FOUND))
+        *out = (tagged_positions){last->key->threads + 1, a->positions};
     return verdict_of(last);
 }
 

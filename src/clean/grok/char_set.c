@@ -61,7 +61,9 @@ static uint128 ascii_range(int32_t low, int32_t high)
 
 char_set char_set_range(arena *a, int32_t low, int32_t high)
 {
-    const char *members = high > 0x7f ? arena_printf(a, "\\x{%x}-\\x{%x}", (unsigned)MAX(low, 0x80), (unsigned)high) : NULL;
+    const char *members =
+        high > 0x7f ? arena_printf(a, "\\x{%x}-\\x{%x}", (unsigned)MAX(low, 0x80), (unsigned)high)
+                    : NULL;
     return (char_set){ascii_range(low, high), .wide = listed(a, members)};
 }
 
@@ -71,21 +73,25 @@ char_set char_set_union(arena *a, char_set x, char_set y)
     if (!x.wide || y.wide == &ALL)
         x.wide = y.wide;
     else if (y.wide && x.wide != &ALL)
-        x.wide = keep(a, (wide_set){WIDE_EITHER, x.wide->is_list && y.wide->is_list, NULL, x.wide, y.wide});
+        x.wide = keep(
+            a, (wide_set){WIDE_EITHER, x.wide->is_list && y.wide->is_list, NULL, x.wide, y.wide});
     return x;
 }
 
 char_set char_set_intersection(arena *a, char_set x, char_set y)
 {
     x.ascii &= y.ascii;
-    if (x.wide != y.wide) x.wide = x.wide && y.wide ? keep(a, (wide_set){WIDE_BOTH, .left = x.wide, y.wide}) : NULL;
+    if (x.wide != y.wide)
+        x.wide = x.wide && y.wide ? keep(a, (wide_set){WIDE_BOTH, .left = x.wide, y.wide}) : NULL;
     return x;
 }
 
 char_set char_set_complement(arena *a, char_set set)
 {
     set.ascii = ~set.ascii;
-    set.wide = !set.wide ? &ALL : set.wide == &ALL ? NULL : keep(a, (wide_set){WIDE_NOT, .left = set.wide});
+    set.wide = !set.wide          ? &ALL
+               : set.wide == &ALL ? NULL
+                                  : keep(a, (wide_set){WIDE_NOT, .left = set.wide});
     return set;
 }
 
@@ -106,7 +112,8 @@ static const struct named_class *find_class(str name)
 static uint128 ascii_of(const struct named_class *c)
 {
     uint128 members = 0;
-    for (const char *range = c->ascii; range == c->ascii || *range; range += 2) members |= ascii_range(range[0], range[1]);
+    for (const char *range = c->ascii; range == c->ascii || *range; range += 2)
+        members |= ascii_range(range[0], range[1]);
     return members;
 }
 
@@ -138,7 +145,8 @@ bool char_set_named(arena *a, str name, char_set *out)
     *out = (char_set){.wide = listed(a, members)};
     regex_matcher *m = regex_matcher_new(a);
     for (int byte = 0; byte < 0x80; byte++)
-        if (regex_find(m, re, (str){&(char){(char)byte}, 1}) == REGEX_FOUND) out->ascii |= (uint128)1 << byte;
+        if (regex_find(m, re, (str){&(char){(char)byte}, 1}) == REGEX_FOUND)
+            out->ascii |= (uint128)1 << byte;
     return true;
 }
 

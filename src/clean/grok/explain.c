@@ -25,7 +25,8 @@ static void add_part(arena *a, grok_parts *parts, str label, int rank)
 /* Returns the rank of its last part. `is_whole` says that the node is all of the pattern. */
 static int mark(arena *a, grok_parts *parts, grok_node *node, int rank, bool is_whole)
 {
-    if (node->kind == GROK_GROUP && !node->number && !node->pcre && (is_whole || node->is_reference) && captures(node) &&
+    if (node->kind == GROK_GROUP && !node->number && !node->pcre &&
+        (is_whole || node->is_reference) && captures(node) &&
         (is_whole || grok_unwrap(node)->kind == GROK_SEQUENCE))
         return mark(a, parts, node->children[0], rank, is_whole);
     if (node->kind == GROK_CHOICE) {
@@ -34,7 +35,8 @@ static int mark(arena *a, grok_parts *parts, grok_node *node, int rank, bool is_
         for (int i = 0; i < node->count; i++) {
             grok_node *item = node->children[i];
             str *label = &parts->labels[parts->count - 1];
-            if (i && item->kind == GROK_SET && node->children[i - 1]->kind == GROK_SET && parts->count < MAX_PARTS)
+            if (i && item->kind == GROK_SET && node->children[i - 1]->kind == GROK_SET &&
+                parts->count < MAX_PARTS)
                 label->size = (size_t)(item->source.data - label->data) + item->source.size;
             else
                 rank = mark(a, parts, item, rank, false);

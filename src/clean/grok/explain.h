@@ -1,5 +1,6 @@
-/* Says why a text does not match. A pattern is cut into parts: the captures, groups and runs of plain
- * characters that its author wrote one after another. The part at fault is the last one reached. */
+/* Says why a text does not match. A pattern is cut into parts: the captures, groups and runs of
+ * plain characters that its author wrote one after another. The part at fault is the last one
+ * reached. */
 #pragma once
 
 #include "clean/grok/tree.h"

@@ -38,7 +38,8 @@ static int find_path(setup *s, grok_fields *plan, const char *path)
     for (int depth = 0; *path; depth++) {
         bool is_bracketed = *path == '[';
         str name = {path + is_bracketed, strcspn(path + is_bracketed, "[]")};
-        if (!name.size || (is_bracketed ? name.data[name.size] != ']' : depth > 0) || depth > 100) return NO_PARENT;
+        if (!name.size || (is_bracketed ? name.data[name.size] != ']' : depth > 0) || depth > 100)
+            return NO_PARENT;
         field = find_field(s, plan, field, name);
         path = name.data + name.size + is_bracketed;
     }
@@ -48,13 +49,15 @@ static int find_path(setup *s, grok_fields *plan, const char *path)
 const grok_fields *grok_fields_plan(setup *s, place at, const grok_tree *tree, bool keeps_empty)
 {
     grok_fields *plan = ARENA_NEW(s->arena, grok_fields, 1);
-    *plan = (grok_fields){tree->captures, ARENA_ARRAY(s->arena, int, tree->capture_count), tree->capture_count,
-                          .keeps_empty = keeps_empty, .is_plain = !keeps_empty};
+    *plan =
+        (grok_fields){tree->captures, ARENA_ARRAY(s->arena, int, tree->capture_count),
+                      tree->capture_count, .keeps_empty = keeps_empty, .is_plain = !keeps_empty};
     for (int i = 0; i < tree->capture_count; i++) {
         const char *name = arena_cstring(s->arena, tree->captures[i].name);
         int owner = plan->owners[i] = find_path(s, plan, name);
         if (owner == NO_PARENT)
-            setup_refuse(s, at, "the field %s has stray brackets; a nested one is written [a][b]", name);
+            setup_refuse(s, at, "the field %s has stray brackets; a nested one is written [a][b]",
+                         name);
         else
             plan->fields[owner].capture_count++;
         plan->is_plain &= owner == i && !tree->captures[i].is_typed;
@@ -62,7 +65,8 @@ const grok_fields *grok_fields_plan(setup *s, place at, const grok_tree *tree, b
     for (int i = 0; i < plan->field_count; i++) {
         int parent = plan->fields[i].parent;
         if (parent != NO_PARENT && plan->fields[parent].capture_count)
-            setup_refuse(s, at, "%s is both a value and the parent of %s", key_name(s->keys, plan->fields[parent].key).data,
+            setup_refuse(s, at, "%s is both a value and the parent of %s",
+                         key_name(s->keys, plan->fields[parent].key).data,
                          key_name(s->keys, plan->fields[i].key).data);
     }
     return plan;
@@ -85,7 +89,8 @@ typedef struct gathering {
 
 static void list_field(gathering *g, int field)
 {
-    for (; field != NO_PARENT && !g->found[field].is_listed; field = g->plan->fields[field].parent) {
+    for (; field != NO_PARENT && !g->found[field].is_listed;
+         field = g->plan->fields[field].parent) {
         g->found[field].is_listed = true;
         g->order[g->count++] = field;
     }
@@ -100,7 +105,8 @@ static void add_value(gathering *g, int field, weir_json v)
         return;
     }
     if (!found->values) {
-        found->values = ARENA_ARRAY(&g->record->scratch, weir_json, g->plan->fields[field].capture_count);
+        found->values =
+            ARENA_ARRAY(&g->record->scratch, weir_json, g->plan->fields[field].capture_count);
         found->values[0] = found->first;
     }
     found->values[found->count - 1] = v;
@@ -113,7 +119,9 @@ static void stage_children(const gathering *g, int parent)
         const grok_field *field = &g->plan->fields[*index];
         const found_field *found = &g->found[*index];
         if (field->parent != parent) continue;
-        weir_json v = found->values ? json_of_array(found->values, found->count) : found->count ? found->first : JSON_NULL;
+        weir_json v = found->values  ? json_of_array(found->values, found->count)
+                      : found->count ? found->first
+                                     : JSON_NULL;
         if (!field->capture_count) {
             uint32_t from = r->staged;
             stage_children(g, *index);
@@ -125,16 +133,21 @@ static void stage_children(const gathering *g, int parent)
 
 static weir_outcome stage_any(const grok_fields *plan, record *r, str text, tagged_positions tags)
 {
-    gathering g = {plan, r, ARENA_NEW(&r->scratch, found_field, plan->field_count), ARENA_ARRAY(&r->scratch, int, plan->field_count), 0};
+    gathering g = {plan, r, ARENA_NEW(&r->scratch, found_field, plan->field_count),
+                   ARENA_ARRAY(&r->scratch, int, plan->field_count), 0};
     for (int i = 0; i < plan->capture_count; i++) {
-        uint32_t start = tags.positions[tags.slots[2 * i]], end = tags.positions[tags.slots[2 * i + 1]];
+        uint32_t start = tags.positions[tags.slots[2 * i]],
+                 end = tags.positions[tags.slots[2 * i + 1]];
         const grok_capture *capture = &plan->captures[i];
         int field = plan->owners[i];
         if (plan->keeps_empty) list_field(&g, field);
         if (start == NO_POSITION || (start == end && !plan->keeps_empty)) continue;
-        weir_json v = capture->is_typed && start == end ? JSON_NULL : json_of_string(str_slice(text, start, end));
+        weir_json v = capture->is_typed && start == end
+                          ? JSON_NULL
+                          : json_of_string(str_slice(text, start, end));
         if (capture->is_typed && start != end &&
-            conversion_apply(capture->to, r, key_name(&r->keys, plan->fields[field].key).data, &v) != WEIR_RECORD_OK)
+            conversion_apply(capture->to, r, key_name(&r->keys, plan->fields[field].key).data,
+                             &v) != WEIR_RECORD_OK)
             return WEIR_RECORD_FAILED;
         add_value(&g, field, v);
     }
@@ -147,7 +160,8 @@ weir_outcome grok_fields_stage(const grok_fields *plan, record *r, str text, tag
     if (!plan->is_plain) return stage_any(plan, r, text, tags);
     weir_member *next = record_stage_room(r, (uint32_t)plan->capture_count), *first = next;
     for (int i = 0, count = plan->capture_count; i < count; i++) {
-        uint32_t start = tags.positions[tags.slots[2 * i]], end = tags.positions[tags.slots[2 * i + 1]];
+        uint32_t start = tags.positions[tags.slots[2 * i]],
+                 end = tags.positions[tags.slots[2 * i + 1]];
         if (start == end) continue;
         next->key = plan->fields[i].key;
         next++->value = json_of_string(str_slice(text, start, end));

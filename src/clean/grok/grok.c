@@ -20,32 +20,40 @@ static void warn_of_empty_alternative(setup *s, place at, const grok_node *root)
     root = grok_unwrap(root);
     for (int i = 0; root->kind == GROK_CHOICE && i < root->count; i++)
         if (grok_is_optional(root->children[i]))
-            setup_warn(s, at, "one side of a | can match empty text, so every text matches; write \\| for the character");
+            setup_warn(s, at,
+                       "one side of a | can match empty text, so every text matches; write \\| for "
+                       "the character");
 }
 
 grok *grok_load(setup *s, grok_options names)
 {
     grok_library library = grok_library_load(s, names.files, names.patterns);
     const config_node *sources = setup_texts(s, names.entry, true);
-    if (!sources->count && config_find(s->params, names.entry)) setup_refuse(s, sources->at, "%s has no pattern", names.entry);
+    if (!sources->count && config_find(s->params, names.entry))
+        setup_refuse(s, sources->at, "%s has no pattern", names.entry);
     bool keeps_empty = setup_bool(s, "keep_empty_captures", false);
     grok *g = ARENA_NEW(s->arena, grok, 1);
     g->entries = ARENA_NEW(s->arena, entry, sources->count);
     FOR_EACH_ITEM (item, sources) {
         entry *e = &g->entries[g->count++];
         bool is_name = grok_name_size(item->text) == item->text.size;
-        str source = is_name ? str_of(arena_printf(s->arena, "%%{%s}", item->text.data)) : item->text;
+        str source =
+            is_name ? str_of(arena_printf(s->arena, "%%{%s}", item->text.data)) : item->text;
         weir_error err;
         if (!item->text.size) {
             setup_refuse(s, item->at, "%s is empty", names.entry);
-        } else if (grok_pattern_compile(s->arena, &library, source, item->at, &e->pattern, &err) != WEIR_OK) {
+        } else if (grok_pattern_compile(s->arena, &library, source, item->at, &e->pattern, &err) !=
+                   WEIR_OK) {
             setup_refuse(s, (place){err.line, err.column}, "%s", err.message);
         } else {
             warn_of_empty_alternative(s, item->at, e->pattern.tree.root);
             e->fields = grok_fields_plan(s, item->at, &e->pattern.tree, keeps_empty);
         }
-        const char *name = is_name ? item->text.data : arena_printf(s->arena, "pattern %d", g->count);
-        e->no_match = sources->count == 1 ? "no match" : arena_printf(s->arena, "no match; the closest is %s", name);
+        const char *name =
+            is_name ? item->text.data : arena_printf(s->arena, "pattern %d", g->count);
+        e->no_match = sources->count == 1
+                          ? "no match"
+                          : arena_printf(s->arena, "no match; the closest is %s", name);
     }
     return g;
 }
@@ -54,7 +62,8 @@ static grok_matcher *matchers_of(const grok *g, grok_local *own, record *r)
 {
     if (UNLIKELY(!own->matchers)) {
         own->matchers = ARENA_ARRAY(r->owner, grok_matcher, g->count);
-        for (int i = 0; i < g->count; i++) own->matchers[i] = (grok_matcher){&g->entries[i].pattern, .owner = r->owner};
+        for (int i = 0; i < g->count; i++)
+            own->matchers[i] = (grok_matcher){&g->entries[i].pattern, .owner = r->owner};
     }
     return own->matchers;
 }
@@ -65,7 +74,8 @@ weir_outcome grok_stage(const grok *g, grok_local *own, record *r, str text)
     for (int i = 0; i < g->count; i++) {
         tagged_positions tags;
         regex_outcome outcome = grok_match(&matchers[i], text, &tags);
-        if (LIKELY(outcome == REGEX_FOUND)) return grok_fields_stage(g->entries[i].fields, r, text, tags);
+        if (LIKELY(outcome == REGEX_FOUND))
+            return grok_fields_stage(g->entries[i].fields, r, text, tags);
         if (outcome == REGEX_GAVE_UP) return record_fail_work_limit(r);
     }
     return WEIR_RECORD_DROPPED;
@@ -75,7 +85,8 @@ regex_outcome grok_test(const grok *g, grok_local *own, record *r, str text)
 {
     grok_matcher *matchers = matchers_of(g, own, r);
     regex_outcome outcome = REGEX_NOT_FOUND;
-    for (int i = 0; i < g->count && outcome == REGEX_NOT_FOUND; i++) outcome = grok_match(&matchers[i], text, &(tagged_positions){0});
+    for (int i = 0; i < g->count && outcome == REGEX_NOT_FOUND; i++)
+        outcome = grok_match(&matchers[i], text, &(tagged_positions){0});
     return outcome;
 }
 

@@ -1,4 +1,5 @@
-/* Grok as the stages use it: a list of expressions, of which the first that matches gives fields. */
+/* Grok as the stages use it: a list of expressions, of which the first that matches gives fields.
+ */
 #pragma once
 
 #include "clean/setup.h"

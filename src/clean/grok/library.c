@@ -10,7 +10,8 @@ extern const str EMBEDDED_PATTERNS_TXT;
 size_t grok_name_size(str text)
 {
     size_t size = 0;
-    while (size < text.size && (isalnum((unsigned char)text.data[size]) || text.data[size] == '_')) size++;
+    while (size < text.size && (isalnum((unsigned char)text.data[size]) || text.data[size] == '_'))
+        size++;
     return size;
 }
 
@@ -25,7 +26,8 @@ static void add_lines(grok_library *library, arena *a, const char *text, place a
         source.size = strcspn(source.data, "\r\n");
         text = source.data + source.size;
         if (name.size && name.data[0] != '#')
-            ARENA_PUSH(a, library->definitions, library->count, (grok_definition){name, source, at});
+            ARENA_PUSH(a, library->definitions, library->count,
+                       (grok_definition){name, source, at});
     }
 }
 
@@ -41,16 +43,19 @@ grok_library grok_library_load(setup *s, const char *files_param, const char *ma
     if (!map) return library;
     FOR_EACH_ITEM (item, map)
         if (setup_is_scalar(s, item))
-            ARENA_PUSH(s->arena, library.definitions, library.count, (grok_definition){item->key->text, item->text, item->at});
+            ARENA_PUSH(s->arena, library.definitions, library.count,
+                       (grok_definition){item->key->text, item->text, item->at});
     return library;
 }
 
-const grok_definition *grok_library_find(const grok_library *library, arena *a, str name, weir_error *err)
+const grok_definition *grok_library_find(const grok_library *library, arena *a, str name,
+                                         weir_error *err)
 {
     for (int i = library->count - 1; i >= 0; i--)
         if (str_equal(library->definitions[i].name, name)) return &library->definitions[i];
     suggestion nearest = {.wanted = arena_cstring(a, name)};
-    for (int i = 0; i < library->count; i++) suggestion_offer(&nearest, arena_cstring(a, library->definitions[i].name));
+    for (int i = 0; i < library->count; i++)
+        suggestion_offer(&nearest, arena_cstring(a, library->definitions[i].name));
     error_set(err, WEIR_INVALID, NO_PLACE, "no pattern is named %s", nearest.wanted);
     suggestion_append(&nearest, err);
     return NULL;

@@ -19,7 +19,8 @@ typedef struct grok_library {
 grok_library grok_library_load(setup *s, const char *files_param, const char *map_param);
 
 /* NULL, with a message that suggests the nearest name, if there is none. */
-const grok_definition *grok_library_find(const grok_library *library, arena *a, str name, weir_error *err);
+const grok_definition *grok_library_find(const grok_library *library, arena *a, str name,
+                                         weir_error *err);
 
 /* How many bytes at the start of the text can be a pattern's name. */
 size_t grok_name_size(str text);

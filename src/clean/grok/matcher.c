@@ -12,12 +12,16 @@
 static bool may_be_loop(const grok_node *node)
 {
     node = grok_unwrap(node);
-    if (node->kind == GROK_REPEAT) return node->greed != POSSESSIVE && (node->most == GROK_UNBOUNDED || may_be_loop(node->children[0]));
+    if (node->kind == GROK_REPEAT)
+        return node->greed != POSSESSIVE &&
+               (node->most == GROK_UNBOUNDED || may_be_loop(node->children[0]));
     if (node->kind != GROK_SEQUENCE && node->kind != GROK_CHOICE) return false;
     int needed = 0;
-    for (int i = 0; node->kind == GROK_SEQUENCE && i < node->count; i++) needed += !grok_is_optional(node->children[i]);
+    for (int i = 0; node->kind == GROK_SEQUENCE && i < node->count; i++)
+        needed += !grok_is_optional(node->children[i]);
     for (int i = 0; i < node->count; i++)
-        if (needed <= !grok_is_optional(node->children[i]) && may_be_loop(node->children[i])) return true;
+        if (needed <= !grok_is_optional(node->children[i]) && may_be_loop(node->children[i]))
+            return true;
     return false;
 }
 
@@ -25,16 +29,19 @@ static bool may_be_loop(const grok_node *node)
  * fails the record where a plain mismatch would not, so its mismatches are left to PCRE2. */
 static bool may_run_away(const grok_node *node)
 {
-    if (node->kind == GROK_REPEAT && node->most == GROK_UNBOUNDED && may_be_loop(node->children[0])) return true;
+    if (node->kind == GROK_REPEAT && node->most == GROK_UNBOUNDED && may_be_loop(node->children[0]))
+        return true;
     for (int i = 0; node->kind != GROK_ATOMIC && i < node->count; i++)
         if (may_run_away(node->children[i])) return true;
     return false;
 }
 
-weir_status grok_pattern_compile(arena *a, const grok_library *library, str source, place at, grok_pattern *out, weir_error *err)
+weir_status grok_pattern_compile(arena *a, const grok_library *library, str source, place at,
+                                 grok_pattern *out, weir_error *err)
 {
     TRY(grok_parse(a, library, source, at, &out->tree, err));
-    if (out->tree.capture_count > MAX_CAPTURES) return refuse(err, at, "the pattern has over %d captures", MAX_CAPTURES);
+    if (out->tree.capture_count > MAX_CAPTURES)
+        return refuse(err, at, "the pattern has over %d captures", MAX_CAPTURES);
     out->parts = grok_find_parts(a, &out->tree);
     out->may_run_away = may_run_away(out->tree.root);
     buffer *text = buffer_new_in(a);
@@ -62,7 +69,8 @@ static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tag
     verdict anywhere = automaton_search(automaton_for(m, PURPOSE_SEARCH), text, &start);
     if (anywhere != VERDICT_FOUND) return anywhere;
     if (at_start == VERDICT_UNSURE) return at_start;
-    for (size_t read = 0; read <= MOST_PASSES * text.size; start += utf8_char_size(text.data[start])) {
+    for (size_t read = 0; read <= MOST_PASSES * text.size;
+         start += utf8_char_size(text.data[start])) {
         size_t end = start;
         verdict here = automaton_capture(m->automata[PURPOSE_CAPTURE], text, &end, out);
         if (here != VERDICT_NONE || start == text.size) return here;
@@ -73,7 +81,8 @@ static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tag
 
 verdict grok_match_quickly(grok_matcher *m, str text, tagged_positions *out)
 {
-    verdict at_start = automaton_capture(automaton_for(m, PURPOSE_CAPTURE), text, &(size_t){0}, out);
+    verdict at_start =
+        automaton_capture(automaton_for(m, PURPOSE_CAPTURE), text, &(size_t){0}, out);
     return LIKELY(at_start == VERDICT_FOUND) ? at_start : match_further_on(m, text, at_start, out);
 }
 
@@ -90,7 +99,9 @@ regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *ou
     for (int i = 0; outcome == REGEX_FOUND && i < count; i++) {
         str group = {0};
         bool took_part = regex_group(m->backtracker, i + 1, &group);
-        m->positions[2 * i] = !took_part ? NO_POSITION : text.size ? (uint32_t)(group.data - text.data) : 0;
+        m->positions[2 * i] = !took_part  ? NO_POSITION
+                              : text.size ? (uint32_t)(group.data - text.data)
+                                          : 0;
         m->positions[2 * i + 1] = m->positions[2 * i] + (uint32_t)group.size;
     }
     *out = (tagged_positions){m->slots, m->positions};

@@ -13,7 +13,8 @@ typedef struct grok_pattern {
 } grok_pattern;
 
 /* A refusal has the place of the definition at fault, or `at`. */
-weir_status grok_pattern_compile(arena *a, const grok_library *library, str source, place at, grok_pattern *out, weir_error *err);
+weir_status grok_pattern_compile(arena *a, const grok_library *library, str source, place at,
+                                 grok_pattern *out, weir_error *err);
 
 /* One thread's. Start one as `(grok_matcher){pattern, owner}`; the arena releases what it makes. */
 typedef struct grok_matcher {

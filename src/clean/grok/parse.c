@@ -20,7 +20,8 @@ static const struct shorthand {
     {"\\G", "\\A", NULL},
     {"\\z", "(?!.)", "\\z"},
     {"\\Z", "\\z|(?=\\n\\z)", "\\Z"},
-    {"\\b", "(?<=" WORD ")(?!" WORD ")|(?<!" WORD ")(?=" WORD ")", "(?(?<=" PCRE_WORD ")(?!" PCRE_WORD ")|(?=" PCRE_WORD "))"},
+    {"\\b", "(?<=" WORD ")(?!" WORD ")|(?<!" WORD ")(?=" WORD ")",
+     "(?(?<=" PCRE_WORD ")(?!" PCRE_WORD ")|(?=" PCRE_WORD "))"},
     {"\\B", "(?<=" WORD ")(?=" WORD ")|(?<!" WORD ")(?!" WORD ")", NULL},
     {"\\R", "(?>\\r\\n|[\\n-\\r\\u0085\\u2028\\u2029])", NULL},
     {"\\X", NULL, "\\X"},
@@ -36,8 +37,8 @@ void syntax_report(const parser *p, const char *format, ...)
     va_end(args);
     str name = p->definition->name;
     while (!p->definition->at.line && p->outer) p = p->outer;
-    error_set(p->whole->err, WEIR_INVALID, p->definition->at, "%s%.*s%s%s", name.size ? "in " : "", STR_ARG(name),
-              name.size ? ", " : "", cause);
+    error_set(p->whole->err, WEIR_INVALID, p->definition->at, "%s%.*s%s%s", name.size ? "in " : "",
+              STR_ARG(name), name.size ? ", " : "", cause);
 }
 
 static grok_node *node_new(parser *p, grok_kind kind, grok_node *child)
@@ -51,7 +52,8 @@ static grok_node *node_new(parser *p, grok_kind kind, grok_node *child)
 
 static weir_status parse_choice(parser *p, grok_node **out);
 
-static weir_status parse_definition(const parser *outer, const grok_definition *definition, unsigned flags, grok_node **out)
+static weir_status parse_definition(const parser *outer, const grok_definition *definition,
+                                    unsigned flags, grok_node **out)
 {
     parser p = {outer->whole, outer, definition, definition->source, .flags = flags};
     TRY(parse_choice(&p, out));
@@ -64,7 +66,8 @@ static bool is_field_name(str name)
 {
     for (size_t at = 0; at < name.size;) {
         int32_t c = utf8_read(name, &at);
-        if (!utf8_is_letter(c) && !utf8_is_digit(c) && !(c < 0x80 && memchr("_.-@[]", c, 6))) return false;
+        if (!utf8_is_letter(c) && !utf8_is_digit(c) && !(c < 0x80 && memchr("_.-@[]", c, 6)))
+            return false;
     }
     return name.size;
 }
@@ -76,13 +79,16 @@ static weir_status add_capture(parser *p, str text, grok_node *group)
     while (size < text.size && text.data[size] != ':' && text.data[size] != ';') size++;
     grok_capture made = {str_slice(text, 0, size), .is_typed = size < text.size};
     if (!is_field_name(made.name))
-        return syntax_refuse(p, "'%.*s' is no field name, which has letters, digits and _ . - @", STR_ARG(made.name));
+        return syntax_refuse(p, "'%.*s' is no field name, which has letters, digits and _ . - @",
+                             STR_ARG(made.name));
     if (made.is_typed) {
         str type = str_slice(text, size + 1, text.size);
         int index = 0;
-        while (CONVERSION_NAMES[index] && !str_equal(type, str_of(CONVERSION_NAMES[index]))) index++;
+        while (CONVERSION_NAMES[index] && !str_equal(type, str_of(CONVERSION_NAMES[index])))
+            index++;
         if (!CONVERSION_NAMES[index])
-            return syntax_refuse(p, "'%.*s' is no type; there are int, float, boolean and string", STR_ARG(type));
+            return syntax_refuse(p, "'%.*s' is no type; there are int, float, boolean and string",
+                                 STR_ARG(type));
         made.to = conversion_at(index);
         made.is_typed = made.to != TO_STRING;
     }
@@ -115,10 +121,12 @@ static weir_status parse_reference(parser *p, grok_node **out)
         return syntax_refuse(p, "%%{%.*s needs a } or a :field after it", STR_ARG(name));
     }
     weir_error unknown;
-    const grok_definition *definition = grok_library_find(p->whole->library, p->whole->arena, name, &unknown);
+    const grok_definition *definition =
+        grok_library_find(p->whole->library, p->whole->arena, name, &unknown);
     if (!definition) return syntax_refuse(p, "%s", unknown.message);
     for (const parser *user = p; user; user = user->outer)
-        if (user->definition == definition) return syntax_refuse(p, "%.*s comes to refer to itself", STR_ARG(name));
+        if (user->definition == definition)
+            return syntax_refuse(p, "%.*s comes to refer to itself", STR_ARG(name));
     TRY(parse_definition(p, definition, p->flags, &body));
     ARENA_PUSH(p->whole->arena, group->children, group->count, body);
     return WEIR_OK;
@@ -134,10 +142,12 @@ static weir_status parse_back_reference(parser *p, grok_node **out)
     for (int number = tree->capture_count; number > 0; number--) {
         if (!str_equal(tree->captures[number - 1].name, name)) continue;
         grok_node *reference = node_new(p, GROK_OPAQUE, NULL);
-        reference->pcre = arena_printf(p->whole->arena, "(?%s:\\g{%d})", p->flags & FLAG_ANY_CASE ? "i" : "", number);
+        reference->pcre = arena_printf(p->whole->arena, "(?%s:\\g{%d})",
+                                       p->flags & FLAG_ANY_CASE ? "i" : "", number);
         ARENA_PUSH(p->whole->arena, (*out)->children, (*out)->count, reference);
     }
-    return (*out)->count ? WEIR_OK : syntax_refuse(p, "no earlier group is named %.*s", STR_ARG(name));
+    return (*out)->count ? WEIR_OK
+                         : syntax_refuse(p, "no earlier group is named %.*s", STR_ARG(name));
 }
 
 /* ---- Groups ---- */
@@ -145,7 +155,8 @@ static weir_status parse_back_reference(parser *p, grok_node **out)
 static void take_flags(parser *p)
 {
     static const char LETTERS[] = "imsx-";
-    static const unsigned MEANINGS[] = {FLAG_ANY_CASE, FLAG_DOT_ALL, FLAG_DOT_ALL, FLAG_EXTENDED, 0};
+    static const unsigned MEANINGS[] = {FLAG_ANY_CASE, FLAG_DOT_ALL, FLAG_DOT_ALL, FLAG_EXTENDED,
+                                        0};
     for (bool is_on = true; syntax_peek(p) > 0 && strchr(LETTERS, syntax_peek(p));) {
         unsigned flag = MEANINGS[strchr(LETTERS, *syntax_advance(p, 1).data) - LETTERS];
         is_on &= flag != 0;
@@ -153,13 +164,15 @@ static void take_flags(parser *p)
     }
 }
 
-/* Reads what follows "(?". Bare flags, as in (?i), open a group that ends with the one around it. */
+/* Reads what follows "(?". Bare flags, as in (?i), open a group that ends with the one around it.
+ */
 static weir_status parse_opening(parser *p, grok_node *group, bool *is_closed)
 {
     str name;
     if (syntax_take(p, ">")) {
         group->kind = GROK_ATOMIC;
-    } else if (syntax_sees(p, "=") || syntax_sees(p, "!") || syntax_sees(p, "<=") || syntax_sees(p, "<!")) {
+    } else if (syntax_sees(p, "=") || syntax_sees(p, "!") || syntax_sees(p, "<=") ||
+               syntax_sees(p, "<!")) {
         group->kind = syntax_take(p, "<") ? GROK_BEHIND : GROK_AHEAD;
         group->is_negated = *syntax_advance(p, 1).data == '!';
     } else if (syntax_take(p, "<") || syntax_take(p, "P<") || syntax_take(p, "'")) {
@@ -168,7 +181,8 @@ static weir_status parse_opening(parser *p, grok_node *group, bool *is_closed)
     } else {
         take_flags(p);
         *is_closed = !syntax_take(p, ")");
-        if (*is_closed && !syntax_take(p, ":")) return syntax_refuse(p, "a (? starts no kind of group that grok has");
+        if (*is_closed && !syntax_take(p, ":"))
+            return syntax_refuse(p, "a (? starts no kind of group that grok has");
     }
     return WEIR_OK;
 }
@@ -192,7 +206,8 @@ static weir_status parse_shorthand(parser *p, const struct shorthand *s, grok_no
 {
     grok_node *meaning = node_new(p, GROK_OPAQUE, NULL);
     if (s->meaning)
-        TRY(parse_definition(p, &(grok_definition){STR(""), .source = str_of(s->meaning)}, FLAG_DOT_ALL, &meaning));
+        TRY(parse_definition(p, &(grok_definition){STR(""), .source = str_of(s->meaning)},
+                             FLAG_DOT_ALL, &meaning));
     *out = node_new(p, GROK_GROUP, meaning);
     (*out)->pcre = s->pcre;
     return WEIR_OK;
@@ -206,9 +221,12 @@ static weir_status parse_atom(parser *p, grok_node **out)
         if (syntax_take(p, "\\k<")) return parse_back_reference(p, out);
         for (const struct shorthand *s = SHORTHANDS; s < SHORTHANDS + COUNT_OF(SHORTHANDS); s++)
             if (syntax_take(p, s->symbol)) return parse_shorthand(p, s, out);
-        if (memchr("*+?", syntax_peek(p), 3)) return syntax_refuse(p, "a %c has nothing to repeat", syntax_peek(p));
-        if (syntax_sees(p, "\\g<")) return syntax_refuse(p, "\\g is not supported; define a pattern and use %%{NAME}");
-        if (p->rest.size > 1 && p->rest.data[0] == '\\' && memchr("123456789", p->rest.data[1], 9) &&
+        if (memchr("*+?", syntax_peek(p), 3))
+            return syntax_refuse(p, "a %c has nothing to repeat", syntax_peek(p));
+        if (syntax_sees(p, "\\g<"))
+            return syntax_refuse(p, "\\g is not supported; define a pattern and use %%{NAME}");
+        if (p->rest.size > 1 && p->rest.data[0] == '\\' &&
+            memchr("123456789", p->rest.data[1], 9) &&
             !(p->rest.size > 2 && isdigit((unsigned char)p->rest.data[2])))
             return syntax_refuse(p, "only named groups capture, so refer back with \\k<name>");
     }
@@ -267,7 +285,8 @@ static weir_status parse_item(parser *p, grok_node **out)
         (*out)->source = (str){start, (size_t)(p->rest.data - start)};
         pass_ignored(p);
         if (!take_repetition(p, &counts)) return WEIR_OK;
-        if (counts.least > counts.most) return syntax_refuse(p, "the counts of a repetition run backwards");
+        if (counts.least > counts.most)
+            return syntax_refuse(p, "the counts of a repetition run backwards");
         if (depth == 8) return syntax_refuse(p, "it nests too deep");
         *out = node_new(p, GROK_REPEAT, *out);
         (*out)->least = counts.least;
@@ -301,10 +320,12 @@ static weir_status parse_choice(parser *p, grok_node **out)
     return WEIR_OK;
 }
 
-weir_status grok_parse(arena *a, const grok_library *library, str source, place at, grok_tree *out, weir_error *err)
+weir_status grok_parse(arena *a, const grok_library *library, str source, place at, grok_tree *out,
+                       weir_error *err)
 {
     *out = (grok_tree){0};
     expansion whole = {a, library, out, .err = err};
     grok_definition entry = {STR(""), source, at};
-    return parse_definition(&(parser){&whole, .definition = &entry}, &entry, FLAG_DOT_ALL, &out->root);
+    return parse_definition(&(parser){&whole, .definition = &entry}, &entry, FLAG_DOT_ALL,
+                            &out->root);
 }

@@ -53,7 +53,8 @@ static int32_t take_escaped(parser *p)
     if (syntax_peek(p) >= '0' && syntax_peek(p) <= '7') return syntax_take_number(p, 8, 1, 3);
     if (syntax_take(p, "x")) return take_hex(p, 1, 2);
     if (syntax_take(p, "u")) return take_hex(p, 4, 4);
-    if (syntax_take(p, "c") || syntax_take(p, "C-")) return p->rest.size ? take_plain(p) & 0x1f : -1;
+    if (syntax_take(p, "c") || syntax_take(p, "C-"))
+        return p->rest.size ? take_plain(p) & 0x1f : -1;
     int32_t letter = take_plain(p);
     const char *known = letter > 0 && letter < 0x80 ? strchr(LETTERS, letter) : NULL;
     return known ? MEANINGS[known - LETTERS] : letter;
@@ -69,12 +70,14 @@ static weir_status take_character(parser *p, int32_t *out)
 static bool sees_class_escape(const parser *p)
 {
     return !p->is_quoting && p->rest.size > 1 && p->rest.data[0] == '\\' &&
-           (memchr("dDwWsShH", p->rest.data[1], 8) || syntax_sees(p, "\\p{") || syntax_sees(p, "\\P{"));
+           (memchr("dDwWsShH", p->rest.data[1], 8) || syntax_sees(p, "\\p{") ||
+            syntax_sees(p, "\\P{"));
 }
 
 static weir_status named_set(parser *p, str name, bool is_negated, char_set *out)
 {
-    if (str_starts_with(name, STR("^"))) return named_set(p, str_slice(name, 1, name.size), !is_negated, out);
+    if (str_starts_with(name, STR("^")))
+        return named_set(p, str_slice(name, 1, name.size), !is_negated, out);
     if (!char_set_named(p->whole->arena, name, out))
         return syntax_refuse(p, "no class of characters is named %.*s", STR_ARG(name));
     if (is_negated) *out = char_set_complement(p->whole->arena, *out);
@@ -111,8 +114,9 @@ static weir_status take_range(parser *p, char_set *out)
     TRY(take_character(p, &low));
     high = low;
     parser after = *p;
-    if (!p->is_quoting && syntax_take(&after, "-") && after.rest.size && !syntax_sees(&after, "]") &&
-        !syntax_sees(&after, "[") && !syntax_sees(&after, "&&") && !sees_class_escape(&after)) {
+    if (!p->is_quoting && syntax_take(&after, "-") && after.rest.size &&
+        !syntax_sees(&after, "]") && !syntax_sees(&after, "[") && !syntax_sees(&after, "&&") &&
+        !sees_class_escape(&after)) {
         *p = after;
         TRY(take_character(p, &high));
         if (high < low) return syntax_refuse(p, "a range of characters runs backwards");
@@ -128,7 +132,8 @@ static weir_status take_member(parser *p, int depth, char_set *out)
     str name;
     if (sees_class_escape(p)) return take_class_escape(p, out);
     if (!p->is_quoting && take_posix_name(p, &name)) return named_set(p, name, false, out);
-    return !p->is_quoting && syntax_take(p, "[") ? take_class(p, depth + 1, out) : take_range(p, out);
+    return !p->is_quoting && syntax_take(p, "[") ? take_class(p, depth + 1, out)
+                                                 : take_range(p, out);
 }
 
 /* Reads what follows a '['. */
@@ -164,7 +169,8 @@ weir_status syntax_take_set(parser *p, char_set *out)
     if (sees_class_escape(p)) return take_class_escape(p, out);
     if (!p->is_quoting && syntax_take(p, "[")) return take_class(p, 0, out);
     if (!p->is_quoting && syntax_take(p, ".")) {
-        *out = char_set_complement(a, p->flags & FLAG_DOT_ALL ? (char_set){0} : char_set_range(a, '\n', '\n'));
+        *out = char_set_complement(a, p->flags & FLAG_DOT_ALL ? (char_set){0}
+                                                              : char_set_range(a, '\n', '\n'));
         return WEIR_OK;
     }
     int32_t character;

@@ -44,24 +44,30 @@ static uint16_t compile_repeat(compiler *c, const grok_node *node, grok_greed gr
     const grok_node *body = node->children[0];
     const char_set *set = lone_set(body);
     /* Engines differ on when a repetition of nothing stops. */
-    if (c->is_exact && ((greed == POSSESSIVE && !set) || (node->most > 1 && grok_is_optional(body)))) return UNSURE_STEP;
-    bool is_loop = node->most == GROK_UNBOUNDED || (!c->is_exact && node->most - node->least > MOST_COUNTED_LOOSELY);
+    if (c->is_exact &&
+        ((greed == POSSESSIVE && !set) || (node->most > 1 && grok_is_optional(body))))
+        return UNSURE_STEP;
+    bool is_loop = node->most == GROK_UNBOUNDED ||
+                   (!c->is_exact && node->most - node->least > MOST_COUNTED_LOOSELY);
     bool is_possessive = greed == POSSESSIVE && set && is_loop == (node->most == GROK_UNBOUNDED);
     uint16_t leave = is_possessive ? emit_ahead(c, set, true, next) : next;
 
-    for (int left = is_loop ? 1 : node->most - node->least; left > 0 && c->work <= MAX_STEPS; left--) {
+    for (int left = is_loop ? 1 : node->most - node->least; left > 0 && c->work <= MAX_STEPS;
+         left--) {
         uint16_t fork = emit_fork(c, leave, leave), again = compile(c, body, is_loop ? fork : next);
         program_step *step = &c->program->steps[fork];
         *(greed == LAZY ? &step->operand : &step->next) = again;
         next = fork;
     }
-    for (int left = node->least; left > 0 && ++c->work <= MAX_STEPS; left--) next = compile(c, body, next);
+    for (int left = node->least; left > 0 && ++c->work <= MAX_STEPS; left--)
+        next = compile(c, body, next);
     return next;
 }
 
 static bool has_choice(const grok_node *node)
 {
-    if (node->kind == GROK_CHOICE || (node->kind == GROK_REPEAT && node->least != node->most)) return true;
+    if (node->kind == GROK_CHOICE || (node->kind == GROK_REPEAT && node->least != node->most))
+        return true;
     for (int i = 0; i < node->count; i++)
         if (has_choice(node->children[i])) return true;
     return false;
@@ -69,7 +75,8 @@ static bool has_choice(const grok_node *node)
 
 static uint16_t compile_atomic(compiler *c, const grok_node *body, uint16_t next)
 {
-    if (body->kind == GROK_REPEAT && body->greed == GREEDY) return compile_repeat(c, body, POSSESSIVE, next);
+    if (body->kind == GROK_REPEAT && body->greed == GREEDY)
+        return compile_repeat(c, body, POSSESSIVE, next);
     return c->is_exact && has_choice(body) ? UNSURE_STEP : compile(c, body, next);
 }
 
@@ -78,9 +85,13 @@ static uint16_t compile_look(compiler *c, const grok_node *node, uint16_t next)
 {
     const grok_node *body = node->children[0];
     const char_set *set = lone_set(body);
-    if (set) return emit(c, (program_step){node->kind == GROK_AHEAD ? STEP_AHEAD : STEP_BEHIND, next, .is_negated = node->is_negated, .set = set});
+    if (set)
+        return emit(c, (program_step){node->kind == GROK_AHEAD ? STEP_AHEAD : STEP_BEHIND, next,
+                                      .is_negated = node->is_negated, .set = set});
     if (!c->is_exact) return next;
-    set = node->kind == GROK_AHEAD && body->kind == GROK_SEQUENCE && body->count ? lone_set(body->children[0]) : NULL;
+    set = node->kind == GROK_AHEAD && body->kind == GROK_SEQUENCE && body->count
+              ? lone_set(body->children[0])
+              : NULL;
     if (!set) return UNSURE_STEP;
     uint16_t undecided = emit_ahead(c, set, false, UNSURE_STEP);
     return node->is_negated ? emit_fork(c, undecided, emit_ahead(c, set, true, next)) : undecided;
@@ -97,7 +108,8 @@ static uint16_t compile_group(compiler *c, const grok_node *node, uint16_t next)
 {
     if (!node->number || !c->is_exact) return compile(c, node->children[0], next);
     uint16_t first_tag = (uint16_t)(2 * (node->number - 1));
-    next = compile(c, node->children[0], emit(c, (program_step){STEP_TAG, next, .operand = first_tag + 1}));
+    next = compile(c, node->children[0],
+                   emit(c, (program_step){STEP_TAG, next, .operand = first_tag + 1}));
     return emit(c, (program_step){STEP_TAG, next, .operand = first_tag});
 }
 
@@ -117,7 +129,8 @@ static uint16_t compile_kind(compiler *c, const grok_node *node, uint16_t next)
     case GROK_CHOICE: break;
     }
     uint16_t later = compile(c, node->children[node->count - 1], next);
-    for (int i = node->count - 2; i >= 0; i--) later = emit_fork(c, compile(c, node->children[i], next), later);
+    for (int i = node->count - 2; i >= 0; i--)
+        later = emit_fork(c, compile(c, node->children[i], next), later);
     return later;
 }
 

@@ -37,7 +37,8 @@ typedef struct program_step {
     const char_set *set;
 } program_step;
 
-/* The bytes that no step tells apart are one symbol. A character outside ASCII is its first byte. */
+/* The bytes that no step tells apart are one symbol. A character outside ASCII is its first byte.
+ */
 enum { SYMBOL_EDGE, SYMBOL_CONTINUATION, SYMBOL_WIDE, MAX_SYMBOLS = 3 + 128 };
 
 typedef struct program {

@@ -65,8 +65,10 @@ static void add_thread(automaton *a, uint16_t step, const uint16_t *slots, int l
     b->listed[step] = b->round;
     uint16_t *thread = buffer_extend(&b->key, b->thread_words * sizeof *thread);
     thread[0] = step;
-    for (int tag = 0; tag < a->program->tag_count; tag++) thread[1 + tag] = slots ? slots[tag] : SLOT_NO_POSITION;
-    for (; last_tag != NO_TAGS; last_tag = b->tag_before[last_tag]) thread[1 + a->program->steps[last_tag].operand] = SLOT_PENDING;
+    for (int tag = 0; tag < a->program->tag_count; tag++)
+        thread[1 + tag] = slots ? slots[tag] : SLOT_NO_POSITION;
+    for (; last_tag != NO_TAGS; last_tag = b->tag_before[last_tag])
+        thread[1 + a->program->steps[last_tag].operand] = SLOT_PENDING;
     key_in(b)->thread_count++;
 }
 
@@ -87,7 +89,9 @@ static bool advance(automaton *a, uint16_t first, const uint16_t *slots, int beh
         if (b->visited[way.step] == b->round) continue;
         b->visited[way.step] = b->round;
         const program_step *step = &p->steps[way.step];
-        membership has = step->set ? program_test(p, step, step->kind == STEP_BEHIND ? behind : symbol) : MEMBER_YES;
+        membership has = step->set
+                             ? program_test(p, step, step->kind == STEP_BEHIND ? behind : symbol)
+                             : MEMBER_YES;
         if (step->kind == STEP_UNSURE || (has == MEMBER_MAYBE && p->purpose == PURPOSE_CAPTURE)) {
             add_thread(a, UNSURE_STEP, NULL, NO_TAGS);
             return false;
@@ -116,7 +120,8 @@ static void choose_slot(builder *b)
     size_t count = key->thread_count * b->thread_words;
     bool is_taken[SLOT_COUNT + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        if (i % b->thread_words && key->threads[i] != SLOT_PENDING) is_taken[key->threads[i]] = true;
+        if (i % b->thread_words && key->threads[i] != SLOT_PENDING)
+            is_taken[key->threads[i]] = true;
     uint16_t slot = FIRST_SLOT;
     while (is_taken[slot]) slot++;
     for (size_t i = 0; i < count; i++)
@@ -133,8 +138,10 @@ static void end_key(automaton *a, int symbol)
     const program *p = a->program;
     builder *b = a->builder;
     state_key *key = key_in(b);
-    bool is_search = p->purpose == PURPOSE_SEARCH, looks_behind = is_search && p->steps[p->start].looks_behind;
-    for (size_t i = 0; i < key->thread_count; i++) looks_behind |= p->steps[key->threads[i * b->thread_words]].looks_behind;
+    bool is_search = p->purpose == PURPOSE_SEARCH,
+         looks_behind = is_search && p->steps[p->start].looks_behind;
+    for (size_t i = 0; i < key->thread_count; i++)
+        looks_behind |= p->steps[key->threads[i * b->thread_words]].looks_behind;
     key->behind = looks_behind ? p->as_behind[symbol] : SYMBOL_EDGE;
     if (p->purpose == PURPOSE_CAPTURE)
         choose_slot(b);
@@ -158,7 +165,8 @@ static void make_next_key(automaton *a, const state_key *from, int symbol)
         const uint16_t *thread = &from->threads[i * b->thread_words];
         goes_on = advance(a, thread[0], thread + 1, from->behind, symbol);
     }
-    if (a->program->purpose == PURPOSE_SEARCH) advance(a, a->program->start, NULL, from->behind, symbol);
+    if (a->program->purpose == PURPOSE_SEARCH)
+        advance(a, a->program->start, NULL, from->behind, symbol);
     key_in(b)->is_over = symbol == SYMBOL_EDGE;
     end_key(a, symbol);
 }
@@ -167,8 +175,11 @@ static void make_next_key(automaton *a, const state_key *from, int symbol)
 
 static state_action action_of(const program *p, const state_key *key)
 {
-    if (!key->thread_count) return p->purpose != PURPOSE_SEARCH || key->is_over ? ACTION_NONE : ACTION_GO_ON;
-    return key->threads[0] == MATCH_STEP ? ACTION_FOUND : key->threads[0] == UNSURE_STEP ? ACTION_UNSURE : ACTION_GO_ON;
+    if (!key->thread_count)
+        return p->purpose != PURPOSE_SEARCH || key->is_over ? ACTION_NONE : ACTION_GO_ON;
+    return key->threads[0] == MATCH_STEP    ? ACTION_FOUND
+           : key->threads[0] == UNSURE_STEP ? ACTION_UNSURE
+                                            : ACTION_GO_ON;
 }
 
 static void forget_states(automaton *a)
@@ -195,8 +206,8 @@ static state *find_state(automaton *a)
     }
     int symbol_count = a->program->symbol_count;
     state *s = arena_alloc(&b->states, sizeof *s + (size_t)symbol_count * sizeof(state *));
-    *s = (state){arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part, .slot = key->slot,
-                 .action = (uint16_t)action_of(a->program, key)};
+    *s = (state){arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part,
+                 .slot = key->slot, .action = (uint16_t)action_of(a->program, key)};
     for (int symbol = 0; symbol < symbol_count; symbol++) s->after[symbol] = b->unbuilt;
     return *bucket = s;
 }
@@ -224,7 +235,8 @@ static void examine_loop(automaton *a, state *s)
 
     stop_set *stops = ARENA_NEW(&b->states, stop_set, 1);
     /* No byte of UTF-8 is 0xFF. */
-    for (int i = 0; i < STOP_BYTES; i++) stops->listed[i] += (signed char)(i < count ? listed[i] : -1);
+    for (int i = 0; i < STOP_BYTES; i++)
+        stops->listed[i] += (signed char)(i < count ? listed[i] : -1);
     stops->shift += (signed char)(loops[SYMBOL_WIDE] ? INT8_MIN : 0);
     stops->limit = stops->shift + (signed char)range_end;
     s->stops = stops;
@@ -236,7 +248,8 @@ state *state_build_next(automaton *a, state *from, int symbol)
     make_next_key(a, from->key, symbol);
     state *next = find_state(a);
     if (!next) return a->builder->unsure;
-    if (next == from && symbol != SYMBOL_CONTINUATION && !from->is_loop_examined) examine_loop(a, from);
+    if (next == from && symbol != SYMBOL_CONTINUATION && !from->is_loop_examined)
+        examine_loop(a, from);
     return from->after[symbol] = next;
 }
 

@@ -3,7 +3,8 @@
  * A state lists the threads that a backtracking search would still have to try, in its order. Each
  * is a step of the program and, for each tag, the slot that holds its position. Entering a state
  * stores the position in one slot, which all the tags that were just passed share, and which no
- * thread needs for anything else. So nothing is ever copied, and a byte costs a load and a store. */
+ * thread needs for anything else. So nothing is ever copied, and a byte costs a load and a store.
+ */
 #pragma once
 
 #include "base/chunk.h"
@@ -50,7 +51,7 @@ typedef struct state {
 } state;
 
 struct automaton {
-    const program *program; /* NULL once it has given up */
+    const program *program;     /* NULL once it has given up */
     state *starts[MAX_SYMBOLS]; /* by the symbol before; NULL until built */
     uint32_t positions[SLOT_COUNT];
     uint64_t run_count; /* since the states were last forgotten */

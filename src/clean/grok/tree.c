@@ -13,7 +13,8 @@ bool grok_is_optional(const grok_node *node)
 
 const grok_node *grok_unwrap(const grok_node *node)
 {
-    while (node->count == 1 && (node->kind == GROK_GROUP || node->kind == GROK_SEQUENCE)) node = node->children[0];
+    while (node->count == 1 && (node->kind == GROK_GROUP || node->kind == GROK_SEQUENCE))
+        node = node->children[0];
     return node;
 }
 
@@ -67,7 +68,9 @@ static void write_node(const grok_node *node, buffer *out)
     case GROK_REPEAT: write_repeat(node, out); break;
     case GROK_ATOMIC: write_between("(?>", node->children[0], out); break;
     case GROK_AHEAD: write_between(node->is_negated ? "(?!" : "(?=", node->children[0], out); break;
-    case GROK_BEHIND: write_between(node->is_negated ? "(?<!" : "(?<=", node->children[0], out); break;
+    case GROK_BEHIND:
+        write_between(node->is_negated ? "(?<!" : "(?<=", node->children[0], out);
+        break;
     default:
         for (int i = 0; i < node->count; i++) write_node(node->children[i], out);
     }

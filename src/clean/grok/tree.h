@@ -51,7 +51,8 @@ typedef struct grok_tree {
 } grok_tree;
 
 /* A refusal has the place of the definition at fault, or `at`. */
-weir_status grok_parse(arena *a, const grok_library *library, str source, place at, grok_tree *out, weir_error *err);
+weir_status grok_parse(arena *a, const grok_library *library, str source, place at, grok_tree *out,
+                       weir_error *err);
 
 /* A pattern for REGEX_PCRE, whose groups are the captures. */
 void grok_write_pcre(const grok_tree *tree, buffer *out);

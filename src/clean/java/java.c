@@ -42,7 +42,8 @@ static jvm_stage *load(setup *s, place at, buffer *request)
     buffer_append_char(request, '}');
     jvm_stage *stage = NULL;
     weir_error err;
-    if (jvm_stage_load(s->arena, buffer_str(request), &stage, &err) != WEIR_OK) setup_refuse(s, at, "%s", err.message);
+    if (jvm_stage_load(s->arena, buffer_str(request), &stage, &err) != WEIR_OK)
+        setup_refuse(s, at, "%s", err.message);
     return stage;
 }
 
@@ -87,7 +88,8 @@ static weir_outcome run(const jvm_stage *stage, str input, record *r)
 {
     str answer = jvm_stage_run(stage, input, &r->scratch);
     if (!answer.size) return WEIR_RECORD_DROPPED;
-    if (answer.data[0] == '!') return weir_record_fail(r, "%.*s", (int)answer.size - 1, answer.data + 1);
+    if (answer.data[0] == '!')
+        return weir_record_fail(r, "%.*s", (int)answer.size - 1, answer.data + 1);
     weir_outcome outcome = record_stage_json(r, NO_KEY, answer, false);
     if (outcome == WEIR_RECORD_OK) record_replace(r);
     return outcome;
@@ -107,6 +109,9 @@ static weir_outcome filter(const void *state, void *local, record *r)
     return run(state, buffer_str(&r->text), r);
 }
 
-const weir_plugin JAVA_FILTER = {WEIR_PLUGIN_VERSION, "java", .init = snippet_init, .filter = filter, .release = jvm_stage_free};
-const weir_plugin JAVA_CLASS_DECODER = {WEIR_PLUGIN_VERSION, "class", .init = decoder_init, .decode = decode, .release = jvm_stage_free};
-const weir_plugin JAVA_CLASS_FILTER = {WEIR_PLUGIN_VERSION, "class", .init = filter_init, .filter = filter, .release = jvm_stage_free};
+const weir_plugin JAVA_FILTER = {WEIR_PLUGIN_VERSION, "java", .init = snippet_init,
+                                 .filter = filter, .release = jvm_stage_free};
+const weir_plugin JAVA_CLASS_DECODER = {WEIR_PLUGIN_VERSION, "class", .init = decoder_init,
+                                        .decode = decode, .release = jvm_stage_free};
+const weir_plugin JAVA_CLASS_FILTER = {WEIR_PLUGIN_VERSION, "class", .init = filter_init,
+                                       .filter = filter, .release = jvm_stage_free};

@@ -1,5 +1,5 @@
-/* Finds libjvm, starts it, and calls it through JNI. A process can start only one JVM, and can never
- * start another, so it is kept to the end. */
+/* Finds libjvm, starts it, and calls it through JNI. A process can start only one JVM, and can
+ * never start another, so it is kept to the end. */
 #include "clean/java/jvm.h"
 
 #ifndef WEIR_JAVA
@@ -7,7 +7,8 @@
 weir_status jvm_stage_load(arena *a, str request, jvm_stage **out, weir_error *err)
 {
     (void)a, (void)request, (void)out;
-    return refuse(err, NO_PLACE, "this weir was built without a JDK; install one and build it again");
+    return refuse(err, NO_PLACE,
+                  "this weir was built without a JDK; install one and build it again");
 }
 
 void jvm_stage_free(void *stage)
@@ -49,18 +50,21 @@ static weir_status open_library(void **out, weir_error *err)
     char path[PATH_MAX + sizeof JVM_LIBRARY + 4] = "", javac[PATH_MAX];
     const char *home = getenv("JAVA_HOME");
     if (home && *home) snprintf(path, sizeof path, "%s/" JVM_LIBRARY, home);
-    for (const char *folder = getenv("PATH"); !*path && folder && *folder; folder += strspn(folder, ":")) {
+    for (const char *folder = getenv("PATH"); !*path && folder && *folder;
+         folder += strspn(folder, ":")) {
         int size = (int)strcspn(folder, ":");
         snprintf(path, sizeof path, "%.*s/javac", size, folder);
         folder += size;
         if (realpath(path, javac))
-            snprintf(path, sizeof path, "%.*s/../" JVM_LIBRARY, (int)(strrchr(javac, '/') - javac), javac);
+            snprintf(path, sizeof path, "%.*s/../" JVM_LIBRARY, (int)(strrchr(javac, '/') - javac),
+                     javac);
         else
             *path = '\0';
     }
     *out = *path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
     if (*out) return WEIR_OK;
-    return refuse(err, NO_PLACE, "it needs a JDK, 11 or later; install one or set JAVA_HOME (%s)", *path ? dlerror() : "no javac is on the PATH");
+    return refuse(err, NO_PLACE, "it needs a JDK, 11 or later; install one or set JAVA_HOME (%s)",
+                  *path ? dlerror() : "no javac is on the PATH");
 }
 
 static weir_status create_vm(weir_error *err)
@@ -73,10 +77,15 @@ static weir_status create_vm(weir_error *err)
     if (list && list(&jvm.vm, 1, &count) == JNI_OK && count) return WEIR_OK;
 
     /* The signals stay ours, and so does standard output. */
-    JavaVMOption options[] = {{"-Xrs", NULL}, {"-XX:+DisplayVMOutputToStderr", NULL}, {"-Xlog:disable", NULL},
-                              {"-Xlog:all=warning:stderr", NULL}, {"-XX:-UsePerfData", NULL}, {"-Dweir.owns.jvm=true", NULL}};
+    JavaVMOption options[] = {{"-Xrs", NULL},
+                              {"-XX:+DisplayVMOutputToStderr", NULL},
+                              {"-Xlog:disable", NULL},
+                              {"-Xlog:all=warning:stderr", NULL},
+                              {"-XX:-UsePerfData", NULL},
+                              {"-Dweir.owns.jvm=true", NULL}};
     JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(options), options, JNI_FALSE};
-    if (!create || create(&jvm.vm, &(void *){NULL}, &arguments) != JNI_OK) return refuse(err, NO_PLACE, "the JVM does not start");
+    if (!create || create(&jvm.vm, &(void *){NULL}, &arguments) != JNI_OK)
+        return refuse(err, NO_PLACE, "the JVM does not start");
     (*jvm.vm)->DetachCurrentThread(jvm.vm);
     return WEIR_OK;
 }
@@ -97,7 +106,8 @@ static JNIEnv *attach(void)
     return env;
 }
 
-/* Takes back any exception. The Java side catches all that it can, so one means it is out of memory. */
+/* Takes back any exception. The Java side catches all that it can, so one means it is out of
+ * memory. */
 static bool has_thrown(JNIEnv *env)
 {
     bool has = (*env)->ExceptionCheck(env);
@@ -126,8 +136,11 @@ static str take_bytes(JNIEnv *env, jbyteArray array, arena *a)
 /* weir.Boot is a class loader, which takes all other classes from the jar. */
 static bool define_classes(JNIEnv *env)
 {
-    jclass boot = (*env)->DefineClass(env, "weir/Boot", NULL, (const jbyte *)EMBEDDED_BOOT_CLASS.data, (jsize)EMBEDDED_BOOT_CLASS.size);
-    jmethodID start = boot ? (*env)->GetStaticMethodID(env, boot, "start", "([B)Ljava/lang/Class;") : NULL;
+    jclass boot =
+        (*env)->DefineClass(env, "weir/Boot", NULL, (const jbyte *)EMBEDDED_BOOT_CLASS.data,
+                            (jsize)EMBEDDED_BOOT_CLASS.size);
+    jmethodID start =
+        boot ? (*env)->GetStaticMethodID(env, boot, "start", "([B)Ljava/lang/Class;") : NULL;
     jbyteArray jar = start ? array_of(env, EMBEDDED_WEIR_STAGES_JAR) : NULL;
     jclass stage = jar ? (*env)->CallStaticObjectMethod(env, boot, start, jar) : NULL;
     if (has_thrown(env) || !stage) return false;
@@ -141,7 +154,9 @@ static void start(void)
 {
     if (create_vm(&jvm.failure) != WEIR_OK) return;
     JNIEnv *env = pthread_key_create(&jvm.attachment, detach) == 0 ? attach() : NULL;
-    if (!env || !define_classes(env)) error_set(&jvm.failure, WEIR_INVALID, NO_PLACE, "the JVM cannot load weir's classes; it must be 11 or later");
+    if (!env || !define_classes(env))
+        error_set(&jvm.failure, WEIR_INVALID, NO_PLACE,
+                  "the JVM cannot load weir's classes; it must be 11 or later");
 }
 
 /* Calls `load` if `stage` is NULL, and else its `run`. */
@@ -149,8 +164,9 @@ static jobject call(JNIEnv *env, jobject stage, str input)
 {
     jbyteArray argument = env ? array_of(env, input) : NULL;
     if (!argument) memory_exhausted();
-    jobject result = stage ? (*env)->CallObjectMethod(env, stage, jvm.run, argument)
-                           : (*env)->CallStaticObjectMethod(env, jvm.stage_class, jvm.load, argument);
+    jobject result = stage
+                         ? (*env)->CallObjectMethod(env, stage, jvm.run, argument)
+                         : (*env)->CallStaticObjectMethod(env, jvm.stage_class, jvm.load, argument);
     (*env)->DeleteLocalRef(env, argument);
     if (has_thrown(env)) memory_exhausted();
     return result;
