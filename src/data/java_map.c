@@ -1,17 +1,14 @@
 /* Java's hash codes, and the buckets that a HashMap puts them in. */
 #include "data/java_map.h"
 
-#include <utf8proc.h>
+#include "base/utf8.h"
 
 /* Over the text's UTF-16 units. */
 static uint32_t hash_text(str text)
 {
     uint32_t hash = 0;
     for (size_t at = 0; at < text.size;) {
-        int32_t point;
-        ssize_t size =
-            utf8proc_iterate((const uint8_t *)text.data + at, (ssize_t)(text.size - at), &point);
-        at += (size_t)MAX(size, 1);
+        int32_t point = text.data[at] & 0x80 ? utf8_read(text, &at) : text.data[at++];
         if (point > 0xffff) {
             hash = hash * 31 + 0xd7c0 + (uint32_t)(point >> 10);
             point = 0xdc00 + (point & 0x3ff);

@@ -133,8 +133,9 @@ bool convert_text_to_date(str text, int64_t *days)
     size_t at = 0;
     for (int i = 0; i < 3 && (i == 0 || (at < text.size && text.data[at] == '-')); i++) {
         size_t start = at += i > 0;
-        while (at < text.size && text.data[at] >= '0' && text.data[at] <= '9') at++;
-        if (at == start || !text_parse_int(str_slice(text, start, at), &fields[i])) return false;
+        for (fields[i] = 0; at < text.size && text.data[at] >= '0' && text.data[at] <= '9'; at++)
+            fields[i] = MIN(fields[i], INT32_MAX) * 10 + text.data[at] - '0';
+        if (at == start) return false;
     }
     if ((at < text.size && text.data[at] != ' ') || fields[0] > 9999 || fields[1] < 1 ||
         fields[1] > 12 || fields[2] < 1 ||

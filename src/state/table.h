@@ -31,6 +31,9 @@ static inline char *table_payload(const heap *h, ref entry)
     return h->bytes + (size_t)entry * WORD_BYTES;
 }
 
+/* Starts loading what a look-up of keys[i] in tables[i] will read, so that the misses overlap. */
+void table_prefetch(const heap *h, const ref *tables, const key *keys, uint32_t count);
+
 /* 0 if there is none. */
 ref table_find(const heap *h, ref t, key k);
 

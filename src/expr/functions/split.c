@@ -1,11 +1,10 @@
 /* Cutting text at separators. The pieces are views of the text. */
-#include <stdlib.h>
-
 #include "base/chunk.h"
 #include "base/utf8.h"
 #include "data/java_map.h"
 #include "expr/functions/regex_call.h"
 #include "expr/functions/text_result.h"
+#include "expr/value_set.h"
 
 /* ---- SPLIT ---- */
 
@@ -145,82 +144,89 @@ static value split_index_by_code(call *c, const value *args)
 typedef struct entry {
     str key;
     value text;
-    uint32_t bucket, arrival;
 } entry;
 
-/* Whether the match just found, or the next, separates; as in Java, an empty one at the start does
- * not. */
-static bool find_separator(call *c, regex_matcher *m, regex_outcome outcome, str text)
+/* Searches one text for a regex or, which is much quicker, for a character that means itself. */
+typedef struct separator_search {
+    const regex *re;
+    str source, text;
+    str match; /* the latest; its data is NULL before the first */
+} separator_search;
+
+static bool is_plain_character(str source)
 {
-    if (!call_found(c, outcome)) return false;
-    str match = regex_match(m);
-    return match.size || match.data != text.data || call_found(c, regex_find_next(m));
+    return source.size == 1 && !strchr("\\^$.|?*+()[]{}", source.data[0]);
+}
+
+/* As in Java, an empty match at the start does not separate. */
+static bool find_separator(call *c, separator_search *s)
+{
+    if (is_plain_character(s->source)) {
+        size_t from = s->match.data ? (size_t)(s->match.data - s->text.data) + 1 : 0;
+        size_t at = chunk_find(s->text, s->source, from);
+        if (at != SIZE_MAX) s->match = str_slice(s->text, at, at + 1);
+        return at != SIZE_MAX;
+    }
+    regex_matcher *m = call_matcher(c);
+    if (!call_found(c, s->match.data ? regex_find_next(m) : regex_find(m, s->re, s->text)))
+        return false;
+    s->match = regex_match(m);
+    return s->match.size || s->match.data != s->text.data || find_separator(c, s);
 }
 
 /* Each entry's key is at first the whole pair. Empty pairs at the end are dropped. */
-static uint32_t cut_into_pairs(call *c, const regex *separator, str text, buffer *entries)
+static uint32_t cut_into_pairs(call *c, separator_search s, buffer *entries)
 {
-    if (!text.size) return 0;
-    regex_matcher *m = call_matcher(c);
-    const char *start = text.data;
-    uint32_t kept = 0;
-    for (regex_outcome outcome = regex_find(m, separator, text);; outcome = regex_find_next(m)) {
-        bool found = find_separator(c, m, outcome, text);
-        str match = found ? regex_match(m) : str_slice(text, text.size, text.size);
-        uint32_t arrival = (uint32_t)BUFFER_COUNT(entries, entry);
-        *BUFFER_PUSH(entries, entry) =
-            (entry){{start, (size_t)(match.data - start)}, NULL_VALUE, .arrival = arrival};
-        if (match.data > start) kept = arrival + 1;
+    if (!s.text.size) return 0;
+    const char *start = s.text.data;
+    for (uint32_t arrival = 0, kept = 0;; arrival++) {
+        bool found = find_separator(c, &s);
+        const char *end = found ? s.match.data : s.text.data + s.text.size;
+        *BUFFER_PUSH(entries, entry) = (entry){{start, (size_t)(end - start)}, NULL_VALUE};
+        if (end > start) kept = arrival + 1;
         if (!found) return kept;
-        start = match.data + match.size;
+        start = end + s.match.size;
     }
 }
 
-static void cut_pair(call *c, const regex *separator, entry *e)
+static void cut_pair(call *c, separator_search s, entry *e)
 {
-    regex_matcher *m = call_matcher(c);
-    if (!e->key.size || !find_separator(c, m, regex_find(m, separator, e->key), e->key)) return;
-    str match = regex_match(m);
-    size_t at = (size_t)(match.data - e->key.data);
-    e->text = text_value(str_slice(e->key, at + match.size, e->key.size));
+    if (!e->key.size || !find_separator(c, &s)) return;
+    size_t at = (size_t)(s.match.data - e->key.data);
+    e->text = text_value(str_slice(e->key, at + s.match.size, e->key.size));
     e->key.size = at;
 }
 
 /* Where Java's HashMap keeps a key, which decides the order in which Flink shows a map. */
-static uint32_t java_bucket(str key, uint32_t pair_count)
+static uint32_t java_bucket(value key, uint32_t buckets)
 {
-    uint32_t hash = java_hash_code(type_simple(TYPE_STRING), text_value(key)), buckets = 2;
-    while (buckets / 4 * 3 + (buckets == 2) < pair_count) buckets *= 2;
+    uint32_t hash = java_hash_code(type_simple(TYPE_STRING), key);
     return (hash ^ hash >> 16) & (buckets - 1);
 }
 
-static int by_bucket(const void *left, const void *right)
+/* Puts the entries in that order. A key that repeats keeps its first place and its last value. */
+static nested make_map(call *c, const entry *entries, uint32_t count)
 {
-    const entry *a = left, *b = right;
-    if (a->bucket != b->bucket) return a->bucket < b->bucket ? -1 : 1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
-static int by_key(const void *left, const void *right)
-{
-    int order = str_compare(((const entry *)left)->key, ((const entry *)right)->key);
-    return order ? order : by_bucket(left, right);
-}
-
-/* A key that repeats keeps its first place and its last value. */
-static uint32_t merge_repeated_keys(entry *entries, uint32_t count)
-{
-    if (count < 2) return count;
-    qsort(entries, count, sizeof *entries, by_key);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < count; i++) {
-        if (str_equal(entries[i].key, entries[kept - 1].key))
-            entries[kept - 1].text = entries[i].text;
-        else
-            entries[kept++] = entries[i];
+    uint32_t buckets = 2;
+    while (buckets / 4 * 3 + (buckets == 2) < count) buckets *= 2;
+    uint32_t *starts = ARENA_NEW(c->arena, uint32_t, buckets + 1);
+    uint32_t *homes = ARENA_ARRAY(c->arena, uint32_t, count);
+    value *texts = ARENA_ARRAY(c->arena, value, count);
+    value_set keys = value_set_new(c->arena, type_simple(TYPE_STRING), count);
+    for (uint32_t i = 0; i < count; i++)
+        texts[value_set_add(&keys, text_value(entries[i].key))] = entries[i].text;
+    for (uint32_t i = 0; i < keys.count; i++) {
+        homes[i] = java_bucket(keys.members[i], buckets);
+        starts[homes[i] + 1]++;
     }
-    qsort(entries, kept, sizeof *entries, by_bucket);
-    return kept;
+    for (uint32_t i = 1; i < buckets; i++) starts[i] += starts[i - 1];
+    column *parts = column_new_parts(c->arena, c->expr->type, keys.count);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        uint32_t at = starts[homes[i]]++;
+        column_set(&parts[0], at, keys.members[i]);
+        column_set(&parts[1], at, texts[i]);
+    }
+    return (nested){parts, 0, keys.count};
 }
 
 static value str_to_map(call *c, const value *args)
@@ -229,19 +235,13 @@ static value str_to_map(call *c, const value *args)
     const regex *within = call_compiled_arg(c, 2, &REGEX_COMPILER, args[2].as_text, true);
     if (!between || !within) return NULL_VALUE;
     buffer *found = call_scratch(c);
-    uint32_t count = cut_into_pairs(c, between, args[0].as_text, found);
+    uint32_t count = cut_into_pairs(
+        c, (separator_search){between, args[1].as_text, .text = args[0].as_text}, found);
     entry *entries = BUFFER_ITEMS(found, entry);
-    for (uint32_t i = 0; i < count && !c->ev->failed[c->row]; i++) {
-        cut_pair(c, within, &entries[i]);
-        entries[i].bucket = java_bucket(entries[i].key, count);
-    }
-    count = merge_repeated_keys(entries, count);
-    column *parts = column_new_parts(c->arena, c->expr->type, count);
-    for (uint32_t i = 0; i < count; i++) {
-        column_set(&parts[0], i, text_value(entries[i].key));
-        column_set(&parts[1], i, entries[i].text);
-    }
-    return (value){.as_nested = {parts, 0, count}};
+    for (uint32_t i = 0; i < count && !c->ev->failed[c->row]; i++)
+        cut_pair(c, (separator_search){within, args[2].as_text, .text = entries[i].key},
+                 &entries[i]);
+    return (value){.as_nested = make_map(c, entries, count)};
 }
 
 static weir_status resolve_str_to_map(call_site *site, weir_error *err)

@@ -36,7 +36,9 @@ typedef struct boxed_value {
 /* Each takes the ref of the accumulator's own part of the state. */
 typedef struct boxed_methods {
     size_t size;
-    void (*add)(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch);
+    /* Adds added[i] to states[i]. */
+    void (*add)(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
+                uint32_t count, arena *scratch);
     /* All that it holds, copied to the arena, in no order. Adding these to another merges the two.
      */
     size_t (*values)(const accumulator *acc, const heap *h, ref state, arena *a, boxed_value **out);

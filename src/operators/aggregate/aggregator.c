@@ -134,21 +134,31 @@ static void merge_flat(const aggregator *g, const heap *h, const ref *into, cons
         if (has_own_flat_state(acc)) acc->flat->merge(acc, states, from, count, sign);
 }
 
+static void absorb_boxed(const aggregator *g, const accumulator *acc, worker *w, heap *h,
+                         const ref *states, const char *const *contributions, uint32_t count)
+{
+    ref parts[AGGREGATE_CHUNK];
+    boxed_value values[AGGREGATE_CHUNK];
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        boxed_value *added = &values[taken];
+        memcpy(&added->encoded, contributions[i] + acc->offset, sizeof added->encoded);
+        memcpy(&added->position, contributions[i] + g->state_bytes, sizeof added->position);
+        memcpy(&added->times, contributions[i], sizeof added->times);
+        __builtin_prefetch(added->encoded.data);
+        parts[taken] = own_part(acc, states[i]);
+        taken += added->encoded.size > 0;
+    }
+    acc->boxed->add(acc, h, parts, values, taken, &w->scratch);
+}
+
 void aggregator_absorb(const aggregator *g, worker *w, heap *h, const ref *states,
                        const char *const *contributions, uint32_t count)
 {
     merge_flat(g, h, states, contributions, count, 1);
     arena_mark mark = arena_save(&w->scratch);
-    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++) {
-        for (uint32_t i = 0; acc->boxed && i < count; i++) {
-            boxed_value added;
-            memcpy(&added.encoded, contributions[i] + acc->offset, sizeof added.encoded);
-            memcpy(&added.position, contributions[i] + g->state_bytes, sizeof added.position);
-            memcpy(&added.times, contributions[i], sizeof added.times);
-            if (added.encoded.size)
-                acc->boxed->add(acc, h, own_part(acc, states[i]), added, &w->scratch);
-        }
-    }
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
+        if (acc->boxed) absorb_boxed(g, acc, w, h, states, contributions, count);
     arena_rewind(&w->scratch, mark);
 }
 
@@ -157,10 +167,12 @@ static void merge_boxed(const accumulator *acc, worker *w, heap *h, ref into, re
     arena_mark mark = arena_save(&w->scratch);
     boxed_value *values;
     size_t count = acc->boxed->values(acc, h, own_part(acc, from), &w->scratch, &values);
-    for (size_t i = 0; i < count; i++) {
-        values[i].times *= sign;
-        acc->boxed->add(acc, h, own_part(acc, into), values[i], &w->scratch);
-    }
+    ref parts[AGGREGATE_CHUNK];
+    for (size_t i = 0; i < MIN(count, AGGREGATE_CHUNK); i++) parts[i] = own_part(acc, into);
+    for (size_t i = 0; i < count; i++) values[i].times *= sign;
+    for (size_t at = 0; at < count; at += AGGREGATE_CHUNK)
+        acc->boxed->add(acc, h, parts, values + at, (uint32_t)MIN(count - at, AGGREGATE_CHUNK),
+                        &w->scratch);
     arena_rewind(&w->scratch, mark);
 }
 

@@ -36,14 +36,17 @@ static bool is_better(const accumulator *acc, boxed_value offered, str held, pos
     return acc->call->kind == AGGREGATE_MIN ? order < 0 : order > 0;
 }
 
-static void best_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+static void best_add(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
+                     uint32_t count, arena *scratch)
 {
-    str held = vector_bytes(h, state);
-    if (held.size && !is_better(acc, added, held, HEAP_READ(h, best, state)->position, scratch))
-        return;
-    HEAP_WRITE(h, best, state)->position = added.position;
-    vector_resize(h, state, 0);
-    vector_append(h, state, added.encoded);
+    for (uint32_t i = 0; i < count; i++) {
+        str held = vector_bytes(h, states[i]);
+        position held_at = HEAP_READ(h, best, states[i])->position;
+        if (held.size && !is_better(acc, added[i], held, held_at, scratch)) continue;
+        HEAP_WRITE(h, best, states[i])->position = added[i].position;
+        vector_resize(h, states[i], 0);
+        vector_append(h, states[i], added[i].encoded);
+    }
 }
 
 static size_t best_values(const accumulator *acc, const heap *h, ref state, arena *a,
@@ -73,12 +76,15 @@ typedef struct listed {
     size_t size;
 } listed;
 
-static void list_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+static void list_add(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
+                     uint32_t count, arena *scratch)
 {
     (void)acc, (void)scratch;
-    listed header = {added.position, added.encoded.size};
-    vector_append(h, state, (str){(const char *)&header, sizeof header});
-    vector_append(h, state, added.encoded);
+    for (uint32_t i = 0; i < count; i++) {
+        listed header = {added[i].position, added[i].encoded.size};
+        vector_append(h, states[i], (str){(const char *)&header, sizeof header});
+        vector_append(h, states[i], added[i].encoded);
+    }
 }
 
 static size_t list_values(const accumulator *acc, const heap *h, ref state, arena *a,
@@ -117,15 +123,15 @@ static void update_flat_part(const accumulator *acc, heap *h, ref state, str enc
                              arena *scratch)
 {
     accumulator flat = flat_part(acc);
-    value changed = decode(acc, scratch, encoded);
+    value changed = acc->call->kind == AGGREGATE_COUNT ? NULL_VALUE : decode(acc, scratch, encoded);
     column values = {.type = acc->call->argument->type, .values = &changed};
     char *whole = heap_write(h, state, sizeof(table) + acc->flat->size);
     acc->flat->add(&flat, &whole, &values, selection_all(1), &kind);
 }
 
-static void set_add(const accumulator *acc, heap *h, ref state, boxed_value added, arena *scratch)
+static void set_add_one(const accumulator *acc, heap *h, ref state, key k, boxed_value added,
+                        arena *scratch)
 {
-    key k = key_of_bytes(scratch, added.encoded);
     ref entry;
     table_upsert(h, state, sizeof(occurrences), &k, 1, &entry);
     occurrences *seen = HEAP_WRITE(h, occurrences, entry);
@@ -137,6 +143,15 @@ static void set_add(const accumulator *acc, heap *h, ref state, boxed_value adde
     if (seen->times == 0) table_remove(h, state, entry);
     if (acc->flat && is_there != was_there)
         update_flat_part(acc, h, state, added.encoded, is_there ? ROW_INSERT : ROW_DELETE, scratch);
+}
+
+static void set_add(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
+                    uint32_t count, arena *scratch)
+{
+    key *keys = ARENA_ARRAY(scratch, key, count);
+    for (uint32_t i = 0; i < count; i++) keys[i] = key_of_bytes(scratch, added[i].encoded);
+    table_prefetch(h, states, keys, count);
+    for (uint32_t i = 0; i < count; i++) set_add_one(acc, h, states[i], keys[i], added[i], scratch);
 }
 
 static size_t set_values(const accumulator *acc, const heap *h, ref state, arena *a,

@@ -146,7 +146,9 @@ static value percentiles(const aggregate_call *call, const boxed_value *values, 
 
 static value in_order(const aggregate_call *call, boxed_value *values, size_t count, arena *a)
 {
-    qsort(values, count, sizeof *values, by_position);
+    size_t sorted = 1;
+    while (sorted < count && by_position(&values[sorted - 1], &values[sorted]) <= 0) sorted++;
+    if (sorted < count) qsort(values, count, sizeof *values, by_position);
     column *parts = column_new_parts(a, type_multiset(a, call->argument->type), (uint32_t)count);
     for (uint32_t i = 0; i < count; i++) {
         column_set(&parts[0], i, decode(call, values[i], a));
