@@ -276,6 +276,25 @@ static bool take_repetition(parser *p, grok_node *out)
     return true;
 }
 
+static bool is_plain_loop(const grok_node *node)
+{
+    return node->kind == GROK_REPEAT && node->greed == GREEDY && node->least <= 1 &&
+           node->most == GROK_UNBOUNDED;
+}
+
+/* As in Onigmo, (x+)+ is x+. Logstash's own patterns have it, and would backtrack without end. */
+static grok_node *repeated(parser *p, grok_node *body, grok_node counts)
+{
+    grok_node *inner = body, *made = node_new(p, GROK_REPEAT, body);
+    made->least = counts.least;
+    made->most = counts.most;
+    made->greed = counts.greed;
+    while (inner->kind == GROK_GROUP && !inner->number && !inner->pcre) inner = inner->children[0];
+    if (!is_plain_loop(made) || !is_plain_loop(inner)) return made;
+    inner->least *= made->least;
+    return body;
+}
+
 static weir_status parse_item(parser *p, grok_node **out)
 {
     const char *start = p->rest.data;
@@ -288,10 +307,7 @@ static weir_status parse_item(parser *p, grok_node **out)
         if (counts.least > counts.most)
             return syntax_refuse(p, "the counts of a repetition run backwards");
         if (depth == 8) return syntax_refuse(p, "it nests too deep");
-        *out = node_new(p, GROK_REPEAT, *out);
-        (*out)->least = counts.least;
-        (*out)->most = counts.most;
-        (*out)->greed = counts.greed;
+        *out = repeated(p, *out, counts);
     }
 }
 
