@@ -46,6 +46,16 @@ set_target_properties(libweir PROPERTIES OUTPUT_NAME weir SOVERSION 0)
 target_include_directories(libweir PUBLIC include)
 target_link_libraries(libweir PRIVATE engine)
 
+# RocksDB is loaded at run time, so only its header and its library's name are needed here.
+option(WEIR_ROCKSDB "Build the rocksdb state backend" ON)
+if(WEIR_ROCKSDB)
+  pkg_check_modules(ROCKSDB REQUIRED rocksdb)
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" rocksdb_series ${ROCKSDB_VERSION})
+  set_source_files_properties(src/state/rocks.c PROPERTIES
+      COMPILE_DEFINITIONS "ROCKSDB_LIBRARY=\"librocksdb.so.${rocksdb_series}\""
+      INCLUDE_DIRECTORIES "${ROCKSDB_INCLUDE_DIRS}")
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(weir ${cli_sources})
 target_link_libraries(weir engine)

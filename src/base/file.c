@@ -78,3 +78,45 @@ weir_status file_load(const char *path, size_t limit_bytes, buffer *out, weir_er
     close(file.fd);
     return status;
 }
+
+weir_status file_read_exactly(int fd, void *into, size_t size, int64_t offset, const char *name,
+                              weir_error *err)
+{
+    size_t got;
+    TRY(file_read_at(fd, into, size, offset, &got, name, err));
+    return got == size ? WEIR_OK : fail(err, WEIR_IO, "%s is cut short", name);
+}
+
+weir_status file_sync(int fd, const char *name, weir_error *err)
+{
+    return fsync(fd) == 0 ? WEIR_OK : fail_errno(err, "cannot sync %s", name);
+}
+
+weir_status file_copy(int from, const char *from_name, int to, const char *to_name, weir_error *err)
+{
+    char bytes[64 * KIB];
+    for (ssize_t count; (count = read(from, bytes, sizeof bytes));) {
+        if (count < 0 && errno != EINTR) return fail_errno(err, "cannot read %s", from_name);
+        TRY(file_write(to, (str){bytes, (size_t)MAX(count, 0)}, to_name, err));
+    }
+    return WEIR_OK;
+}
+
+static void close_if_open(void *fd)
+{
+    if (*(int *)fd >= 0) close(*(int *)fd);
+}
+
+weir_status file_open_in(arena *a, const char *path, int flags, int *fd, weir_error *err)
+{
+    int *owned = arena_copy(a, &(int){-1}, sizeof(int));
+    arena_defer(a, close_if_open, owned);
+    *fd = *owned = open(path, flags | O_CLOEXEC, 0600);
+    return *fd >= 0 ? WEIR_OK : fail_errno(err, "cannot open %s", path);
+}
+
+weir_status file_remove(const char *path, weir_error *err)
+{
+    return unlink(path) == 0 || errno == ENOENT ? WEIR_OK
+                                                : fail_errno(err, "cannot remove %s", path);
+}

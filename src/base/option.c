@@ -130,3 +130,19 @@ void option_apply_all(const option_spec *specs, option_list options, void *targe
             diagnostics_add(found, &err);
     }
 }
+
+const char *option_local_path(const option *given, diagnostics *found)
+{
+    const char *text = given->value;
+    size_t scheme = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789+");
+    if (strncmp(text, "file://", strlen("file://")) == 0) {
+        text += strlen("file://");
+    } else if (strncmp(text, "file:/", strlen("file:/")) == 0) {
+        text += strlen("file:");
+    } else if (strncmp(text + scheme, "://", 3) == 0) {
+        diagnostics_refuse(found, given->value_at, "'%s' must be local; %.*s:// is not supported",
+                           given->key, (int)scheme, text);
+    }
+    if (!*text) diagnostics_refuse(found, given->value_at, "'%s' cannot be empty", given->key);
+    return text;
+}

@@ -52,4 +52,7 @@ weir_status option_apply(const option_spec *spec, const option *given, void *tar
 void option_apply_all(const option_spec *specs, option_list options, void *target,
                       diagnostics *found);
 
+/* The value as a path, without any "file:". Records a refusal if it is empty or not local. */
+const char *option_local_path(const option *given, diagnostics *found);
+
 bool option_parse_duration(const char *text, int64_t *out_ms);

@@ -5,31 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-#define LEAST_MAPPED_BYTES ((size_t)64 << 10)
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 size_t region_size(size_t size)
 {
     if (size >= HUGE_PAGE_BYTES) return round_up(size, HUGE_PAGE_BYTES);
-    if (size >= LEAST_MAPPED_BYTES) return round_up(size, LEAST_MAPPED_BYTES);
+    if (size >= REGION_LEAST_MAPPED_BYTES) return round_up(size, REGION_LEAST_MAPPED_BYTES);
     return (size_t)2 << (63 - __builtin_clzll(MAX(size, 512) - 1));
 }
 
-void *region_resize(void *region, size_t old_size, size_t new_size)
+void *region_resize(void *region, size_t old_size, size_t new_size, bool is_sparse)
 {
-    if (new_size < LEAST_MAPPED_BYTES) return realloc(region, new_size);
-    bool was_mapped = old_size >= LEAST_MAPPED_BYTES;
+    if (new_size < REGION_LEAST_MAPPED_BYTES) return realloc(region, new_size);
+    bool was_mapped = old_size >= REGION_LEAST_MAPPED_BYTES;
     size_t mapped_size = was_mapped ? old_size : 0;
     void *mapped = was_mapped ? mremap(region, old_size, new_size, MREMAP_MAYMOVE)
                               : mmap(NULL, new_size, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
-    /* Either spares most of the faults, which cost far more than the pages. */
+    if (is_sparse) return mapped;
     if (new_size >= HUGE_PAGE_BYTES)
         madvise(mapped, new_size, MADV_HUGEPAGE);
     else
-        madvise((char *)mapped + mapped_size, new_size - mapped_size, MADV_POPULATE_WRITE);
+        region_populate((char *)mapped + mapped_size, new_size - mapped_size);
     if (region && !was_mapped) {
         memcpy(mapped, region, old_size);
         free(region);
@@ -39,8 +39,30 @@ void *region_resize(void *region, size_t old_size, size_t new_size)
 
 void region_free(void *region, size_t size)
 {
-    if (size >= LEAST_MAPPED_BYTES)
+    if (size >= REGION_LEAST_MAPPED_BYTES)
         munmap(region, size);
     else
         free(region);
+}
+
+void region_make_sparse(void *region, size_t size)
+{
+    madvise(region, size, MADV_NOHUGEPAGE);
+}
+
+/* For the system's pages, which may be larger than the caller's, that lie wholly in the range. */
+static void advise_within(char *start, size_t size, int advice)
+{
+    size_t page_bytes = (size_t)getpagesize(), skipped = -(uintptr_t)start & (page_bytes - 1);
+    if (size > skipped) madvise(start + skipped, (size - skipped) & -page_bytes, advice);
+}
+
+void region_discard(void *start, size_t size)
+{
+    advise_within(start, size, MADV_DONTNEED);
+}
+
+void region_populate(void *start, size_t size)
+{
+    advise_within(start, size, MADV_POPULATE_WRITE);
 }

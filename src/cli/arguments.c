@@ -5,25 +5,26 @@
 
 #include "base/suggest.h"
 
-enum {
-    FLAG_HELP = 'h',
-    FLAG_OUTPUT = 'o',
-    FLAG_SET = 256,
-    FLAG_TRACE,
-    FLAG_THREADS,
-    FLAG_REJECTS,
-    FLAG_STRICT
-};
+enum { FLAG_HELP = 'h', FLAG_OUTPUT = 'o', FLAG_SET = 256, FLAG_TRACE, FLAG_SETTING };
 
-static const struct option FLAGS[] = {
-    {"help", no_argument, NULL, FLAG_HELP},
-    {"set", required_argument, NULL, FLAG_SET},
-    {"threads", required_argument, NULL, FLAG_THREADS},
-    {"rejects", required_argument, NULL, FLAG_REJECTS},
-    {"strict", no_argument, NULL, FLAG_STRICT},
-    {"output", required_argument, NULL, FLAG_OUTPUT},
-    {"trace", no_argument, NULL, FLAG_TRACE},
-    {0},
+static const struct {
+    const char *name;
+    int has_value;
+    int code;
+    const char *setting;
+} FLAGS[] = {
+    {"help", no_argument, FLAG_HELP, NULL},
+    {"output", required_argument, FLAG_OUTPUT, NULL},
+    {"trace", no_argument, FLAG_TRACE, NULL},
+    {"set", required_argument, FLAG_SET, NULL},
+    {"threads", required_argument, FLAG_SETTING, "weir.threads"},
+    {"rejects", required_argument, FLAG_SETTING, "weir.rejects.path"},
+    {"strict", no_argument, FLAG_SETTING, "weir.rejects.strict"},
+    {"checkpoint-dir", required_argument, FLAG_SETTING, "execution.checkpointing.dir"},
+    {"from", required_argument, FLAG_SETTING, "execution.state-recovery.path"},
+    {"keep-state", no_argument, FLAG_SETTING, "weir.state.keep"},
+    {"fresh", no_argument, FLAG_SETTING, "weir.state.fresh"},
+    {"drain", no_argument, FLAG_SETTING, "weir.state.drain"},
 };
 
 static void override(arguments *args, const char *key, const char *value)
@@ -46,8 +47,8 @@ static weir_status refuse_flag(arguments *args, const char *word, weir_error *er
     if (optopt) return refuse(err, NO_PLACE, "'%s': this flag takes no value", word);
     error_set(err, WEIR_INVALID, NO_PLACE, "unknown flag %s", word);
     suggestion nearest = {.wanted = word};
-    for (const struct option *flag = FLAGS; flag->name; flag++)
-        suggestion_offer(&nearest, arena_printf(args->arena, "--%s", flag->name));
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
+        suggestion_offer(&nearest, arena_printf(args->arena, "--%s", FLAGS[i].name));
     suggestion_append(&nearest, err);
     return WEIR_INVALID;
 }
@@ -55,17 +56,22 @@ static weir_status refuse_flag(arguments *args, const char *word, weir_error *er
 weir_status arguments_parse(arena *a, int argc, char **argv, arguments *out, weir_error *err)
 {
     *out = (arguments){.arena = a};
-    for (int flag; (flag = getopt_long(argc, argv, ":ho:", FLAGS, NULL)) != -1;) {
+    /* Each has a code of its own, or getopt would take "--f" for the first flag that it could be.
+     */
+    struct option known[COUNT_OF(FLAGS) + 1] = {{0}};
+    for (int i = 0; i < (int)COUNT_OF(FLAGS); i++) {
+        int code = FLAGS[i].code == FLAG_SETTING ? FLAG_SETTING + i : FLAGS[i].code;
+        known[i] = (struct option){FLAGS[i].name, FLAGS[i].has_value, NULL, code};
+    }
+    for (int flag; (flag = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
         switch (flag) {
         case FLAG_HELP: out->wants_help = true; break;
         case FLAG_OUTPUT: out->output_path = optarg; break;
         case FLAG_TRACE: out->traces = true; break;
         case FLAG_SET: TRY(override_pair(out, optarg, err)); break;
-        case FLAG_THREADS: override(out, "weir.threads", optarg); break;
-        case FLAG_REJECTS: override(out, "weir.rejects.path", optarg); break;
-        case FLAG_STRICT: override(out, "weir.rejects.strict", "true"); break;
         case ':': return refuse(err, NO_PLACE, "%s needs a value", argv[optind - 1]);
-        default: return refuse_flag(out, argv[optind - 1], err);
+        case '?': return refuse_flag(out, argv[optind - 1], err);
+        default: override(out, FLAGS[flag - FLAG_SETTING].setting, optarg ? optarg : "true");
         }
     }
     out->operands = argv + optind;

@@ -133,7 +133,11 @@ exit_status command_clean(const arguments *args)
     if (!document_load(a, args->operands[0], CONFIG_MAX_BYTES, &config)) return EXIT_REFUSED;
     diagnostics found = {.arena = a};
     plan *p = clean_files_plan(args, &config, &found);
+    if (p && (p->settings.checkpoints.folder || p->settings.checkpoints.start_from))
+        diagnostics_refuse(&found, NO_PLACE,
+                           "'weir clean' takes no checkpoints; give the config a source: and a "
+                           "sink:, and use 'weir run'");
     if (!report_diagnostics(&config, &found)) return EXIT_REFUSED;
     plan_optimize(a, p);
-    return execute(a, &config, p, &(bool){false});
+    return execute(a, &config, p, NULL, &(bool){false});
 }

@@ -37,9 +37,12 @@ static weir_status write_traced(sink *s, str bytes, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status commit(sink *base, weir_error *err)
+/* With no checkpoints, there is no need of a second phase. */
+static weir_status publish(sink *base, sink_moment at, buffer *state, weir_error *err)
 {
+    (void)state;
     output_sink *s = (output_sink *)base;
+    if (at.occasion != SINK_END) return WEIR_OK;
     if (fsync(s->base.fd) != 0 || rename(s->hidden_path, s->final_path) != 0)
         return fail_errno(err, "cannot write %s", s->base.name);
     s->hidden_path = NULL;
@@ -85,7 +88,7 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
     if (output.path && strcmp(output.path, "-") != 0) TRY(open_file(env->arena, output, s, err));
     *methods = (sink_methods){.encode = format_sink_encode,
                               .write = output.traces ? write_traced : format_sink_write,
-                              .commit = s->hidden_path ? commit : NULL};
+                              .prepare = s->hidden_path ? publish : NULL};
     *out = &s->base.base;
     return WEIR_OK;
 }
@@ -93,7 +96,9 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
 const table_sink *clean_output_plan(arena *a, const table_def *table, clean_output output)
 {
     output_plan *planned = ARENA_NEW(a, output_plan, 1);
-    *planned =
-        (output_plan){{.table = table, .description = "JSON lines", .open = open_sink}, output};
+    bool is_file = output.path && strcmp(output.path, "-") != 0;
+    *planned = (output_plan){
+        {.table = table, .description = "JSON lines", .open = open_sink, .is_durable = is_file},
+        output};
     return &planned->base;
 }

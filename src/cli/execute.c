@@ -1,6 +1,8 @@
-/* The first SIGINT or SIGTERM ends the job after its current step. The second kills it. */
+/* The first SIGINT or SIGTERM ends the job after its current step. The second kills it.
+ * SIGUSR1 takes a savepoint. */
 #include "cli/execute.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -8,37 +10,25 @@
 
 #include "runtime/job.h"
 
-static stop_signal stop = {.fd = -1};
+static job_requests requests = {.fd = -1};
 
-static void raise_stop(int number)
+static void on_signal(int number)
 {
-    (void)number;
-    stop.is_raised = true;
-    eventfd_write(stop.fd, 1);
+    int errno_before = errno;
+    *(number == SIGUSR1 ? &requests.savepoint : &requests.stop) = true;
+    eventfd_write(requests.fd, 1);
+    errno = errno_before;
 }
 
 static void catch_signals(void)
 {
-    if (stop.fd >= 0) return;
-    stop.fd = eventfd(0, EFD_CLOEXEC);
-    struct sigaction action = {.sa_handler = raise_stop, .sa_flags = SA_RESETHAND | SA_RESTART};
+    if (requests.fd >= 0) return;
+    requests.fd = eventfd(0, EFD_CLOEXEC);
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &action, NULL);
+    action.sa_flags |= SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-}
-
-static void pass_on_notice(void *context, const char *message)
-{
-    (void)context;
-    say("%s", message);
-}
-
-/* job.sql gives job.ENDING. A script from a pipe has no folder of its own. */
-static const char *path_beside(arena *a, const char *path, const char *ending)
-{
-    if (str_starts_with(str_of(path), STR("/dev/"))) path = "weir";
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    int size = (int)(dot && dot != name ? (size_t)(dot - path) : strlen(path));
-    return arena_printf(a, "%.*s.%s", size, path, ending);
 }
 
 static const char *plural(int64_t count)
@@ -55,7 +45,8 @@ static bool sum_up_rejects(arena *a, const job_report *report)
     for (size_t cause = 0; cause < COUNT_OF(CAUSES); cause++) {
         int64_t count = report->reject_counts[cause];
         if (!count) continue;
-        by_cause = arena_printf(a, "%s%s%" PRId64 " %s", by_cause, total ? ", " : "", count, CAUSES[cause]);
+        by_cause = arena_printf(a, "%s%s%" PRId64 " %s", by_cause, total ? ", " : "", count,
+                                CAUSES[cause]);
         total += count;
     }
     if (ignored)
@@ -67,14 +58,16 @@ static bool sum_up_rejects(arena *a, const job_report *report)
     return true;
 }
 
-exit_status execute(arena *a, const document *from, const plan *p, bool *is_over)
+exit_status execute(arena *a, const document *from, const plan *p, const char *state_folder,
+                    bool *is_over)
 {
     catch_signals();
     job_env env = {
         .stdout_fd = STDOUT_FILENO,
-        .rejects_path = path_beside(a, from->path, "rejects.jsonl"),
-        .notifier = {pass_on_notice, NULL},
-        .stop = &stop,
+        .rejects_path = document_path_beside(a, from, "rejects.jsonl"),
+        .notifier = NOTICES,
+        .requests = &requests,
+        .state_folder = state_folder,
     };
     job_report report;
     weir_error err;
@@ -83,5 +76,11 @@ exit_status execute(arena *a, const document *from, const plan *p, bool *is_over
     *is_over = report.was_stopped || status == WEIR_CLOSED;
     if (status != WEIR_OK && status != WEIR_CLOSED) return report_failure(from, &err);
     if (report.was_abandoned) say("stopped before the end of the input; no output file is written");
+    if (report.has_run_before)
+        say("nothing to do: %s shows that this job has finished on the same input; --fresh runs it "
+            "again",
+            state_folder);
+    if (report.was_stopped && report.last_checkpoint)
+        say("stopped at %s/checkpoint-%" PRId64, state_folder, report.last_checkpoint);
     return has_set_aside && !report.was_stopped ? EXIT_SET_ASIDE : EXIT_FINISHED;
 }

@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "plan/plan.h"
 
-/* `from` is where the plan was written, and names the rejects file. Sets *is_over if the user has
- * had enough: by a signal, or by closing the output. */
-exit_status execute(arena *a, const document *from, const plan *p, bool *is_over);
+/* `from` is where the plan was written, and names the rejects file. `state_folder` may be NULL.
+ * Sets *is_over if the user has had enough: by a signal, or by closing the output. */
+exit_status execute(arena *a, const document *from, const plan *p, const char *state_folder,
+                    bool *is_over);

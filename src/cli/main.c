@@ -20,6 +20,7 @@ static const command COMMANDS[] = {
     {"clean", command_clean, "CONFIG [FILE...]", 1, INT_MAX, "Turn lines of text into JSON"},
     {"check", command_check, "JOB", 1, 1, "List all that stops it running; reads no input"},
     {"explain", command_explain, "JOB", 1, 1, "Show how it would run"},
+    {"state", command_state, "DIR", 1, 1, "List and verify the checkpoints in a folder"},
     {"options", command_options, "", 0, 0, "List the settings, with their defaults"},
 };
 
@@ -33,6 +34,11 @@ static void print_help(FILE *out)
           "  --threads N             Use N threads; the default is one for each core\n"
           "  --rejects FILE          Set bad records aside in FILE, not JOB.rejects.jsonl\n"
           "  --strict                Stop at the first bad record\n"
+          "  --checkpoint-dir DIR    Take checkpoints in DIR, and resume from them\n"
+          "  --from PATH             Start from this savepoint or checkpoint\n"
+          "  --keep-state            After an edit, carry over the state that still fits\n"
+          "  --fresh                 Start from the beginning, whatever checkpoints exist\n"
+          "  --drain                 Close the open windows when stopped by a signal\n"
           "  -o, --output FILE       With clean: write to FILE, not to standard output\n"
           "  --trace                 With clean: show each record after each filter\n"
           "  --help, --version\n"

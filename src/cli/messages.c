@@ -25,6 +25,25 @@ bool document_load(arena *a, const char *path, size_t limit_bytes, document *out
     return true;
 }
 
+const char *document_path_beside(arena *a, const document *d, const char *ending)
+{
+    /* A script from a pipe has no folder of its own. */
+    bool is_piped =
+        strcmp(d->path, "/dev/stdin") == 0 || str_starts_with(str_of(d->path), STR("/dev/fd/"));
+    const char *path = is_piped ? "weir" : d->path, *name = basename(path),
+               *dot = strrchr(name, '.');
+    int size = (int)(dot && dot != name ? (size_t)(dot - path) : strlen(path));
+    return arena_printf(a, "%.*s.%s", size, path, ending);
+}
+
+static void pass_on_notice(void *context, const char *message)
+{
+    (void)context;
+    say("%s", message);
+}
+
+const notifier NOTICES = {pass_on_notice, NULL};
+
 static bool is_control(char c)
 {
     return ((unsigned char)c < ' ' && c != '\t') || c == 0x7f;

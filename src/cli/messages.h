@@ -1,6 +1,7 @@
 /* What the program says on standard error. */
 #pragma once
 
+#include "base/notifier.h"
 #include "cli/commands.h"
 
 /* A script or a config, for showing the place of an error. */
@@ -11,6 +12,12 @@ typedef struct document {
 
 /* Reports its own failure. The text lives as long as the arena. */
 bool document_load(arena *a, const char *path, size_t limit_bytes, document *out);
+
+/* job.sql gives job.ENDING. */
+const char *document_path_beside(arena *a, const document *d, const char *ending);
+
+/* Passes a job's notices to `say`. */
+extern const notifier NOTICES;
 
 /* One line, after the program's name. Control characters, which may come from data, are escaped. */
 PRINTF_LIKE(1, 2) void say(const char *format, ...);

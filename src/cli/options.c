@@ -27,9 +27,9 @@ exit_status command_options(const arguments *args)
         }
         buffer_printf(out, "%s", spec->key);
         if (spec->initial) buffer_printf(out, " = %s", spec->initial);
-        if (spec->choices) buffer_printf(out, "    (%s)", spec->choices);
         buffer_append_char(out, '\n');
         append_wrapped(out, spec->description);
+        if (spec->choices) append_wrapped(out, spec->choices);
         buffer_append_char(out, '\n');
     }
     buffer_printf(out, "Flink's tuning settings are accepted and ignored:\n");

@@ -1,14 +1,16 @@
 /* The commands that take a script: run, check and explain. All of it is checked before any runs. */
 #include "cli/clean_job.h"
 #include "cli/execute.h"
+#include "cli/state.h"
+#include "optimizer/explain.h"
 #include "optimizer/optimizer.h"
-#include "sql/explain.h"
 #include "sql/limits.h"
 #include "sql/sql.h"
 
 typedef struct script {
     document document;
     sql_script planned;
+    const char **state_folders; /* by plan */
 } script;
 
 /* Reports all that is wrong with it, and returns whether it can run. */
@@ -24,6 +26,8 @@ static bool prepare(const arguments *args, script *out)
         out->planned = sql_plan_script(a, out->document.text, args->overrides, &found);
     if (!report_diagnostics(&out->document, &found)) return false;
     for (int i = 0; i < out->planned.plan_count; i++) plan_optimize(a, &out->planned.plans[i]);
+    out->state_folders =
+        state_folders_of(a, &out->document, out->planned.plans, out->planned.plan_count);
     return true;
 }
 
@@ -42,15 +46,19 @@ exit_status command_run(const arguments *args)
         say("%s has no INSERT or SELECT, so there is nothing to run", s.document.path);
     exit_status overall = EXIT_FINISHED;
     bool is_over = false;
-    for (const plan *p = s.planned.plans; !is_over && p < s.planned.plans + s.planned.plan_count;
-         p++) {
-        exit_status status = p->explain_only ? explain(args->arena, p)
-                                             : execute(args->arena, &s.document, p, &is_over);
+    for (int i = 0; !is_over && i < s.planned.plan_count; i++) {
+        const plan *p = &s.planned.plans[i];
+        exit_status status =
+            p->explain_only ? explain(args->arena, p)
+                            : execute(args->arena, &s.document, p, s.state_folders[i], &is_over);
         /* Once a statement has run, it is too late to call anything a refusal. */
-        if (status == EXIT_REFUSED && p == s.planned.plans) return EXIT_REFUSED;
+        if (status == EXIT_REFUSED && i == 0) return EXIT_REFUSED;
         if (status == EXIT_REFUSED || status == EXIT_FAILED) return EXIT_FAILED;
         overall = MAX(overall, status);
     }
+    if (!is_over && state_folders_tidy(args->arena, s.planned.plans, s.state_folders,
+                                       s.planned.plan_count) != EXIT_FINISHED)
+        return EXIT_FAILED;
     return overall;
 }
 
@@ -58,8 +66,11 @@ exit_status command_check(const arguments *args)
 {
     script s;
     if (!prepare(args, &s)) return EXIT_REFUSED;
-    say("%s is ready to run", s.document.path);
-    return EXIT_FINISHED;
+    bool can_start = true;
+    for (int i = 0; i < s.planned.plan_count; i++)
+        can_start &= state_preview(args->arena, &s.planned.plans[i], s.state_folders[i]);
+    if (can_start) say("%s is ready to run", s.document.path);
+    return can_start ? EXIT_FINISHED : EXIT_REFUSED;
 }
 
 exit_status command_explain(const arguments *args)

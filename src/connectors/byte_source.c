@@ -358,7 +358,7 @@ source *byte_source_new(const byte_plan *planned, const source_env *env, const b
                         int count)
 {
     static const source_methods METHODS = {partition_name, reader_new, claim_block,
-                                           load,           settle,     when_to_wake};
+                                           load,           settle,     .wake_up = when_to_wake};
     arena *a = env->arena;
     partition *partitions = ARENA_ARRAY(a, partition, count);
     for (int i = 0; i < count; i++)
@@ -366,7 +366,8 @@ source *byte_source_new(const byte_plan *planned, const source_env *env, const b
     decode_request request = {planned->format.config, NULL, planned->base.table->row, env->wanted,
                               MIN(env->max_record_bytes, MOST_RECORD_BYTES)};
     byte_source *s = ARENA_NEW(a, byte_source, 1);
-    *s = (byte_source){{&METHODS, count}, planned, *env, request, .partitions = partitions};
+    *s = (byte_source){
+        {&METHODS, .partition_count = count}, planned, *env, request, .partitions = partitions};
     arena_defer(a, source_free, s);
     return &s->base;
 }

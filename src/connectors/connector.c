@@ -168,6 +168,15 @@ const table_sink *connector_plan_sink(arena *a, const table_def *table, bool ove
     return pass_on(&own, found) ? planned : NULL;
 }
 
+weir_status connector_retire_sink(arena *a, const char *name, uint64_t job_id, str saved,
+                                  weir_error *err)
+{
+    for (size_t i = 0; saved.size && i < COUNT_OF(CONNECTORS); i++)
+        if (strcmp(CONNECTORS[i]->name, name) == 0 && CONNECTORS[i]->retire_sink)
+            return CONNECTORS[i]->retire_sink(a, job_id, saved, err);
+    return WEIR_OK;
+}
+
 void format_sink_encode(const sink *s, const batch *rows, buffer *out, size_t *ends)
 {
     const table_format *f = &((const format_sink *)s)->format;

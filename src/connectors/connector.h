@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/notifier.h"
 #include "formats/format.h"
 
 /* ---- Reading ----
@@ -17,18 +18,15 @@
  *
  * Every chunk that is claimed is loaded and settled before the step ends, unless the job fails. */
 
-/* Tells the user something that is no error. Any thread may call it. */
-typedef struct notifier {
-    void (*notify)(void *context, const char *message);
-    void *context;
-} notifier;
-
 typedef struct source_env {
     arena *arena;       /* lives as long as the source; only `open` and `claim` allocate from it */
     const bool *wanted; /* by physical column */
     size_t max_record_bytes;
     const wall_clock *clock;
     notifier notifier;
+    /* What `save` gave, or empty. The source makes those partitions again, under their numbers, and
+     * goes on from where they were; any that are new come after them. */
+    str saved;
 } source_env;
 
 typedef struct claim {
@@ -61,6 +59,8 @@ typedef struct wake_up {
 typedef struct source {
     const struct source_methods *methods;
     int partition_count; /* may be 0: an empty folder */
+    bool is_as_saved; /* set by `open`: its input is all that it was when it was saved, and no more
+                       */
 } source;
 
 typedef struct source_methods {
@@ -75,6 +75,17 @@ typedef struct source_methods {
     weir_status (*settle)(source *s, void *reader, source_chunk *out, weir_error *err);
     /* May be NULL if a claim is always taken. */
     wake_up (*wake_up)(const source *s, int partition);
+
+    /* These two are called between steps, and may be NULL. */
+
+    /* Appends where each partition has got to. Only for a source that is `replayable`. */
+    void (*save)(const source *s, buffer *out);
+    /* For a source that looks out for more input, and so never ends. Appends, as ints, the numbers
+     * of the partitions that begin: new ones below the raised `partition_count`, or those of
+     * partitions that have ended and whose names are needed no more. Says when it must be called
+     * again; it may be called sooner, and before every step. */
+    weir_status (*refresh)(source *s, int64_t now_ms, buffer *begun, int64_t *again_ms,
+                           weir_error *err);
 } source_methods;
 
 typedef struct table_source {
@@ -85,16 +96,48 @@ typedef struct table_source {
     /* What it acquires is released with the arena of `env`, which it copies. */
     weir_status (*open)(const struct table_source *planned, const source_env *env, source **out,
                         weir_error *err);
+    bool replayable; /* it can go on from a checkpoint */
 } table_source;
 
 /* ---- Writing ----
  *
- * Workers encode rows side by side. The runtime puts the bytes in order and writes them. */
+ * Workers encode rows side by side. The runtime puts the bytes in order and writes them.
+ *
+ * A durable sink shows them in two phases, around the commit point of each checkpoint:
+ *
+ *   prepare   between steps       decides what this checkpoint publishes, and says so in its state
+ *   sync      in the background   makes all that was written before `prepare` durable
+ *   commit    in the background   publishes; if it is cut short, `open` does it again from the
+ * state
+ *
+ * The three come in this order, and never overlap; `write` may overlap the last two. A job with no
+ * checkpoints makes the same calls: every second if it is unbounded, and at its end. */
 
 typedef struct sink_env {
-    arena *arena; /* releases the sink, which discards whatever was not committed */
+    arena *arena; /* releases the sink */
     int stdout_fd;
+    const wall_clock *clock;
+    bool is_bounded; /* nothing may appear before the end */
+    /* If not, releasing the sink discards what was not committed. If so, that is left to the next
+     * `open`, which discards all of this job's that `saved` does not know of. A checkpoint is taken
+     * before the first `write`. */
+    bool is_checkpointed;
+    uint64_t job_id; /* random, and the same for a job that resumes */
+    str saved;       /* the state from `prepare`, or empty */
 } sink_env;
+
+typedef enum sink_occasion {
+    SINK_ROUTINE,
+    SINK_SAVEPOINT, /* nothing may be left half-written, here and below */
+    SINK_STOP,      /* the job may resume */
+    SINK_END,       /* the output is complete */
+} sink_occasion;
+
+typedef struct sink_moment {
+    sink_occasion occasion;
+    int64_t now_ms;
+    int64_t watermark; /* of its input; INT64_MIN if there is none */
+} sink_moment;
 
 /* Each kind of sink begins its own struct with this. */
 typedef struct sink {
@@ -107,7 +150,10 @@ typedef struct sink_methods {
     void (*encode)(const sink *s, const batch *rows, buffer *out, size_t *ends);
     /* One thread at a time. `bytes` are whole encoded rows; readers of a pipe get them at once. */
     weir_status (*write)(sink *s, str bytes, weir_error *err);
-    /* The output is complete: make it durable and visible. May be NULL. */
+
+    /* Each may be NULL. `prepare` appends the same state as last time only if it has no news. */
+    weir_status (*prepare)(sink *s, sink_moment moment, buffer *state, weir_error *err);
+    weir_status (*sync)(sink *s, weir_error *err);
     weir_status (*commit)(sink *s, weir_error *err);
 } sink_methods;
 
@@ -117,7 +163,13 @@ typedef struct table_sink {
     const char *description;
     weir_status (*open)(const struct table_sink *planned, const sink_env *env, sink **out,
                         weir_error *err);
+    bool is_durable; /* its output outlives the job, and appears exactly once */
 } table_sink;
+
+/* For the state of a sink that no job will open again. Publishes what an unbounded job had written
+ * by then, and discards all else that the job has left. */
+weir_status connector_retire_sink(arena *a, const char *connector, uint64_t job_id, str saved,
+                                  weir_error *err);
 
 /* ---- Planning ----
  *

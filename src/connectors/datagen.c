@@ -125,10 +125,10 @@ static weir_status open_source(const table_source *base, const source_env *env, 
                                weir_error *err)
 {
     (void)err;
-    static const source_methods METHODS = {partition_name, reader_new, claim_rows,
-                                           load,           settle,     when_next_row_is_due};
+    static const source_methods METHODS = {
+        partition_name, reader_new, claim_rows, load, settle, .wake_up = when_next_row_is_due};
     datagen_source *s = ARENA_NEW(env->arena, datagen_source, 1);
-    *s = (datagen_source){{&METHODS, 1},
+    *s = (datagen_source){{&METHODS, .partition_count = 1},
                           (const datagen_plan *)base,
                           *env,
                           sizeof(int64_t),

@@ -44,17 +44,7 @@ local_path filesystem_path(const connector_request *request)
 {
     const option *given = connector_require(request, "path");
     if (!given) return (local_path){.text = ""};
-    const char *text = given->value;
-    size_t scheme = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789+");
-    if (strncmp(text, "file://", strlen("file://")) == 0) {
-        text += strlen("file://");
-    } else if (strncmp(text, "file:/", strlen("file:/")) == 0) {
-        text += strlen("file:");
-    } else if (strncmp(text + scheme, "://", 3) == 0) {
-        diagnostics_refuse(request->found, given->value_at,
-                           "'path' must be local; %.*s:// is not supported", (int)scheme, text);
-    }
-    if (!*text) diagnostics_refuse(request->found, given->value_at, "'path' cannot be empty");
+    const char *text = option_local_path(given, request->found);
     return (local_path){text, given->value_at, strcmp(given->value, "-") == 0};
 }
 

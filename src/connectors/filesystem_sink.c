@@ -27,7 +27,7 @@ typedef struct folder_sink {
     DIR *folder;
     const char *hidden_name, *part_name;
     bool is_staged; /* the hidden file exists */
-    bool made_folder;
+    bool made_folder, is_bounded;
 } folder_sink;
 
 static void sink_free(void *object)
@@ -52,9 +52,11 @@ static weir_status remove_older_parts(folder_sink *s, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status commit(sink *base, weir_error *err)
+static weir_status publish(sink *base, sink_moment at, buffer *state, weir_error *err)
 {
+    (void)state;
     folder_sink *s = (folder_sink *)base;
+    if (at.occasion < (s->is_bounded ? SINK_END : SINK_STOP)) return WEIR_OK;
     int folder = dirfd(s->folder);
     if (fsync(s->base.fd) != 0 || renameat(folder, s->hidden_name, folder, s->part_name) != 0)
         return fail_errno(err, "cannot write %s", s->base.name);
@@ -106,8 +108,9 @@ static weir_status open_folder(const folder_plan *planned, arena *a, folder_sink
 static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out,
                              weir_error *err)
 {
-    static const sink_methods FOLDER_METHODS = {format_sink_encode, format_sink_write, commit};
-    static const sink_methods STREAM_METHODS = {format_sink_encode, format_sink_write, NULL};
+    static const sink_methods FOLDER_METHODS = {format_sink_encode, format_sink_write,
+                                                .prepare = publish};
+    static const sink_methods STREAM_METHODS = {format_sink_encode, .write = format_sink_write};
     const folder_plan *planned = (const folder_plan *)base;
     folder_sink *s = ARENA_NEW(env->arena, folder_sink, 1);
     *out = &s->base.base;
@@ -116,7 +119,9 @@ static weir_status open_sink(const table_sink *base, const sink_env *env, sink *
             (format_sink){{&STREAM_METHODS}, planned->format, env->stdout_fd, "standard output"};
         return WEIR_OK;
     }
-    *s = (folder_sink){{{&FOLDER_METHODS}, planned->format, .fd = -1}, .planned = planned};
+    *s = (folder_sink){{{&FOLDER_METHODS}, planned->format, .fd = -1},
+                       .planned = planned,
+                       .is_bounded = env->is_bounded};
     arena_defer(env->arena, sink_free, s);
     return open_folder(planned, env->arena, s, err);
 }
@@ -126,7 +131,7 @@ const table_sink *filesystem_plan_sink(const connector_request *request)
     byte_plan_check_sink(request);
     local_path path = filesystem_path(request);
     folder_plan planned = {
-        {request->table, false, connector_describe(request, path.text), open_sink},
+        {request->table, false, connector_describe(request, path.text), .open = open_sink},
         request->format,
         path,
         request->overwrite};

@@ -26,6 +26,8 @@ typedef struct connector {
     bool can_overwrite;
     const table_source *(*plan_source)(const connector_request *request); /* NULL for a sink */
     const table_sink *(*plan_sink)(const connector_request *request);     /* NULL for a source */
+    /* For a durable sink: see connector_retire_sink. */
+    weir_status (*retire_sink)(arena *a, uint64_t job_id, str saved, weir_error *err);
 } connector;
 
 /* The option, or NULL after recording that it is missing. */

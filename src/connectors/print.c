@@ -55,7 +55,7 @@ static weir_status open_sink(const table_sink *base, const sink_env *env, sink *
                              weir_error *err)
 {
     (void)err;
-    static const sink_methods METHODS = {encode, format_sink_write, NULL};
+    static const sink_methods METHODS = {encode, .write = format_sink_write};
     const print_plan *planned = (const print_plan *)base;
     print_sink *s = ARENA_NEW(env->arena, print_sink, 1);
     s->base.base.methods = &METHODS;
@@ -69,7 +69,7 @@ static weir_status open_sink(const table_sink *base, const sink_env *env, sink *
 
 static const table_sink *plan_sink(const connector_request *request)
 {
-    print_plan planned = {.base = {request->table, true, "print", open_sink}};
+    print_plan planned = {.base = {request->table, true, "print", .open = open_sink}};
     option_apply_all(OPTIONS, request->table->options, &planned, request->found);
     return arena_copy(request->arena, &planned, sizeof planned);
 }

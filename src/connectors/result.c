@@ -154,9 +154,10 @@ static weir_status write_table(sink *base, str cells, weir_error *err)
 }
 
 /* An empty result still shows its header. */
-static weir_status finish_table(sink *s, weir_error *err)
+static weir_status finish_table(sink *s, sink_moment at, buffer *state, weir_error *err)
 {
-    return write_table(s, STR(""), err);
+    (void)state;
+    return at.occasion >= SINK_STOP ? write_table(s, STR(""), err) : WEIR_OK;
 }
 
 static void sink_free(void *object)
@@ -197,8 +198,8 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
                              weir_error *err)
 {
     (void)err;
-    static const sink_methods JSON_METHODS = {encode_json, format_sink_write, NULL};
-    static const sink_methods TABLE_METHODS = {encode_cells, write_table, finish_table};
+    static const sink_methods JSON_METHODS = {encode_json, .write = format_sink_write};
+    static const sink_methods TABLE_METHODS = {encode_cells, write_table, .prepare = finish_table};
     bool is_terminal = isatty(env->stdout_fd);
     result_sink *s = ARENA_NEW(env->arena, result_sink, 1);
     s->base = (format_sink){{is_terminal ? &TABLE_METHODS : &JSON_METHODS},
@@ -214,5 +215,6 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
 
 const table_sink *connector_plan_result(arena *a, const table_def *table, bool updating)
 {
-    return arena_copy(a, &(table_sink){table, updating, "result", open_sink}, sizeof(table_sink));
+    return arena_copy(a, &(table_sink){table, updating, "result", .open = open_sink},
+                      sizeof(table_sink));
 }

@@ -130,7 +130,7 @@ static weir_status send_all(sink *base, str bytes, weir_error *err)
 static weir_status open_sink(const table_sink *base, const sink_env *env, sink **out,
                              weir_error *err)
 {
-    static const sink_methods METHODS = {format_sink_encode, send_all, NULL};
+    static const sink_methods METHODS = {format_sink_encode, .write = send_all};
     const socket_sink_plan *planned = (const socket_sink_plan *)base;
     format_sink *s = ARENA_NEW(env->arena, format_sink, 1);
     *s = (format_sink){{&METHODS}, planned->format, -1, planned->peer.name};
@@ -143,7 +143,7 @@ static const table_sink *plan_sink(const connector_request *request)
     byte_plan_check_sink(request);
     address peer = read_address(request);
     socket_sink_plan planned = {
-        {request->table, false, connector_describe(request, peer.name), open_sink},
+        {request->table, false, connector_describe(request, peer.name), .open = open_sink},
         request->format,
         peer};
     return arena_copy(request->arena, &planned, sizeof planned);

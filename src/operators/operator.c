@@ -2,6 +2,7 @@
 #include "operators/operator.h"
 
 #include "operators/outbox.h"
+#include "state/rocks.h"
 
 static op *construct(const op_env *env, const plan_node *node)
 {
@@ -38,11 +39,17 @@ void *op_alloc(const op_env *env, const plan_node *node, const op_methods *metho
     return self;
 }
 
+static backing *overflow_for(const op_env *env)
+{
+    if (env->rocks) return rocks_backing_new(env->arena, env->rocks);
+    const char *spill_folder = env->plan->settings.spill_folder;
+    return !env->plan->streaming && *spill_folder ? spill_file_new(env->arena, spill_folder) : NULL;
+}
+
 void op_make_keyed(op *self, const op_env *env, size_t record_bytes, bool is_ordered)
 {
-    const char *spill_folder = env->plan->settings.spill_folder;
     self->exchange = exchange_new(env->arena, env->worker_count, record_bytes, is_ordered);
-    self->store = store_new(env->arena, !self->streaming && *spill_folder ? spill_folder : NULL);
+    self->store = store_new(env->arena, overflow_for(env));
     self->outboxes = outboxes_new(env->arena, env->worker_count);
 }
 

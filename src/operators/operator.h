@@ -13,6 +13,7 @@
 #include "operators/exchange.h"
 #include "plan/plan.h"
 #include "state/store.h"
+#include "state/table.h"
 
 typedef struct op op;
 
@@ -20,15 +21,16 @@ typedef struct op_methods {
     const char *name; /* for messages */
     /* `rows` has at least one selected row. */
     weir_status (*push)(op *self, worker *w, const batch *rows, weir_error *err);
-    /* Posts what that worker's `push` has held back: after each step in streaming mode, and at the
-     * end in batch mode. May be NULL. */
+    /* Posts what that worker's `push` has held back: after each step in streaming mode, and for
+     * checkpoints and the end in batch mode. May be NULL. */
     void (*flush)(op *self, worker *w);
     /* With `flush`: whether there is enough to flush for it to be worth several threads. */
     bool (*holds_much)(const op *self);
     weir_status (*receive)(op *self, worker *w, heap *h, const char *const *records, size_t count,
                            weir_error *err);
-    /* May be NULL if it never sets `due`. */
     weir_status (*fire)(op *self, worker *w, heap *h, int64_t watermark, weir_error *err);
+    /* For aggregates: lays each state in a restored heap out anew, after the calls have changed. */
+    weir_status (*reshape)(op *self, worker *w, heap *h, const reshaping *how, weir_error *err);
 } op_methods;
 
 /* Each kind of operator begins its own struct with this. */
@@ -53,6 +55,7 @@ typedef struct op_env {
     arena *arena; /* releases the operator */
     const plan *plan;
     int worker_count;
+    struct rocks *rocks; /* if that is the backend */
 } op_env;
 
 /* Makes the operator of any node but a scan, VALUES or a sink. A union has one for each input. */

@@ -77,7 +77,7 @@ weir_status outbox_flush(op *self, worker *w, weir_error *err)
     outbox *box = &self->outboxes[w->index];
     if (!box->count) return WEIR_OK;
     lineage from = {.positions = box->rows.positions, .watermark_cap = START_OF_TIME};
-    if (self->streaming && self->methods->fire) set_watermarks(box, &from);
+    if (self->streaming && !self->node->updating) set_watermarks(box, &from);
     batch rows = {
         .columns = box->rows.columns,
         .column_count = self->node->row->field_count,

@@ -104,7 +104,8 @@ weir_status output_write(op *self, weir_error *err)
         while (++i < count && runs[i].worker == whole.worker && runs[i].start == whole.end)
             whole.end = runs[i].end;
         if (whole.start == whole.end) continue;
-        str bytes = str_slice(buffer_str(&out->by_worker[whole.worker].sealed), whole.start, whole.end);
+        str bytes =
+            str_slice(buffer_str(&out->by_worker[whole.worker].sealed), whole.start, whole.end);
         bool is_long = bytes.size >= LEAST_WRITE_BYTES;
         if (!is_long) buffer_append_str(&out->gathered, bytes);
         if (is_long || out->gathered.size >= 4 * LEAST_WRITE_BYTES) TRY(write_gathered(out, err));
@@ -125,12 +126,16 @@ static void output_release(void *object)
     buffer_deinit(&out->gathered);
 }
 
-op *output_new(const op_env *env, const plan_node *node, sink *target)
+void output_connect(op *self, sink *target)
+{
+    ((output *)self)->target = target;
+}
+
+op *output_new(const op_env *env, const plan_node *node)
 {
     static const op_methods METHODS = {"the output", .push = push};
     const buffer empty = {.budget = env->arena->budget};
     output *out = op_alloc(env, node, &METHODS, sizeof *out);
-    out->target = target;
     out->worker_count = env->worker_count;
     out->by_worker = ARENA_NEW(env->arena, encoded, env->worker_count);
     for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++)

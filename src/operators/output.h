@@ -4,7 +4,10 @@
 #include "connectors/connector.h"
 #include "operators/operator.h"
 
-op *output_new(const op_env *env, const plan_node *node, sink *target);
+op *output_new(const op_env *env, const plan_node *node);
+
+/* Before the first row. */
+void output_connect(op *self, sink *target);
 
 /* Between phases: sets aside all that has been encoded, and returns its size. What was sealed
  * before must have been written. */

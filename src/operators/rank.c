@@ -45,9 +45,14 @@ static int64_t priority_of(str sort_key)
     return (int64_t)(~__builtin_bswap64(word) ^ UINT64_C(1) << 63);
 }
 
+static str kept_row(const heap *h, queued leader)
+{
+    return (str){heap_read(h, leader.item, leader.item_bytes), leader.item_bytes};
+}
+
 static bool is_worse(const heap *h, queued a, queued b)
 {
-    return str_compare(sort_key_of(heap_read(h, a.item)), sort_key_of(heap_read(h, b.item))) > 0;
+    return str_compare(sort_key_of(kept_row(h, a).data), sort_key_of(kept_row(h, b).data)) > 0;
 }
 
 static str pack_row(rank *self, worker *w, const batch *rows, uint32_t row)
@@ -103,7 +108,7 @@ static void offer(heap *h, ref leaders, str row, int64_t wanted)
     str sort_key = sort_key_of(row.data);
     if (wanted <= 0) return;
     if (queue_count(h, leaders) == (size_t)wanted) {
-        if (str_compare(sort_key, sort_key_of(heap_read(h, queue_peek(h, leaders).item))) > 0)
+        if (str_compare(sort_key, sort_key_of(kept_row(h, queue_peek(h, leaders)).data)) > 0)
             return;
         queued loser = queue_pop(h, leaders, is_worse);
         heap_free(h, loser.item, loser.item_bytes);
@@ -170,7 +175,7 @@ static weir_status emit_partition(op *self, worker *w, heap *h, ref leaders, int
 
     position at = {due, key_hash(partition) / 2};
     for (size_t i = 0; i < count; i++, at.minor++) {
-        str kept = {heap_read(h, best_first[i].item), best_first[i].item_bytes};
+        str kept = kept_row(h, best_first[i]);
         int64_t number = (int64_t)i + 1;
         if (number >= self->node->rank.first) TRY(emit_row(self, w, kept, number, at, err));
         heap_free(h, best_first[i].item, kept.size);

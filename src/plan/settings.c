@@ -33,6 +33,8 @@ const option_spec SETTING_SPECS[] = {
                     "steps of one row."},
     {"weir.step.chunk-size", OPTION_SIZE, AT(chunk_bytes), "128 kb",
      .description = "The input that a worker takes at a time."},
+    {"weir.step.limit", OPTION_INT, AT(step_limit), "0",
+     .description = "Stop, as on a signal, after this many steps that read input. 0 never does."},
     {"weir.limit.record-size", OPTION_SIZE, AT(max_record_bytes), "16 mb",
      .description = "A longer input record is set aside."},
     {"weir.limit.windows-per-row", OPTION_INT, AT(max_windows_per_row), "100000",
@@ -48,6 +50,41 @@ const option_spec SETTING_SPECS[] = {
     {"weir.rejects.strict", OPTION_BOOL, AT(strict), "false",
      .description = "Stop at the first record that would be set aside."},
 
+    {"state.backend.type", OPTION_CHOICE, AT(checkpoints.backend), "filesystem",
+     "filesystem (or hashmap) keeps state in memory and checkpoints on disk. rocksdb (or forst) "
+     "also moves what exceeds the memory budget to RocksDB. memory takes no checkpoints.",
+     "filesystem|rocksdb|memory|hashmap|forst"},
+    {"table.exec.state.ttl", OPTION_DURATION, AT(state_ttl_ms), "0 ms",
+     .description = "A streaming GROUP BY forgets a key that has had no row for this long. 0 never "
+                    "forgets."},
+    {"execution.checkpointing.dir", OPTION_TEXT, AT(checkpoints.folder), NULL,
+     .description = "Take checkpoints in this folder, and resume from them. Without it, a job that "
+                    "needs them uses JOB.state."},
+    {"execution.checkpointing.interval", OPTION_DURATION, AT(checkpoints.interval_ms), NULL,
+     .description =
+         "From the start of one checkpoint to the next: 10 s unless it is set. Setting it "
+         "has a job with bounded input and a durable sink take them too."},
+    {"execution.checkpointing.min-pause", OPTION_DURATION, AT(checkpoints.min_pause_ms), "0 ms",
+     .description = "From the end of one checkpoint to the start of the next, at least."},
+    {"execution.checkpointing.timeout", OPTION_DURATION, AT(checkpoints.timeout_ms), "10 min",
+     .description = "A checkpoint that takes longer is not committed, and fails the job."},
+    {"execution.checkpointing.num-retained", OPTION_INT, AT(checkpoints.retained_count), "1",
+     .description = "How many checkpoints are kept."},
+    {"execution.checkpointing.externalized-checkpoint-retention", OPTION_CHOICE,
+     AT(checkpoints.on_stop), "RETAIN_ON_CANCELLATION",
+     "Whether a job that is stopped by a signal keeps its checkpoints, and so can resume.",
+     "RETAIN_ON_CANCELLATION|DELETE_ON_CANCELLATION|NO_EXTERNALIZED_CHECKPOINTS"},
+    {"execution.checkpointing.savepoint-dir", OPTION_TEXT, AT(checkpoints.savepoint_folder), NULL,
+     .description = "Where SIGUSR1 puts a savepoint. The default is beside the checkpoints."},
+    {"execution.state-recovery.path", OPTION_TEXT, AT(checkpoints.start_from), NULL,
+     .description = "Start from this savepoint, checkpoint or state folder (--from)."},
+    {"weir.state.keep", OPTION_BOOL, AT(checkpoints.keeps_state), "false",
+     .description = "After an edit, carry over all the state that still fits (--keep-state)."},
+    {"weir.state.fresh", OPTION_BOOL, AT(checkpoints.starts_fresh), "false",
+     .description = "Start from the beginning, whatever checkpoints there are (--fresh)."},
+    {"weir.state.drain", OPTION_BOOL, AT(checkpoints.drains), "false",
+     .description = "Close the open windows when the job is stopped (--drain)."},
+
     /* Flink's tuning, which changes no result. */
     IGNORED("parallelism.*"),
     IGNORED("pipeline.*"),
@@ -59,6 +96,18 @@ const option_spec SETTING_SPECS[] = {
     IGNORED("sql-client.*"),
     IGNORED("execution.buffer-timeout*"),
     IGNORED("execution.batch*"),
+    IGNORED("execution.checkpointing.mode"),
+    IGNORED("execution.checkpointing.max-concurrent-checkpoints"),
+    IGNORED("execution.checkpointing.incremental"),
+    IGNORED("execution.checkpointing.storage"),
+    IGNORED("execution.checkpointing.unaligned*"),
+    IGNORED("execution.checkpointing.aligned-*"),
+    IGNORED("execution.checkpointing.tolerable-failed-checkpoints"),
+    IGNORED("execution.checkpointing.checkpoints-after-tasks-finish*"),
+    IGNORED("state.checkpoint-storage"),
+    IGNORED("state.backend.incremental"),
+    IGNORED("state.backend.rocksdb.*"),
+    IGNORED("state.backend.forst.*"),
     IGNORED("table.dml-sync"),
     IGNORED("table.optimizer.*"),
     IGNORED("table.generated-code.*"),
@@ -71,6 +120,38 @@ const option_spec SETTING_SPECS[] = {
     {0},
 };
 
+/* Names from before Flink 2, which scripts still use, and one that means the same as ours. */
+static const char *current_name(const char *key)
+{
+    static const char *const RENAMED[][2] = {
+        {"state.backend", "state.backend.type"},
+        {"state.checkpoints.dir", "execution.checkpointing.dir"},
+        {"state.checkpoints.num-retained", "execution.checkpointing.num-retained"},
+        {"state.savepoints.dir", "execution.checkpointing.savepoint-dir"},
+        {"execution.savepoint.path", "execution.state-recovery.path"},
+        {"execution.savepoint.ignore-unclaimed-state", "weir.state.keep"},
+        {"execution.state-recovery.ignore-unclaimed-state", "weir.state.keep"},
+    };
+    for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
+        if (strcmp(RENAMED[i][0], key) == 0) return RENAMED[i][1];
+    return key;
+}
+
+static void make_local(const char **path, const option *given, diagnostics *found)
+{
+    if (*path != given->value) return;
+    *path = option_local_path(given, found);
+}
+
+static void normalize(checkpoint_settings *s, const option *given, diagnostics *found)
+{
+    if (s->backend == BACKEND_HASHMAP) s->backend = BACKEND_FILESYSTEM;
+    if (s->backend == BACKEND_FORST) s->backend = BACKEND_ROCKSDB;
+    make_local(&s->folder, given, found);
+    make_local(&s->savepoint_folder, given, found);
+    make_local(&s->start_from, given, found);
+}
+
 void settings_init(settings *s)
 {
     *s = (settings){0};
@@ -80,9 +161,10 @@ void settings_init(settings *s)
 void settings_apply(settings *s, const option *given, diagnostics *found)
 {
     weir_error err;
-    const option_spec *spec = option_spec_find(SETTING_SPECS, given->key);
+    const option_spec *spec = option_spec_find(SETTING_SPECS, current_name(given->key));
     if (spec) {
         if (option_apply(spec, given, s, &err) != WEIR_OK) diagnostics_add(found, &err);
+        normalize(&s->checkpoints, given, found);
         return;
     }
     suggestion nearest = {.wanted = given->key};

@@ -5,6 +5,21 @@
 
 typedef enum runtime_mode { MODE_AUTOMATIC, MODE_STREAMING, MODE_BATCH } runtime_mode;
 
+/* With the names of Flink's that mean the same, which settings_apply turns into these. */
+enum { BACKEND_FILESYSTEM, BACKEND_ROCKSDB, BACKEND_MEMORY, BACKEND_HASHMAP, BACKEND_FORST };
+
+enum { RETAIN_ON_STOP, DELETE_ON_STOP, NEVER_RETAIN };
+
+typedef struct checkpoint_settings {
+    int backend;
+    const char *folder, *savepoint_folder, *start_from; /* each may be NULL */
+    int64_t interval_ms;                                /* 0 unless it is set */
+    int64_t timeout_ms, min_pause_ms;
+    int64_t retained_count;
+    int on_stop;
+    bool starts_fresh, keeps_state, drains;
+} checkpoint_settings;
+
 typedef struct settings {
     int runtime_mode;
     const char *local_time_zone; /* "default" for the machine's */
@@ -20,6 +35,9 @@ typedef struct settings {
     const char *rejects_path;
     int64_t max_consecutive_rejects;
     bool strict;
+    int64_t step_limit;
+    int64_t state_ttl_ms;
+    checkpoint_settings checkpoints;
 } settings;
 
 extern const option_spec SETTING_SPECS[];

@@ -71,10 +71,11 @@ void crew_explain_exhaustion(const op *current, weir_error *err)
         err->line = current->node->at.line;
         err->column = current->node->at.column;
     }
-    error_append(err, "; raise 'weir.memory.budget'%s",
-                 current && current->store && current->streaming
-                     ? ", keep fewer keys or shorter windows, or use batch mode, which spills"
-                     : "");
+    error_append(
+        err, "; raise 'weir.memory.budget'%s",
+        current && current->store && current->streaming
+            ? ", keep fewer keys or shorter windows, or set 'state.backend.type' to rocksdb"
+            : "");
 }
 
 static weir_status do_share(void *context, weir_error *err)

@@ -16,7 +16,9 @@
 struct intake {
     crew *crew;
     bool streaming;
-    size_t step_bytes, chunk_bytes;
+    size_t usual_step_bytes, step_bytes, chunk_bytes;
+    const pipeline *pipeline;
+    buffer *open_memory;
     partition **open; /* those that have not ended, in the order of reading */
     int open_count;
 
@@ -24,7 +26,7 @@ struct intake {
     int current;
     size_t taken_bytes;
     unsigned next_ticket;
-    int64_t next_turn;
+    int64_t last_turn;
 
     gate settling, stamping;
     atomic_bool is_broken;
@@ -47,22 +49,20 @@ static void intake_release(void *object)
     pthread_mutex_destroy(&((intake *)object)->lock);
 }
 
-intake *intake_new(arena *a, crew *c, const plan *p, scan *const *scans, int scan_count)
+intake *intake_new(arena *a, crew *c, const plan *p, const pipeline *from, int64_t record_count)
 {
     intake *in = ARENA_NEW(a, intake, 1);
     in->crew = c;
     in->streaming = p->streaming;
-    in->step_bytes = (size_t)(p->settings.step_bytes ? p->settings.step_bytes
-                                                     : STEP_BYTES_PER_WORKER * c->worker_count);
+    in->usual_step_bytes =
+        (size_t)(p->settings.step_bytes ? p->settings.step_bytes
+                                        : STEP_BYTES_PER_WORKER * c->worker_count);
     in->chunk_bytes = (size_t)MAX(p->settings.chunk_bytes, 1);
     pthread_mutex_init(&in->lock, NULL);
     arena_defer(a, intake_release, in);
-    for (scan *const *s = scans; s < scans + scan_count; s++) {
-        for (int i = 0; i < (*s)->source->partition_count; i++) {
-            (*s)->partitions[i].turn = in->next_turn++;
-            ARENA_PUSH(a, in->open, in->open_count, &(*s)->partitions[i]);
-        }
-    }
+    in->pipeline = from;
+    in->open_memory = buffer_new_in(a);
+    in->next_position = record_count;
     return in;
 }
 
@@ -82,10 +82,13 @@ static int compare_partitions(const void *left, const void *right)
 
 static void put_in_order(intake *in)
 {
-    int count = 0;
-    for (int i = 0; i < in->open_count; i++)
-        if (!in->open[i]->is_ended) in->open[count++] = in->open[i];
-    in->open_count = count;
+    in->open_memory->size = 0;
+    for (int i = 0; i < in->pipeline->scan_count; i++)
+        buffer_append_str(in->open_memory, buffer_str(in->pipeline->scans[i]->open));
+    in->open = BUFFER_ITEMS(in->open_memory, partition *);
+    int count = in->open_count = (int)BUFFER_COUNT(in->open_memory, partition *);
+    for (int i = 0; i < count; i++)
+        if (!in->open[i]->turn) in->open[i]->turn = ++in->last_turn;
     if (in->streaming && count > 1)
         qsort(in->open, (size_t)count, sizeof *in->open, compare_partitions);
 }
@@ -114,7 +117,7 @@ static weir_status claim_next(void *context, weir_error *err)
             in->taken_bytes += t->claim.bytes;
             p->is_ended = t->claim.is_last;
             p->last_input_ms = t->worker->ev->now_ms;
-            if (p->scan->is_live) p->turn = in->next_turn++;
+            if (p->scan->is_live) p->turn = ++in->last_turn;
         }
         in->current += !t->claim.taken || p->is_ended || should_move_on(in, p);
     }
@@ -186,13 +189,18 @@ static weir_status take_chunks(void *context, worker *w, weir_error *err)
     return WEIR_OK;
 }
 
-weir_status intake_step(intake *in, bool *has_read, weir_error *err)
+weir_status intake_step(intake *in, bool is_short, intake_yield *taken, weir_error *err)
 {
     put_in_order(in);
     in->current = 0;
     in->taken_bytes = 0;
+    in->step_bytes = in->usual_step_bytes;
+    if (is_short)
+        in->step_bytes = MIN(in->step_bytes, in->chunk_bytes * (size_t)in->crew->worker_count);
     unsigned first_ticket = in->next_ticket;
     TRY(crew_run(in->crew, take_chunks, in, err));
-    *has_read = in->next_ticket != first_ticket;
+    *taken = in->next_ticket == first_ticket                              ? TOOK_NOTHING
+             : in->taken_bytes > MIN(in->chunk_bytes, in->step_bytes) / 2 ? TOOK_MUCH
+                                                                          : TOOK_LITTLE;
     return WEIR_OK;
 }

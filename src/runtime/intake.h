@@ -3,14 +3,16 @@
 #pragma once
 
 #include "runtime/crew.h"
-#include "runtime/scan.h"
+#include "runtime/pipeline.h"
 
 typedef struct intake intake;
 
-/* Released with the arena. */
-intake *intake_new(arena *a, crew *c, const plan *p, scan *const *scans, int scan_count);
+/* `record_count` is how many the job has read before. Released with the arena. */
+intake *intake_new(arena *a, crew *c, const plan *p, const pipeline *from, int64_t record_count);
 
-/* Sets *has_read to whether anything was taken. */
-weir_status intake_step(intake *in, bool *has_read, weir_error *err);
+typedef enum intake_yield { TOOK_NOTHING, TOOK_LITTLE, TOOK_MUCH } intake_yield;
+
+/* A short step is one chunk for each worker. */
+weir_status intake_step(intake *in, bool is_short, intake_yield *taken, weir_error *err);
 
 int64_t intake_record_count(const intake *in);

@@ -1,76 +1,61 @@
 /* A step reads what has arrived, advances each keyed operator in turn, and seals the output, which
  * is written as the next step begins. When nothing has arrived, the job sleeps. */
-#include "runtime/job.h"
-
 #include <errno.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 
-#include "runtime/intake.h"
+#include "checkpoint/start.h"
+#include "runtime/checkpointer.h"
 #include "runtime/keyed.h"
-#include "runtime/watch.h"
-
-typedef struct job {
-    const plan *plan;
-    const job_env *env;
-    job_report *report;
-    arena arena;
-    sink *sink;
-    crew *crew;
-    pipeline pipeline;
-    intake *intake;
-    reject_log *rejects;
-    watch watch;
-} job;
-
-static weir_status open_job(job *j, weir_error *err)
-{
-    arena *a = &j->arena;
-    const plan *p = j->plan;
-    int64_t threads = p->settings.threads ? p->settings.threads : pool_available_cores();
-    const op_env env = {a, p, (int)MIN(threads, MAX_WORKERS)};
-    const table_sink *planned = p->root->sink.sink;
-    TRY(planned->open(planned, &(sink_env){a, j->env->stdout_fd}, &j->sink, err));
-    op *output = output_new(&env, p->root, j->sink);
-    TRY(pipeline_open(&env, j->env, output, &j->pipeline, err));
-    j->crew = crew_new(a, env.worker_count);
-    j->crew->output = output;
-    j->intake = intake_new(a, j->crew, p, j->pipeline.scans, j->pipeline.scan_count);
-    j->rejects = reject_log_new(a, &p->settings, j->report);
-    j->watch = (watch){&j->env->notifier, p->settings.source_idle_timeout_ms, START_OF_TIME,
-                       START_OF_TIME, INT64_MAX};
-    return WEIR_OK;
-}
 
 /* Processing time never goes back, even if the clock does. */
-static void read_clock(job *j)
+static void read_clock(running_job *j)
 {
     j->watch.now_ms = MAX(j->watch.now_ms, wall_clock_now_ms(&j->env->clock));
-    for (int i = 0; i < j->crew->worker_count; i++) j->crew->workers[i].ev->now_ms = j->watch.now_ms;
+    for (int i = 0; i < j->crew->worker_count; i++)
+        j->crew->workers[i].ev->now_ms = j->watch.now_ms;
 }
 
-static void look_at_scans(job *j)
+static void look_at_scans(running_job *j)
 {
     j->watch.look_again_ms = INT64_MAX;
     for (int i = 0; i < j->pipeline.scan_count; i++) watch_scan(&j->watch, j->pipeline.scans[i]);
     pipeline_level_unions(&j->pipeline);
 }
 
-static weir_status step(job *j, bool *has_read, weir_error *err)
+static weir_status advance_operators(running_job *j, urgency how, weir_error *err)
 {
-    read_clock(j);
-    weir_status status = intake_step(j->intake, has_read, err);
-    j->report->record_count = intake_record_count(j->intake);
-    TRY(status);
-    look_at_scans(j);
     for (int i = 0; i < j->pipeline.keyed_count; i++)
-        TRY(keyed_advance(j->crew, j->rejects, j->pipeline.keyed[i], err));
+        TRY(keyed_advance(j->crew, j->rejects, j->pipeline.keyed[i], how, err));
     TRY(reject_log_collect(j->rejects, j->crew, err));
     return crew_seal_output(j->crew, err);
 }
 
-static int64_t next_timer_ms(const job *j)
+static weir_status step(running_job *j, intake_yield *taken, weir_error *err)
 {
-    int64_t at_ms = j->watch.look_again_ms;
+    read_clock(j);
+    bool has_new_partitions = false;
+    for (int i = 0; i < j->pipeline.scan_count; i++)
+        TRY(scan_refresh(j->pipeline.scans[i], j->watch.now_ms, &has_new_partitions, err));
+    if (has_new_partitions) look_at_scans(j);
+    weir_status status =
+        intake_step(j->intake, checkpointer_wants_short_steps(j->checkpointer), taken, err);
+    j->report->record_count = intake_record_count(j->intake);
+    TRY(status);
+    look_at_scans(j);
+    return advance_operators(j, *taken == TOOK_MUCH ? ADVANCE_AT_LEISURE : ADVANCE_PROMPTLY, err);
+}
+
+/* Leaves nothing in flight: every row that was read is in the state or the sink. */
+static weir_status come_to_rest(running_job *j, weir_error *err)
+{
+    TRY(advance_operators(j, ADVANCE_WHOLLY, err));
+    return crew_write_output(j->crew, err);
+}
+
+static int64_t next_timer_ms(const running_job *j)
+{
+    int64_t at_ms = MIN(j->watch.look_again_ms, checkpointer_due_ms(j->checkpointer));
     for (int i = 0; i < j->pipeline.keyed_count; i++) {
         const op *keyed = j->pipeline.keyed[i]->op;
         int64_t due = keyed->follows_clock ? store_earliest_due(keyed->store) : INT64_MAX;
@@ -79,63 +64,101 @@ static int64_t next_timer_ms(const job *j)
     return at_ms;
 }
 
-/* Sleeps until input, a timer or the stop signal. */
-static weir_status wait_for_work(job *j, weir_error *err)
+/* Sleeps until input, a timer, a request or the end of a checkpoint. */
+static weir_status wait_for_work(running_job *j, weir_error *err)
 {
     TRY(crew_write_output(j->crew, err));
     arena *scratch = &j->crew->workers->scratch;
     arena_mark mark = arena_save(scratch);
     struct pollfd *watched = NULL;
     nfds_t count = 0;
-    ARENA_PUSH(scratch, watched, count, (struct pollfd){j->env->stop ? j->env->stop->fd : -1, POLLIN, 0});
+    ARENA_PUSH(scratch, watched, count, (struct pollfd){j->env->requests->fd, POLLIN, 0});
+    ARENA_PUSH(scratch, watched, count,
+               (struct pollfd){checkpointer_fd(j->checkpointer), POLLIN, 0});
     int64_t at_ms = next_timer_ms(j);
     for (int i = 0; i < j->pipeline.scan_count; i++) {
         const scan *s = j->pipeline.scans[i];
-        for (int index = 0; index < s->source->partition_count; index++) {
-            if (s->partitions[index].is_ended) continue;
-            wake_up when = s->source->methods->wake_up(s->source, index);
-            ARENA_PUSH(scratch, watched, count, (struct pollfd){when.fd, POLLIN, 0});
+        at_ms = MIN(at_ms, s->refresh_ms);
+        for (size_t k = 0; k < scan_open_count(s); k++) {
+            wake_up when =
+                s->source->methods->wake_up(s->source, scan_open_partitions(s)[k]->index);
+            if (when.fd >= 0)
+                ARENA_PUSH(scratch, watched, count, (struct pollfd){when.fd, POLLIN, 0});
             at_ms = MIN(at_ms, when.at_ms);
         }
     }
     int64_t wait_ms = MIN(MAX(at_ms - wall_clock_now_ms(&j->env->clock), 0), MS_PER_DAY);
     if (poll(watched, count, (int)wait_ms) < 0 && errno != EINTR)
         return fail_errno(err, "cannot wait for input");
+    if (watched->revents) eventfd_read(watched->fd, &(eventfd_t){0});
     arena_rewind(scratch, mark);
     return WEIR_OK;
 }
 
-static bool is_bounded(const job *j)
+static weir_status checkpoint_if_due(running_job *j, weir_error *err)
 {
-    for (int i = 0; i < j->pipeline.scan_count; i++)
-        if (j->pipeline.scans[i]->is_live) return false;
-    return true;
+    TRY(checkpointer_collect(j->checkpointer, err));
+    bool wants_savepoint = checkpointer_fd(j->checkpointer) < 0 &&
+                           atomic_exchange(&j->env->requests->savepoint, false);
+    if (wants_savepoint && !j->env->state_folder) {
+        notify(&j->env->notifier,
+               "this job takes no checkpoints, so no savepoint; --checkpoint-dir turns them on");
+        return WEIR_OK;
+    }
+    if (!wants_savepoint &&
+        wall_clock_now_ms(&j->env->clock) < checkpointer_due_ms(j->checkpointer))
+        return WEIR_OK;
+    TRY(come_to_rest(j, err));
+    return checkpointer_begin(j->checkpointer,
+                              wants_savepoint ? OCCASION_SAVEPOINT : OCCASION_ROUTINE, err);
 }
 
-static weir_status finish(job *j, weir_error *err)
+static weir_status finish(running_job *j, int occasion, weir_error *err)
 {
-    TRY(crew_write_output(j->crew, err));
-    TRY(reject_log_sync(j->rejects, err));
+    const char *folder = j->env->state_folder;
+    bool keeps_checkpoint = folder && (occasion != OCCASION_STOP ||
+                                       j->plan->settings.checkpoints.on_stop == RETAIN_ON_STOP);
     /* Stopping is how a live job ends, but part of a bounded one's answer is a wrong answer. */
-    if (!j->sink->methods->commit) return WEIR_OK;
-    j->report->was_abandoned = j->report->was_stopped && is_bounded(j);
-    return j->report->was_abandoned ? WEIR_OK : j->sink->methods->commit(j->sink, err);
+    j->report->was_abandoned = occasion == OCCASION_STOP && !keeps_checkpoint &&
+                               plan_is_bounded(j->plan) && j->plan->root->sink.sink->is_durable;
+    TRY(come_to_rest(j, err));
+    if (!folder) TRY(reject_log_sync(j->rejects, err));
+    TRY(checkpointer_take_now(j->checkpointer, occasion, err));
+    if (keeps_checkpoint) j->report->last_checkpoint = j->next_checkpoint_number - 1;
+    return folder && !keeps_checkpoint ? state_folder_forget(&j->arena, folder, err) : WEIR_OK;
+}
+
+static weir_status stop(running_job *j, weir_error *err)
+{
+    j->report->was_stopped = true;
+    if (!j->plan->settings.checkpoints.drains) return finish(j, OCCASION_STOP, err);
+    read_clock(j);
+    for (int i = 0; i < j->pipeline.scan_count; i++)
+        j->pipeline.scans[i]->progress = PROGRESS_ENDED;
+    return finish(j, OCCASION_DRAIN, err);
 }
 
 static weir_status run(void *context, weir_error *err)
 {
-    job *j = context;
-    TRY(open_job(j, err));
+    running_job *j = context;
+    TRY(job_open(j, err));
+    if (j->report->has_run_before) return WEIR_OK;
     read_clock(j);
     look_at_scans(j);
-    for (bool has_read = true;;) {
-        if (!has_read) TRY(wait_for_work(j, err));
-        j->report->was_stopped = j->env->stop && j->env->stop->is_raised;
-        if (j->report->was_stopped) break;
-        TRY(step(j, &has_read, err));
-        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED) break;
+    pipeline_reopen(&j->pipeline);
+    int64_t step_limit = j->plan->settings.step_limit ? j->plan->settings.step_limit : INT64_MAX;
+    for (int64_t step_count = 0; !j->env->requests->stop && step_count < step_limit;) {
+        intake_yield taken;
+        TRY(step(j, &taken, err));
+        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED)
+            return finish(j, OCCASION_END, err);
+        TRY(checkpoint_if_due(j, err));
+        if (taken == TOOK_NOTHING)
+            TRY(wait_for_work(j, err));
+        else
+            step_count++;
     }
-    return finish(j, err);
+    return stop(j, err);
 }
 
 weir_status job_run(const plan *p, const job_env *env, job_report *report, weir_error *err)
@@ -143,10 +166,14 @@ weir_status job_run(const plan *p, const job_env *env, job_report *report, weir_
     const settings *chosen = &p->settings;
     memory budget = {0, chosen->memory_budget_bytes ? (size_t)chosen->memory_budget_bytes
                                                     : memory_available_bytes() / 2};
-    *report = (job_report){.rejects_path = chosen->rejects_path ? chosen->rejects_path : env->rejects_path};
-    job j = {p, env, report, .arena.budget = &budget};
+    *report = (job_report){.rejects_path =
+                               chosen->rejects_path ? chosen->rejects_path : env->rejects_path};
+    running_job j = {p, env, report, .arena.budget = &budget};
     weir_status status = memory_guard(run, &j, err);
     if (status == WEIR_NOMEM && !(j.crew && j.crew->has_failed)) crew_explain_exhaustion(NULL, err);
     arena_deinit(&j.arena);
+    /* The latest of them were never committed, and the next run will meet them again. */
+    if (status != WEIR_OK && env->state_folder)
+        memset(report->reject_counts, 0, sizeof report->reject_counts);
     return status;
 }

@@ -5,28 +5,33 @@
 #include "operators/reject.h"
 #include "plan/plan.h"
 
-/* To stop a job from another thread or a signal handler: set the flag, then make `fd` readable. */
-typedef struct stop_signal {
-    atomic_bool is_raised;
+/* To ask a job for something from another thread or a signal handler: set the flag, then add to
+ * `fd`, which is an eventfd. */
+typedef struct job_requests {
+    atomic_bool stop, savepoint;
     int fd;
-} stop_signal;
+} job_requests;
 
 typedef struct job_env {
     int stdout_fd;
     const char *rejects_path; /* unless the settings name one */
     notifier notifier;
     wall_clock clock;
-    const stop_signal *stop; /* or NULL */
+    job_requests *requests;
+    const char *state_folder; /* NULL to take no checkpoints */
 } job_env;
 
-/* What a job did. It is filled in whether or not the job fails. */
+/* What a job did, with the runs that it has resumed from. It is filled in whether or not the job
+ * fails. */
 typedef struct job_report {
     int64_t record_count;
     int64_t reject_counts[REJECT_CAUSE_COUNT];
     char first_reject[512]; /* its place and cause */
     const char *rejects_path;
     bool was_stopped;
-    bool was_abandoned; /* stopped, with bounded input, so its files were not committed */
+    bool was_abandoned;      /* stopped, with bounded input, so its files were not committed */
+    bool has_run_before;     /* to the end, on the same input, so there was nothing to do */
+    int64_t last_checkpoint; /* the number of the one that it has ended with, or 0 */
 } job_report;
 
 weir_status job_run(const plan *p, const job_env *env, job_report *report, weir_error *err);

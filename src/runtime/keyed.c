@@ -41,15 +41,16 @@ static weir_status visit(const visiting *v, worker *w, int group, weir_error *er
     op *self = v->op;
     arena_mark mark = arena_save(&w->scratch);
     heap *h;
-    TRY(store_pin(self->store, group, &h, err));
     const char **records;
     size_t count = exchange_collect(self->exchange, group, &w->scratch, &records);
+    TRY(store_pin(self->store, group, v->horizon < END_OF_TIME ? count : SIZE_MAX, &h, err));
     if (count) TRY(self->methods->receive(self, w, h, records, count, err));
     if (h->header.due <= v->horizon) TRY(self->methods->fire(self, w, h, v->horizon, err));
     arena_rewind(&w->scratch, mark);
-    if (v->horizon < END_OF_TIME) return store_unpin(self->store, group, err);
-    store_discard(self->store, group);
-    return WEIR_OK;
+    /* What emits updates has not used its state up, and a drained job may go on with it. */
+    if (v->horizon < END_OF_TIME || self->node->updating)
+        return store_unpin(self->store, group, err);
+    return store_discard(self->store, group, err);
 }
 
 static weir_status visit_groups(void *context, worker *w, weir_error *err)
@@ -74,7 +75,7 @@ static size_t pending_bytes(const crew *c)
 static weir_status drain(crew *c, reject_log *rejects, const stream *s, weir_error *err)
 {
     for (stream *next = s->next_keyed; next; next = next->next_keyed)
-        TRY(keyed_advance(c, rejects, next, err));
+        TRY(keyed_advance(c, rejects, next, ADVANCE_PROMPTLY, err));
     TRY(reject_log_collect(rejects, c, err));
     return crew_seal_output(c, err);
 }
@@ -109,32 +110,34 @@ static weir_status run_round(crew *c, reject_log *rejects, stream *s, int64_t ho
     return WEIR_OK;
 }
 
-/* In batch mode nothing is due before the end, and the more records a group takes at once, the less
- * it costs to bring its state into the cache, or back from the spill file. */
-static bool should_wait_for_more(const crew *c, const op *self, const memory *budget)
+/* The more records a group takes at once, the less it costs to bring its state into the cache, or
+ * back from where it was evicted to. */
+static bool has_room_for_more(const crew *c, const op *self)
 {
-    size_t enough = store_has_evicted(self->store)
-                        ? budget->limit_bytes / 8
-                        : c->max_pending_bytes * (size_t)c->worker_count / 2;
-    return exchange_held_bytes(self->exchange) < enough;
+    const memory *budget = c->workers->scratch.budget;
+    size_t held_bytes = exchange_held_bytes(self->exchange);
+    if (!store_has_evicted(self->store))
+        return !self->streaming && held_bytes < c->max_pending_bytes * (size_t)c->worker_count / 2;
+    /* The lanes may be about to double. */
+    return budget->used_bytes + held_bytes < budget->limit_bytes / 5 * 4;
 }
 
-weir_status keyed_advance(crew *c, reject_log *rejects, stream *s, weir_error *err)
+weir_status keyed_advance(crew *c, reject_log *rejects, stream *s, urgency how, weir_error *err)
 {
     op *self = s->op;
     if (self->watermark == END_OF_TIME) return WEIR_OK;
     progress input = stream_progress(s->inputs);
     int64_t target = MAX(self->follows_clock ? input.clock : input.watermark, self->watermark);
-    if (!self->streaming && target < END_OF_TIME) {
-        if (should_wait_for_more(c, self, c->workers->scratch.budget)) return WEIR_OK;
-    } else if (self->methods->flush) {
+    bool may_wait =
+        target < END_OF_TIME && how < (self->streaming ? ADVANCE_PROMPTLY : ADVANCE_WHOLLY);
+    if (may_wait && has_room_for_more(c, self)) return WEIR_OK;
+    if (self->methods->flush && (self->streaming || !may_wait))
         TRY(crew_run(c, flush_workers, &(flushing){c, .op = self}, err));
-    }
 
     size_t waiting_bytes = 0;
     /* Records come first, as they may be due before anything that is there. */
-    bool is_one_round = !self->methods->fire || store_has_evicted(self->store) ||
-                        plan_node_window(s->node)->kind == WINDOW_NONE;
+    bool is_one_round =
+        store_has_evicted(self->store) || plan_node_window(s->node)->kind == WINDOW_NONE;
     if (!is_one_round || target == self->watermark)
         TRY(run_round(c, rejects, s, self->watermark, &waiting_bytes, err));
     while (self->watermark < target) {

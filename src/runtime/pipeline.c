@@ -1,9 +1,12 @@
 /* Builds the tree of streams, and follows watermarks through it. */
 #include "runtime/pipeline.h"
 
+#include "runtime/scan_state.h"
+
 typedef struct building {
     const op_env *env;
     const job_env *job;
+    saved_parts saved;
     pipeline *pipeline;
 } building;
 
@@ -13,7 +16,11 @@ static weir_status build(const building *b, stream *s, op *next, weir_error *err
     pipeline *p = b->pipeline;
     const plan_node *node = s->node;
     if (!node->input_count) {
-        TRY(scan_open(b->env, b->job, node, next, &s->scan, err));
+        const job_part *saved = b->saved.find(b->saved.context, node);
+        TRY(scan_open(b->env, b->job, node, saved ? saved->positions : STR(""), next, &s->scan,
+                      err));
+        if (saved) scan_restore(s->scan, saved);
+        ARENA_PUSH(a, p->stateful, p->stateful_count, s);
         ARENA_PUSH(a, p->scans, p->scan_count, s->scan);
         return WEIR_OK;
     }
@@ -27,15 +34,23 @@ static weir_status build(const building *b, stream *s, op *next, weir_error *err
         TRY(build(b, input, s->op ? s->op : input->union_input, err));
     }
     if (is_keyed) ARENA_PUSH(a, p->keyed, p->keyed_count, s);
+    if (is_keyed) ARENA_PUSH(a, p->stateful, p->stateful_count, s);
     if (!s->op) ARENA_PUSH(a, p->unions, p->union_count, s);
     return WEIR_OK;
 }
 
-weir_status pipeline_open(const op_env *env, const job_env *job, op *output, pipeline *out,
-                          weir_error *err)
+weir_status pipeline_open(const op_env *env, const job_env *job, saved_parts saved, op *output,
+                          pipeline *out, weir_error *err)
 {
     *out = (pipeline){.root.node = env->plan->root->inputs[0]};
-    return build(&(building){env, job, out}, &out->root, output, err);
+    return build(&(building){env, job, saved, out}, &out->root, output, err);
+}
+
+const stream *pipeline_find(const pipeline *p, const plan_node *node)
+{
+    stream *const *s = p->stateful;
+    while ((*s)->node != node) s++;
+    return *s;
 }
 
 progress stream_progress(const stream *s)
@@ -49,9 +64,18 @@ progress stream_progress(const stream *s)
     if (!own || !own->store) return p;
 
     /* Batch mode lets a window use any column as its time, so no watermark says anything there. */
+    int64_t clock = own->streaming && p.clock < END_OF_TIME ? p.clock : START_OF_TIME;
     return (progress){p.liveness == STREAM_IDLE ? STREAM_IDLE : STREAM_ACTIVE,
                       own->streaming && !own->follows_clock ? own->watermark : START_OF_TIME,
-                      own->follows_clock ? own->watermark : START_OF_TIME, p.live_watermark};
+                      own->follows_clock ? own->watermark : clock, p.live_watermark};
+}
+
+void pipeline_reopen(const pipeline *p)
+{
+    for (stream **s = p->keyed; s < p->keyed + p->keyed_count; s++)
+        if ((*s)->op->watermark == END_OF_TIME &&
+            stream_progress((*s)->inputs).liveness != STREAM_ENDED)
+            (*s)->op->watermark = START_OF_TIME;
 }
 
 void pipeline_level_unions(const pipeline *p)

@@ -1,6 +1,7 @@
 /* A plan made runnable: an operator for each node, joined from the scans to the output. */
 #pragma once
 
+#include "checkpoint/summary.h"
 #include "runtime/scan.h"
 
 /* One node of the plan, with what runs it. */
@@ -22,14 +23,29 @@ typedef struct pipeline {
     int keyed_count;
     stream **unions;
     int union_count;
+    stream **stateful; /* the leaves and the keyed */
+    int stateful_count;
 } pipeline;
 
-/* Opens the sources. Released with the arena of `env`. */
-weir_status pipeline_open(const op_env *env, const job_env *job, op *output, pipeline *out,
-                          weir_error *err);
+/* Gives what a checkpoint holds for a node, or NULL. */
+typedef struct saved_parts {
+    const job_part *(*find)(const void *context, const plan_node *node);
+    const void *context;
+} saved_parts;
+
+/* Opens the sources, each where it was saved. Released with the arena of `env`. */
+weir_status pipeline_open(const op_env *env, const job_env *job, saved_parts saved, op *output,
+                          pipeline *out, weir_error *err);
+
+/* The stream of a leaf or a keyed node. */
+const stream *pipeline_find(const pipeline *p, const plan_node *node);
 
 /* What comes out of a stream, as of the last look at the scans and the last firing. */
 progress stream_progress(const stream *s);
+
+/* After a restore and a look at the scans: an operator that had ended, but has more input now, as
+ * after a drain, starts its time again. */
+void pipeline_reopen(const pipeline *p);
 
 /* Tells each input of a union how far the others have got. */
 void pipeline_level_unions(const pipeline *p);

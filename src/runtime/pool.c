@@ -1,7 +1,6 @@
 /* A helper that wakes after the task has closed goes back to sleep, so it never holds a step up. */
 #include "runtime/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -47,8 +46,7 @@ static void *help(void *context)
     }
 }
 
-/* If the system grants fewer threads, the job runs on those. Signals are left to the caller. */
-static void start_helpers(pool *p)
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -56,15 +54,22 @@ static void start_helpers(pool *p)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool is_started = pthread_create(thread, &attributes, run, context) == 0;
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_started;
+}
+
+/* If the system grants fewer threads, the job runs on those. */
+static void start_helpers(pool *p)
+{
     for (helper *next = p->helpers; p->started_count < p->helper_count; next++) {
         *next = (helper){p, .index = p->started_count + 1};
-        if (pthread_create(&next->thread, &attributes, help, next) == 0)
+        if (thread_start(&next->thread, help, next))
             p->started_count++;
         else
             p->helper_count = p->started_count;
     }
-    pthread_attr_destroy(&attributes);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void call_helpers(pool *p, bool *reason)

@@ -11,6 +11,7 @@
 #include "base/base64.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "checkpoint/rejects.h"
 #include "data/text_write.h"
 
 struct reject_log {
@@ -19,6 +20,8 @@ struct reject_log {
     int fd;
     buffer sorted; /* of const reject * */
     buffer lines;
+    const char *staging_folder; /* or NULL */
+    int64_t staging_number, staged_bytes;
 };
 
 static void reject_log_release(void *object)
@@ -32,7 +35,7 @@ static void reject_log_release(void *object)
 reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report)
 {
     reject_log *log = ARENA_NEW(a, reject_log, 1);
-    *log = (reject_log){chosen, report, -1, {.budget = a->budget}, {.budget = a->budget}};
+    *log = (reject_log){chosen, report, -1, .sorted.budget = a->budget, .lines.budget = a->budget};
     arena_defer(a, reject_log_release, log);
     return log;
 }
@@ -53,7 +56,8 @@ static void append_line(buffer *out, arena *scratch, const reject *r)
     text_write_json_string(out, input);
     if (utf8_repair(scratch, input).data != input.data) {
         buffer_append_str(out, STR(",\"input_base64\":\""));
-        buffer_commit(out, base64_encode(buffer_reserve(out, base64_encoded_size(input.size)), input));
+        buffer_commit(out,
+                      base64_encode(buffer_reserve(out, base64_encoded_size(input.size)), input));
         buffer_append_char(out, '"');
     }
     buffer_append_str(out, STR(",\"error\":"));
@@ -62,7 +66,8 @@ static void append_line(buffer *out, arena *scratch, const reject *r)
         buffer_append_str(out, STR(",\"source\":"));
         text_write_json_string(out, str_of(r->origin.partition->name));
         buffer_append_str(out, STR(",\"line\":"));
-        buffer_commit(out, text_write_int(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), r->origin.line));
+        buffer_commit(out,
+                      text_write_int(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), r->origin.line));
     }
     buffer_append_str(out, STR("}\n"));
 }
@@ -112,10 +117,13 @@ static weir_status add(reject_log *log, arena *scratch, const reject *r, weir_er
     return judge(log, r, err);
 }
 
-static weir_status write_lines(reject_log *log, weir_error *err)
+static weir_status write_lines(reject_log *log, arena *scratch, weir_error *err)
 {
-    const char *path = log->report->rejects_path;
     if (!log->lines.size) return WEIR_OK;
+    const char *path = log->staging_folder
+                           ? staged_rejects_path(scratch, log->staging_folder, log->staging_number)
+                           : log->report->rejects_path;
+    log->staged_bytes += (int64_t)log->lines.size;
     /* It holds raw input, which may be more private than the results. */
     if (log->fd < 0) log->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     str lines = buffer_str(&log->lines);
@@ -135,7 +143,8 @@ weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err)
     log->sorted.size = 0;
     for (const worker *w = c->workers; w < c->workers + c->worker_count; w++)
         for (size_t i = 0; i < BUFFER_COUNT(&w->rejects.items, reject); i++)
-            *BUFFER_PUSH(&log->sorted, const reject *) = BUFFER_ITEMS(&w->rejects.items, reject) + i;
+            *BUFFER_PUSH(&log->sorted, const reject *) =
+                BUFFER_ITEMS(&w->rejects.items, reject) + i;
     const reject **all = BUFFER_ITEMS(&log->sorted, const reject *);
     size_t count = BUFFER_COUNT(&log->sorted, const reject *);
     if (!count) return WEIR_OK;
@@ -143,11 +152,28 @@ weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err)
 
     weir_status status = WEIR_OK;
     for (size_t i = 0; i < count && status == WEIR_OK; i++)
-        if (!i || !repeats(all[i], all[i - 1])) status = add(log, &c->workers->scratch, all[i], err);
+        if (!i || !repeats(all[i], all[i - 1]))
+            status = add(log, &c->workers->scratch, all[i], err);
     for (worker *w = c->workers; w < c->workers + c->worker_count; w++)
         reject_list_clear(&w->rejects);
-    TRY(write_lines(log, err));
+    arena_mark mark = arena_save(&c->workers->scratch);
+    TRY(write_lines(log, &c->workers->scratch, err));
+    arena_rewind(&c->workers->scratch, mark);
     return status;
+}
+
+void reject_log_stage(reject_log *log, const char *folder, int64_t number)
+{
+    if (log->fd >= 0) close(log->fd);
+    log->fd = -1;
+    log->staging_folder = folder;
+    log->staging_number = number;
+    log->staged_bytes = 0;
+}
+
+int64_t reject_log_staged_bytes(const reject_log *log)
+{
+    return log->staged_bytes;
 }
 
 weir_status reject_log_sync(reject_log *log, weir_error *err)

@@ -12,5 +12,9 @@ reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report)
 /* Between phases: takes what the workers have set aside. Fails if the job must stop for it. */
 weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err);
 
+/* From now on, lines wait in the state folder for the checkpoint of this number. */
+void reject_log_stage(reject_log *log, const char *folder, int64_t number);
+int64_t reject_log_staged_bytes(const reject_log *log);
+
 /* Makes the file durable. */
 weir_status reject_log_sync(reject_log *log, weir_error *err);

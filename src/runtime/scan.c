@@ -53,37 +53,73 @@ static arena *owned_arena(arena *owner, arena *a)
     return a;
 }
 
-weir_status scan_open(const op_env *env, const job_env *job, const plan_node *node, op *next,
-                      scan **out, weir_error *err)
+static void begin_partition(scan *s, int index, int64_t now_ms)
+{
+    while (s->partition_count <= index)
+        ARENA_PUSH(s->arena, s->partitions, s->partition_count, ARENA_NEW(s->arena, partition, 1));
+    *s->partitions[index] =
+        (partition){{.name = s->source->methods->partition_name(s->source, index)},
+                    s,
+                    index,
+                    .time = WATERMARK_TRACKER_START,
+                    .watermark = START_OF_TIME,
+                    .last_input_ms = now_ms};
+    *BUFFER_PUSH(s->open, partition *) = s->partitions[index];
+}
+
+weir_status scan_open(const op_env *env, const job_env *job, const plan_node *node,
+                      str saved_positions, op *next, scan **out, weir_error *err)
 {
     arena *a = env->arena;
     const settings *chosen = &env->plan->settings;
     scan *s = *out = ARENA_NEW(a, scan, 1);
-    *s = (scan){node, next, .stored_row = node->row,
+    *s = (scan){node,
+                next,
+                .is_replayable = true,
+                .stored_row = node->row,
+                .arena = a,
+                .open = buffer_new_in(a),
+                .ended_watermark = START_OF_TIME,
+                .begun = buffer_new_in(a),
+                .refresh_ms = INT64_MAX,
                 .max_jump_ms = MIN(chosen->max_time_jump_ms, LATEST_MS - EARLIEST_MS)};
-    source_env opening = {owned_arena(a, ARENA_NEW(a, arena, 1)), NULL,
-                          (size_t)chosen->max_record_bytes, &job->clock, job->notifier};
+    source_env opening = {owned_arena(a, ARENA_NEW(a, arena, 1)),
+                          NULL,
+                          (size_t)chosen->max_record_bytes,
+                          &job->clock,
+                          job->notifier,
+                          saved_positions};
     if (node->kind == NODE_VALUES) {
         s->source = values_source_new(&opening, node);
     } else {
         s->stored_row = node->scan.table->row;
         s->is_live = !node->scan.source->bounded;
+        s->is_replayable = node->scan.source->replayable;
         opening.wanted = plan_columns(a, s);
         TRY(node->scan.source->open(node->scan.source, &opening, &s->source, err));
     }
     s->readers = ARENA_NEW(a, scan_reader, env->worker_count);
     for (int i = 0; i < env->worker_count; i++) owned_arena(a, &s->readers[i].arena);
 
-    s->partitions = ARENA_NEW(a, partition, s->source->partition_count);
     int64_t now_ms = wall_clock_now_ms(&job->clock);
-    for (int i = 0; i < s->source->partition_count; i++) {
-        s->partitions[i] = (partition){{.name = s->source->methods->partition_name(s->source, i)},
-                                       s,
-                                       i,
-                                       .time = WATERMARK_TRACKER_START,
-                                       .watermark = START_OF_TIME,
-                                       .last_input_ms = now_ms};
+    s->last_input_ms = now_ms;
+    for (int i = 0; i < s->source->partition_count; i++) begin_partition(s, i, now_ms);
+    return WEIR_OK;
+}
+
+weir_status scan_refresh(scan *s, int64_t now_ms, bool *has_found, weir_error *err)
+{
+    const source_methods *methods = s->source->methods;
+    if (!methods->refresh) return WEIR_OK;
+    s->begun->size = 0;
+    TRY(methods->refresh(s->source, now_ms, s->begun, &s->refresh_ms, err));
+    for (size_t i = 0; i < BUFFER_COUNT(s->begun, int); i++)
+        begin_partition(s, BUFFER_ITEMS(s->begun, int)[i], now_ms);
+    for (size_t i = 0; i < scan_open_count(s); i++) {
+        partition *p = scan_open_partitions(s)[i];
+        p->identity.name = methods->partition_name(s->source, p->index);
     }
+    *has_found |= s->begun->size > 0;
     return WEIR_OK;
 }
 

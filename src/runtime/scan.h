@@ -18,7 +18,7 @@ typedef struct partition {
     _Atomic int64_t watermark; /* a copy, to choose the next partition by in the middle of a step */
     int64_t watermark_cap;     /* the other live partitions', as the step began */
     int64_t last_input_ms;
-    int64_t turn; /* lower ones are read first, among partitions that are level */
+    int64_t turn; /* lower ones are read first, among partitions that are level; 0 at first */
     bool is_ended, is_idle;
     bool has_reported_jump, has_reported_ceiling, has_reported_silence;
 } partition;
@@ -33,9 +33,16 @@ struct scan {
     const plan_node *node;
     op *next;
     source *source;
-    bool is_live;
+    bool is_live, is_replayable;
     const type *stored_row;
-    partition *partitions;
+    arena *arena;
+    partition **partitions; /* by their numbers in the source */
+    int partition_count;
+    buffer *open;            /* of partition *: those that had not ended at the last look */
+    int64_t ended_watermark; /* the furthest that any of the others got */
+    int64_t last_input_ms;
+    buffer *begun;
+    int64_t refresh_ms; /* when the source wants to look for more; or INT64_MAX */
     scan_reader *readers;
 
     /* The event time is computed once, and these read it as one more stored column. */
@@ -53,8 +60,21 @@ typedef struct arrival {
 } arrival;
 
 /* Opens the source. Released with the arena. */
-weir_status scan_open(const op_env *env, const job_env *job, const plan_node *node, op *next,
-                      scan **out, weir_error *err);
+weir_status scan_open(const op_env *env, const job_env *job, const plan_node *node,
+                      str saved_positions, op *next, scan **out, weir_error *err);
+
+/* Between steps: lets the source look for more input. Sets *has_found if a partition has begun. */
+weir_status scan_refresh(scan *s, int64_t now_ms, bool *has_found, weir_error *err);
+
+static inline partition **scan_open_partitions(const scan *s)
+{
+    return BUFFER_ITEMS(s->open, partition *);
+}
+
+static inline size_t scan_open_count(const scan *s)
+{
+    return BUFFER_COUNT(s->open, partition *);
+}
 
 void *scan_reader_of(scan *s, const worker *w);
 

@@ -1,6 +1,7 @@
 /* A claim reserves rows, and `load` evaluates their cells. */
 #include "runtime/values.h"
 
+#include "base/wire.h"
 #include "expr/eval.h"
 
 typedef struct values_source {
@@ -94,11 +95,20 @@ static weir_status settle(source *s, void *object, source_chunk *out, weir_error
     return WEIR_OK;
 }
 
+static void save(const source *s, buffer *out)
+{
+    wire_put_int(out, ((const values_source *)s)->claimed_rows);
+}
+
 source *values_source_new(const source_env *env, const plan_node *node)
 {
     static const source_methods METHODS = {partition_name, reader_new, claim_rows,
-                                           load,           settle,     NULL};
+                                           load,           settle,     .save = save};
     values_source *s = ARENA_NEW(env->arena, values_source, 1);
-    *s = (values_source){{&METHODS, 1}, node, env->clock, 0};
+    uint64_t claimed_rows = (uint64_t)wire_int(&(wire){.rest = env->saved});
+    *s = (values_source){{&METHODS, 1, .is_as_saved = true},
+                         node,
+                         env->clock,
+                         (int)MIN(claimed_rows, (uint64_t)node->values.row_count)};
     return &s->base;
 }

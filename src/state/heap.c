@@ -7,6 +7,7 @@
 
 #include "base/region.h"
 #include "state/frozen_heap.h"
+#include "state/pages.h"
 
 #define EXACT_CLASSES 8
 
@@ -42,11 +43,11 @@ void heap_clear(heap *h)
 
 void heap_release(heap *h)
 {
-    assert(!h->frozen);
+    if (h->pages) pages_release(h);
     region_free(h->bytes, h->capacity);
-    memory_refund(h->budget, h->capacity);
+    memory_refund(h->budget, h->charged_bytes);
     h->bytes = NULL;
-    h->capacity = 0;
+    h->capacity = h->charged_bytes = 0;
 }
 
 void heap_reserve(heap *h, size_t size)
@@ -54,16 +55,22 @@ void heap_reserve(heap *h, size_t size)
     if (size <= h->capacity) return;
     if (size > HEAP_MAX_BYTES) memory_exhausted();
     size_t capacity = region_size(MAX(size, h->capacity + h->capacity / 4));
-    memory_charge(h->budget, capacity - h->capacity);
-    if (h->frozen) frozen_heap_lock(h->frozen); /* its writer may be reading the bytes */
-    char *moved = region_resize(h->bytes, h->capacity, capacity);
-    if (moved) h->bytes = moved;
-    if (h->frozen) frozen_heap_unlock(h->frozen);
-    if (!moved) {
-        memory_refund(h->budget, capacity - h->capacity);
-        memory_exhausted();
+    if (h->pages) pages_extend(h, capacity);
+    if (!h->is_paged) { /* or each page is charged when it is touched */
+        memory_charge(h->budget, capacity - h->capacity);
+        h->charged_bytes += capacity - h->capacity;
     }
-    h->capacity = capacity;
+    frozen_heap *frozen = h->pages ? h->pages->frozen : NULL;
+    if (frozen) frozen_heap_lock(frozen); /* its reader may be at the bytes */
+    if (h->is_paged) pages_mark_absent(h, false);
+    char *moved = region_resize(h->bytes, h->capacity, capacity, h->is_paged);
+    if (moved) {
+        h->bytes = moved;
+        h->capacity = capacity;
+    }
+    if (h->is_paged) pages_mark_absent(h, true);
+    if (frozen) frozen_heap_unlock(frozen);
+    if (!moved) memory_exhausted();
 }
 
 static void push_free(heap *h, ref block, int size_class)

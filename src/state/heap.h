@@ -2,7 +2,9 @@
  * pointers in it. So it can be moved, written out, read back or handed to another thread as it is.
  *
  * Things in a heap refer to each other by `ref`. A C pointer into it is good only until the next
- * allocation. Every change goes through heap_write, which lets a snapshot keep the old page. */
+ * allocation. Every access goes through heap_read or heap_write, which fetch a page that has been
+ * evicted, and let a snapshot keep the old one. If fetching fails, they unwind as allocation does.
+ */
 #pragma once
 
 #include "base/memory.h"
@@ -11,6 +13,7 @@
 typedef uint32_t ref;
 
 #define WORD_BYTES 8
+#define PAGE_BYTES ((size_t)4096)
 #define HEAP_SIZE_CLASSES 124
 #define HEAP_MAX_BYTES ((size_t)WORD_BYTES << 31)
 
@@ -19,16 +22,19 @@ typedef uint32_t ref;
 
 /* What must be saved beside the bytes. */
 typedef struct heap_header {
-    int64_t due; /* when the owner wants to be woken; INT64_MAX for never */
-    ref root;    /* the owner's first block */
-    ref top;     /* nothing is allocated from here on */
+    int64_t due;       /* when the owner wants to be woken; INT64_MAX for never */
+    int64_t key_count; /* in the tables that say they hold keys; for people to read */
+    ref root;          /* the owner's first block */
+    ref top;           /* nothing is allocated from here on */
     ref free_lists[HEAP_SIZE_CLASSES];
 } heap_header;
 
 typedef struct heap {
     char *bytes;
-    struct frozen_heap *frozen; /* a snapshot that still needs the old pages, or NULL */
+    struct pages *pages; /* NULL until a snapshot or an eviction needs them */
+    bool is_paged;       /* pages may be absent */
     size_t capacity;
+    size_t charged_bytes;
     memory *budget;
     heap_header header;
 } heap;
@@ -54,19 +60,32 @@ void heap_free(heap *h, ref block, size_t size);
 /* The owner's first block, which is made, zeroed, on first use. */
 ref heap_root(heap *h, size_t size);
 
-static inline const void *heap_read(const heap *h, ref at)
+void heap_prepare_read(const heap *h, size_t offset, size_t size);
+void heap_prepare_write(heap *h, size_t offset, size_t size);
+
+/* For reading, or changing, `size` bytes that begin `offset` bytes into the block. */
+static inline const void *heap_read_at(const heap *h, ref at, size_t offset, size_t size)
 {
-    return h->bytes + (size_t)at * WORD_BYTES;
+    offset += (size_t)at * WORD_BYTES;
+    if (UNLIKELY(h->is_paged)) heap_prepare_read(h, offset, size);
+    return h->bytes + offset;
 }
 
-void frozen_heap_preserve(struct frozen_heap *frozen, size_t offset, size_t size);
-
-/* For changing `size` bytes that begin `offset` bytes into the block. */
 static inline void *heap_write_at(heap *h, ref at, size_t offset, size_t size)
 {
     offset += (size_t)at * WORD_BYTES;
-    if (UNLIKELY(h->frozen)) frozen_heap_preserve(h->frozen, offset, size);
+    if (UNLIKELY(h->pages)) heap_prepare_write(h, offset, size);
     return h->bytes + offset;
+}
+
+static inline const void *heap_read(const heap *h, ref at, size_t size)
+{
+    return heap_read_at(h, at, 0, size);
+}
+
+static inline void heap_prefetch(const heap *h, ref at)
+{
+    __builtin_prefetch(h->bytes + (size_t)at * WORD_BYTES);
 }
 
 static inline void *heap_write(heap *h, ref at, size_t size)
@@ -74,5 +93,5 @@ static inline void *heap_write(heap *h, ref at, size_t size)
     return heap_write_at(h, at, 0, size);
 }
 
-#define HEAP_READ(h, T, at) ((const T *)heap_read(h, at))
+#define HEAP_READ(h, T, at) ((const T *)heap_read(h, at, sizeof(T)))
 #define HEAP_WRITE(h, T, at) ((T *)heap_write(h, at, sizeof(T)))

@@ -4,9 +4,8 @@
 
 #include <xxhash.h>
 
+#include "base/chunk.h"
 #include "data/codec.h"
-
-#define PAGE_BYTES 4096
 
 static const key NULL_KEY = {0, (uint64_t)KEY_TAG_NULL << KEY_TAG_SHIFT};
 
@@ -26,7 +25,8 @@ typedef uint64_t loose_word __attribute__((aligned(1), may_alias));
 __attribute__((no_sanitize("address", "thread"))) static inline key short_key(str bytes)
 {
     key k = {0, 0};
-    if (LIKELY(bytes.size && (uintptr_t)bytes.data % PAGE_BYTES <= PAGE_BYTES - sizeof k)) {
+    if (LIKELY(bytes.size &&
+               (uintptr_t)bytes.data % SMALLEST_PAGE_BYTES <= SMALLEST_PAGE_BYTES - sizeof k)) {
         k.low = ((const loose_word *)bytes.data)[0] & SHORT_MASKS[bytes.size].low;
         k.high = ((const loose_word *)bytes.data)[1] & SHORT_MASKS[bytes.size].high;
     } else if (bytes.size) {

@@ -21,9 +21,14 @@ static inline size_t queue_count(const heap *h, ref queue)
     return VECTOR_COUNT(h, queued, queue);
 }
 
+/* In no particular order, but for the first. */
+static inline queued queue_item(const heap *h, ref queue, size_t index)
+{
+    return *VECTOR_READ(h, queued, queue, index);
+}
+
 /* An empty queue gives no item, with the priority INT64_MAX. */
 static inline queued queue_peek(const heap *h, ref queue)
 {
-    return queue_count(h, queue) ? *VECTOR_ITEMS(h, queued, queue)
-                                 : (queued){.priority = INT64_MAX};
+    return queue_count(h, queue) ? queue_item(h, queue, 0) : (queued){.priority = INT64_MAX};
 }

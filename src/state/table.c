@@ -27,12 +27,13 @@ typedef struct segment {
 
 static const key *key_of_entry(const heap *h, ref entry)
 {
-    return heap_read(h, entry - KEY_WORDS);
+    return HEAP_READ(h, key, entry - KEY_WORDS);
 }
 
 static const long_key *stored_long_part(const heap *h, key stored)
 {
-    return heap_read(h, (ref)key_location(stored));
+    ref at = (ref)key_location(stored);
+    return heap_read(h, at, sizeof(long_key) + HEAP_READ(h, long_key, at)->size);
 }
 
 static bool long_keys_match(const heap *h, key stored, key wanted)
@@ -56,18 +57,19 @@ ALWAYS_INLINE uint32_t first_candidate(const slot *slots, uint32_t mask, uint32_
     return at + (uint32_t)__builtin_ctz(stops | 1U << 31) / (uint32_t)sizeof(slot);
 }
 
-/* The slot that holds the key, or the empty one where it belongs. */
-ALWAYS_INLINE const slot *probe(const heap *h, const slot *slots, uint32_t mask, key wanted,
-                                uint32_t hash, uint32_t start)
+/* The number of the slot that holds the key, or of the empty one where it belongs. */
+ALWAYS_INLINE uint32_t probe(const heap *h, ref slots, uint32_t mask, key wanted, uint32_t hash,
+                             uint32_t start)
 {
     for (uint32_t at = start;; at = (at + 1) & mask) {
-        if (!slots[at].entry) return &slots[at];
-        if (slots[at].hash != hash) continue;
-        key stored = *key_of_entry(h, slots[at].entry);
+        slot here = *HEAP_READ(h, slot, slots + at);
+        if (!here.entry) return at;
+        if (here.hash != hash) continue;
+        key stored = *key_of_entry(h, here.entry);
         if (stored.low != wanted.low) continue;
         if (UNLIKELY(key_is_long(wanted)) ? long_keys_match(h, stored, wanted)
                                           : stored.high == wanted.high)
-            return &slots[at];
+            return at;
     }
 }
 
@@ -75,7 +77,7 @@ static void grow_index(heap *h, ref t, uint32_t slot_count)
 {
     ref grown = heap_alloc_zeroed(h, slot_count * sizeof(slot));
     table *header = HEAP_WRITE(h, table, t);
-    const slot *old = heap_read(h, header->slots);
+    const slot *old = heap_read(h, header->slots, header->slot_count * sizeof(slot));
     slot *slots = heap_write(h, grown, slot_count * sizeof(slot));
     for (uint32_t i = 0; i < header->slot_count; i++) {
         if (!old[i].entry) continue;
@@ -90,7 +92,7 @@ static void grow_index(heap *h, ref t, uint32_t slot_count)
 
 static void add_segment(heap *h, ref t)
 {
-    const table *before = heap_read(h, t);
+    const table *before = HEAP_READ(h, table, t);
     uint32_t entry_words = before->entry_words;
     uint32_t words = MIN((before->count + 1) * (uint64_t)entry_words * 2, MAX_SEGMENT_WORDS - 1);
     words = 1 + MAX(words / entry_words, 1) * entry_words;
@@ -120,7 +122,7 @@ static void free_long_key(heap *h, key stored)
 static ref add_entry(heap *h, ref t, key k, uint32_t hash, uint32_t slot_at)
 {
     if (UNLIKELY(key_is_long(k))) k = store_long_key(h, k);
-    const table *before = heap_read(h, t);
+    const table *before = HEAP_READ(h, table, t);
     if (UNLIKELY(before->unused == before->unused_end && !before->vacant)) add_segment(h, t);
 
     table *header = HEAP_WRITE(h, table, t);
@@ -132,6 +134,7 @@ static ref add_entry(heap *h, ref t, key k, uint32_t hash, uint32_t slot_at)
         header->unused += header->entry_words;
     }
     header->count++;
+    h->header.key_count += header->holds_keys;
     volatile uint64_t *words = heap_write(h, start, (size_t)header->entry_words * WORD_BYTES);
     words[0] = k.low;
     words[1] = k.high;
@@ -144,7 +147,7 @@ static ref add_entry(heap *h, ref t, key k, uint32_t hash, uint32_t slot_at)
 /* Keeps the index under two thirds full even if every one of `extra` keys is new. */
 static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra)
 {
-    const table *header = heap_read(h, t);
+    const table *header = HEAP_READ(h, table, t);
     uint64_t needed = (header->count + (uint64_t)extra) * 3 / 2 + 1;
     if (LIKELY(needed <= header->slot_count)) return;
     uint64_t slot_count = MAX(header->slot_count, FIRST_SLOT_COUNT);
@@ -157,43 +160,70 @@ static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra)
 
 #define RUN_KEYS 128
 
-/* In passes, so that the cache misses of a whole run overlap, and so that only the keys that are
- * new, long or far from their place take a branch. */
-static void upsert_run(heap *h, ref t, const key *keys, uint32_t count, ref *entries)
-{
-    const table *header = heap_read(h, t);
-    const uint32_t mask = header->slot_count - 1;
-    const ref slots_at = header->slots;
-    const slot *slots = heap_read(h, slots_at);
-    const char *const bytes = h->bytes;
+/* Keys on their way through a lookup. */
+typedef struct key_run {
+    uint32_t hashes[RUN_KEYS];
+    uint32_t starts[RUN_KEYS]; /* the slots to probe from */
+    uint32_t unsettled[RUN_KEYS];
+    uint32_t unsettled_count;
+} key_run;
 
-    uint32_t hashes[RUN_KEYS], starts[RUN_KEYS], unsettled[RUN_KEYS], unsettled_count = 0;
+/* Finds the keys that are short and near their place, with no branch, and in passes, so that the
+ * cache misses of a whole run overlap. For a heap that is not paged. */
+static void find_the_easy(const heap *h, const table *header, const key *keys, uint32_t count,
+                          ref *entries, key_run *run)
+{
+    const uint64_t *const words = (const uint64_t *)h->bytes;
+    const slot *const slots = (const slot *)&words[header->slots];
+    const uint32_t mask = header->slot_count - 1;
     for (uint32_t i = 0; i < count; i++) {
-        hashes[i] = (uint32_t)key_hash(keys[i]);
-        __builtin_prefetch(&slots[hashes[i] & mask]);
-        __builtin_prefetch(&slots[hashes[i] & mask] + 3);
+        run->hashes[i] = (uint32_t)key_hash(keys[i]);
+        __builtin_prefetch(&slots[run->hashes[i] & mask]);
+        __builtin_prefetch(&slots[run->hashes[i] & mask] + 3);
     }
     for (uint32_t i = 0; i < count; i++) {
-        starts[i] = first_candidate(slots, mask, hashes[i]);
-        entries[i] = slots[starts[i]].entry;
-        const char *payload = bytes + (size_t)MAX(entries[i], KEY_WORDS) * WORD_BYTES;
-        __builtin_prefetch(payload - sizeof(key));
+        run->starts[i] = first_candidate(slots, mask, run->hashes[i]);
+        entries[i] = slots[run->starts[i]].entry;
+        const uint64_t *payload = &words[MAX(entries[i], KEY_WORDS)];
+        __builtin_prefetch(payload - KEY_WORDS);
         __builtin_prefetch(payload);
     }
+    uint32_t unsettled_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const key *stored =
-            (const key *)(bytes + (size_t)MAX(entries[i], KEY_WORDS) * WORD_BYTES) - 1;
-        unsettled[unsettled_count] = i;
+        const key *stored = (const key *)&words[MAX(entries[i], KEY_WORDS) - KEY_WORDS];
+        run->unsettled[unsettled_count] = i;
         unsettled_count += ((stored->low ^ keys[i].low) | (stored->high ^ keys[i].high) |
                             key_is_long(keys[i]) | !entries[i]) != 0;
     }
-    for (const uint32_t *next = unsettled; next < unsettled + unsettled_count; next++) {
-        uint32_t i = *next;
-        const slot *found = probe(h, slots, mask, keys[i], hashes[i], starts[i]);
-        entries[i] = found->entry;
-        if (entries[i]) continue;
-        entries[i] = add_entry(h, t, keys[i], hashes[i], (uint32_t)(found - slots));
-        slots = heap_read(h, slots_at);
+    run->unsettled_count = unsettled_count;
+}
+
+static void leave_all_unsettled(const heap *h, const table *header, const key *keys, uint32_t count,
+                                key_run *run)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        run->hashes[i] = (uint32_t)key_hash(keys[i]);
+        run->starts[i] = run->hashes[i] & (header->slot_count - 1);
+        run->unsettled[i] = i;
+        heap_prefetch(h, header->slots + run->starts[i]);
+    }
+    run->unsettled_count = count;
+}
+
+static void upsert_run(heap *h, ref t, const key *keys, uint32_t count, ref *entries)
+{
+    const table *header = HEAP_READ(h, table, t);
+    const uint32_t mask = header->slot_count - 1;
+    const ref slots = header->slots;
+    key_run run;
+    if (UNLIKELY(h->is_paged))
+        leave_all_unsettled(h, header, keys, count, &run);
+    else
+        find_the_easy(h, header, keys, count, entries, &run);
+    for (const uint32_t *next = run.unsettled; next < run.unsettled + run.unsettled_count; next++) {
+        uint32_t i = *next, at = probe(h, slots, mask, keys[i], run.hashes[i], run.starts[i]);
+        entries[i] = HEAP_READ(h, slot, slots + at)->entry;
+        if (!entries[i]) entries[i] = add_entry(h, t, keys[i], run.hashes[i], at);
     }
 }
 
@@ -207,7 +237,7 @@ uint32_t table_upsert(heap *h, ref t, size_t payload_bytes, const key *keys, uin
         make_room(h, t, payload_bytes, run);
         upsert_run(h, t, keys + done, run, entries + done);
     }
-    for (uint32_t i = 0; UNLIKELY(h->frozen) && i < count; i++)
+    for (uint32_t i = 0; UNLIKELY(h->pages) && i < count; i++)
         heap_write(h, entries[i], payload_bytes);
     return table_count(h, t) - count_before;
 }
@@ -229,33 +259,37 @@ void table_prefetch(const heap *h, const ref *tables, const key *keys, uint32_t 
 
 ref table_find(const heap *h, ref t, key k)
 {
-    const table *header = heap_read(h, t);
+    const table *header = HEAP_READ(h, table, t);
     if (!header->count) return 0;
     uint32_t mask = header->slot_count - 1, hash = (uint32_t)key_hash(k);
-    return probe(h, heap_read(h, header->slots), mask, k, hash, hash & mask)->entry;
+    uint32_t at = probe(h, header->slots, mask, k, hash, hash & mask);
+    return HEAP_READ(h, slot, header->slots + at)->entry;
 }
 
 void table_remove(heap *h, ref t, ref entry)
 {
     table *header = HEAP_WRITE(h, table, t);
-    const slot *slots = heap_read(h, header->slots);
+    const ref slots = header->slots;
     const uint32_t mask = header->slot_count - 1;
     key stored = *key_of_entry(h, entry);
 
-    uint32_t hole = first_candidate(slots, mask, (uint32_t)key_hash(stored));
-    while (slots[hole].entry != entry) hole = (hole + 1) & mask;
+    uint32_t hole = (uint32_t)key_hash(stored) & mask;
+    while (HEAP_READ(h, slot, slots + hole)->entry != entry) hole = (hole + 1) & mask;
     /* Each later slot of the cluster moves into the hole, unless that is before its home. */
-    for (uint32_t at = (hole + 1) & mask; slots[at].entry; at = (at + 1) & mask) {
-        if (((at - slots[at].hash) & mask) < ((at - hole) & mask)) continue;
-        *HEAP_WRITE(h, slot, header->slots + hole) = slots[at];
+    for (uint32_t at = (hole + 1) & mask;; at = (at + 1) & mask) {
+        slot later = *HEAP_READ(h, slot, slots + at);
+        if (!later.entry) break;
+        if (((at - later.hash) & mask) < ((at - hole) & mask)) continue;
+        *HEAP_WRITE(h, slot, slots + hole) = later;
         hole = at;
     }
-    *HEAP_WRITE(h, slot, header->slots + hole) = (slot){0, 0};
+    *HEAP_WRITE(h, slot, slots + hole) = (slot){0, 0};
 
     free_long_key(h, stored);
     *HEAP_WRITE(h, key, entry - KEY_WORDS) = (key){header->vacant, VACANT_HIGH};
     header->vacant = entry - KEY_WORDS;
     header->count--;
+    h->header.key_count -= header->holds_keys;
 }
 
 void table_clear(heap *h, ref t)
@@ -270,7 +304,8 @@ void table_clear(heap *h, ref t)
         at = freed.older;
     }
     heap_free(h, header.slots, header.slot_count * sizeof(slot));
-    *HEAP_WRITE(h, table, t) = (table){0};
+    if (header.holds_keys) h->header.key_count -= header.count;
+    *HEAP_WRITE(h, table, t) = (table){.holds_keys = header.holds_keys};
 }
 
 void table_keys(const heap *h, const ref *entries, uint32_t count, arena *a, key *keys)
@@ -284,7 +319,7 @@ void table_keys(const heap *h, const ref *entries, uint32_t count, arena *a, key
 
 table_cursor table_begin(const heap *h, ref t)
 {
-    const table *header = heap_read(h, t);
+    const table *header = HEAP_READ(h, table, t);
     if (!header->segment) return (table_cursor){0};
     return (table_cursor){header->segment, header->segment + 1, header->unused,
                           header->entry_words};
@@ -296,11 +331,12 @@ uint32_t table_next(const heap *h, table_cursor *cursor, ref *entries, uint32_t 
     uint32_t count = 0;
     while (c.segment && count < room) {
         /* The processor sees for itself where a segment goes on, but not where the next begins. */
-        const char *older = heap_read(h, HEAP_READ(h, segment, c.segment)->older);
+        ref older = HEAP_READ(h, segment, c.segment)->older;
+        const uint64_t *words = heap_read(h, c.segment, (size_t)(c.end - c.segment) * WORD_BYTES);
         for (; c.at < c.end && count < room; c.at += c.entry_words) {
-            __builtin_prefetch(older + (size_t)(c.at - c.segment) * WORD_BYTES);
+            heap_prefetch(h, older + (c.at - c.segment));
             entries[count] = c.at + KEY_WORDS;
-            count += HEAP_READ(h, key, c.at)->high != VACANT_HIGH;
+            count += ((const key *)&words[c.at - c.segment])->high != VACANT_HIGH;
         }
         if (c.at < c.end) break;
         c.segment = HEAP_READ(h, segment, c.segment)->older;
@@ -309,4 +345,30 @@ uint32_t table_next(const heap *h, table_cursor *cursor, ref *entries, uint32_t 
     }
     *cursor = c;
     return count;
+}
+
+void payload_reshape(heap *h, ref to, ref from, const reshaping *how)
+{
+    const char *old = heap_read(h, from, how->old_bytes);
+    char *fresh = heap_write(h, to, how->new_bytes);
+    for (const byte_move *m = how->moves; m < how->moves + how->move_count; m++)
+        memcpy(fresh + m->to, old + m->from, m->size);
+}
+
+void table_reshape(heap *h, ref t, const reshaping *how, arena *scratch)
+{
+    ref old = heap_alloc(h, sizeof(table)), from, to;
+    table header = *HEAP_READ(h, table, t);
+    *HEAP_WRITE(h, table, old) = header;
+    *HEAP_WRITE(h, table, t) = (table){.holds_keys = header.holds_keys};
+    for (table_cursor cursor = table_begin(h, old); table_next(h, &cursor, &from, 1);) {
+        arena_mark mark = arena_save(scratch);
+        key k;
+        table_keys(h, &from, 1, scratch, &k);
+        table_upsert(h, t, how->new_bytes, &k, 1, &to);
+        payload_reshape(h, to, from, how);
+        arena_rewind(scratch, mark);
+    }
+    table_clear(h, old);
+    heap_free(h, old, sizeof(table));
 }

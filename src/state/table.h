@@ -10,11 +10,12 @@ typedef struct table {
     _Alignas(WORD_BYTES) ref slots;
     uint32_t slot_count;
     uint32_t count;
-    uint32_t entry_words;
-    ref segment;    /* the newest */
-    ref unused;     /* its first entry that has never been used */
-    ref unused_end; /* and its end */
-    ref vacant;     /* a list of removed entries */
+    uint32_t entry_words : 31;
+    uint32_t holds_keys : 1; /* set by the owner: its entries count in the heap's `key_count` */
+    ref segment;             /* the newest */
+    ref unused;              /* its first entry that has never been used */
+    ref unused_end;          /* and its end */
+    ref vacant;              /* a list of removed entries */
 } table;
 
 /* Entries are known by the ref of their payload, which follows the key. */
@@ -41,6 +42,23 @@ void table_remove(heap *h, ref t, ref entry);
 
 /* Frees the entries and leaves the table empty. */
 void table_clear(heap *h, ref t);
+
+/* Bytes that keep their meaning when a payload is laid out anew. */
+typedef struct byte_move {
+    size_t from, to, size;
+} byte_move;
+
+typedef struct reshaping {
+    const byte_move *moves;
+    int move_count;
+    size_t old_bytes, new_bytes;
+} reshaping;
+
+/* Gives each entry a new payload, which is zero but for what is moved. Their refs change. */
+void table_reshape(heap *h, ref t, const reshaping *how, arena *scratch);
+
+/* Fills one new payload, which is zero, from the old. */
+void payload_reshape(heap *h, ref to, ref from, const reshaping *how);
 
 static inline uint32_t table_count(const heap *h, ref t)
 {

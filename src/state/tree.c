@@ -8,7 +8,7 @@ enum { LOWER, HIGHER };
 
 static const tree_node *node_at(const heap *h, ref node)
 {
-    return heap_read(h, node);
+    return HEAP_READ(h, tree_node, node);
 }
 
 static uint64_t weight(const heap *h, ref node)

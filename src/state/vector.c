@@ -8,7 +8,8 @@ void vector_resize(heap *h, ref v, size_t size)
         if (size > INT32_MAX) memory_exhausted();
         size_t capacity = round_up(MAX(size, (size_t)header.capacity * 2), WORD_BYTES);
         ref grown = heap_alloc(h, capacity);
-        memcpy(heap_write(h, grown, header.size), heap_read(h, header.bytes), header.size);
+        memcpy(heap_write(h, grown, header.size), heap_read(h, header.bytes, header.size),
+               header.size);
         heap_free(h, header.bytes, header.capacity);
         header.bytes = grown;
         header.capacity = (uint32_t)capacity;
@@ -20,7 +21,7 @@ void vector_resize(heap *h, ref v, size_t size)
 void vector_append(heap *h, ref v, str bytes)
 {
     if (!bytes.size) return;
-    size_t end = vector_bytes(h, v).size;
+    size_t end = VECTOR_COUNT(h, char, v);
     vector_resize(h, v, end + bytes.size);
     memcpy(heap_write_at(h, HEAP_READ(h, vector, v)->bytes, end, bytes.size), bytes.data,
            bytes.size);

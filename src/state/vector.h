@@ -22,12 +22,13 @@ void vector_clear(heap *h, ref v);
 
 static inline str vector_bytes(const heap *h, ref v)
 {
-    const vector *header = heap_read(h, v);
-    return (str){heap_read(h, header->bytes), header->size};
+    const vector *header = HEAP_READ(h, vector, v);
+    return (str){heap_read(h, header->bytes, header->size), header->size};
 }
 
 /* A vector used as an array of T. */
-#define VECTOR_ITEMS(h, T, v) ((const T *)(const void *)vector_bytes(h, v).data)
-#define VECTOR_COUNT(h, T, v) (vector_bytes(h, v).size / sizeof(T))
+#define VECTOR_COUNT(h, T, v) (HEAP_READ(h, vector, v)->size / sizeof(T))
+#define VECTOR_READ(h, T, v, index) \
+    ((const T *)heap_read_at(h, HEAP_READ(h, vector, v)->bytes, (index) * sizeof(T), sizeof(T)))
 #define VECTOR_WRITE(h, T, v, index) \
     ((T *)heap_write_at(h, HEAP_READ(h, vector, v)->bytes, (index) * sizeof(T), sizeof(T)))

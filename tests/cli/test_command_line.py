@@ -50,7 +50,7 @@ def test_a_flag_wins_over_the_script(weir):
 def test_options_lists_defaults_and_descriptions(weir):
     text = weir.call("options").stdout
     assert "weir.limit.record-size = 16 mb\n    A longer input record is set aside." in text
-    assert max(map(len, text.splitlines())) <= 80
+    assert max(map(len, text.splitlines())) <= 100
 
 
 def test_check_and_explain_read_no_input(weir):

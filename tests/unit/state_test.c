@@ -135,7 +135,7 @@ static void add_to_all(store *s, const key *keys, int count, int64_t amount)
     weir_error err;
     for (int group = 0; group < KEY_GROUP_COUNT; group++) {
         heap *h;
-        assert_int_equal(store_pin(s, group, &h, &err), WEIR_OK);
+        assert_int_equal(store_pin(s, group, 0, &h, &err), WEIR_OK);
         for (int i = 0; i < count; i++)
             if (key_group(keys[i]) == group) add_to(h, keys[i], amount);
         assert_int_equal(store_unpin(s, group, &err), WEIR_OK);
@@ -148,7 +148,7 @@ static void assert_amounts(store *s, const key *keys, int count, int64_t amount,
     weir_error err;
     for (int group = 0; group < KEY_GROUP_COUNT; group++) {
         heap *h;
-        assert_int_equal(store_pin(s, group, &h, &err), WEIR_OK);
+        assert_int_equal(store_pin(s, group, 0, &h, &err), WEIR_OK);
         for (int i = 0; i < STORED_KEY_COUNT; i++)
             if (key_group(keys[i]) == group)
                 assert_int_equal(amount_of(h, keys[i]), i < count ? amount : rest);
@@ -156,42 +156,78 @@ static void assert_amounts(store *s, const key *keys, int count, int64_t amount,
     }
 }
 
-static void *write_snapshot(void *s)
+typedef struct snapshot {
+    store *of;
+    section sections[KEY_GROUP_COUNT];
+    int64_t bytes;
+    weir_status status;
+} snapshot;
+
+static void *write_snapshot(void *context)
 {
+    snapshot *s = context;
+    s->status = store_snapshot_write(s->of, s->sections, &(weir_error){0});
+    return NULL;
+}
+
+/* Adds 100 to the first `count` keys while it is written. */
+static snapshot *snapshot_under_change(arena *a, store *of, snapshot_file to, bool is_full,
+                                       const key *keys, int count)
+{
+    snapshot *s = ARENA_NEW(a, snapshot, 1);
+    s->of = of;
+    int64_t start = lseek(to.fd, 0, SEEK_END), end = start;
+    store_snapshot_begin(of, to, is_full, &end);
+    s->bytes = end - start;
+    add_to_all(of, keys, count / 10, 7); /* before the writer can have reached them */
+    add_to_all(of, keys, count / 10, -7);
+    pthread_t writer;
+    pthread_create(&writer, NULL, write_snapshot, s);
+    add_to_all(of, keys, count, 100);
+    pthread_join(writer, NULL);
+    assert_int_equal(s->status, WEIR_OK);
+    store_snapshot_end(of);
+    return s;
+}
+
+static store *restored(arena *a, snapshot_file from, snapshot *const *chain, int count)
+{
+    store *s = store_new(a, spill_file_new(a, P_tmpdir));
     weir_error err;
-    return store_snapshot_write(s, &err) == WEIR_OK ? s : NULL;
+    for (int group = 0; group < KEY_GROUP_COUNT; group++) {
+        heap *h;
+        assert_int_equal(store_pin(s, group, SIZE_MAX, &h, &err), WEIR_OK);
+        h->header = chain[count - 1]->sections[group].header;
+        for (int i = 0; i < count; i++)
+            assert_int_equal(section_load(&chain[i]->sections[group], from, h, a, &err), WEIR_OK);
+        assert_int_equal(store_unpin(s, group, &err), WEIR_OK);
+    }
+    return s;
 }
 
 static void check_snapshot_under_change(arena *outer, size_t limit_bytes)
 {
     const key *keys = make_keys(outer, STORED_KEY_COUNT);
-    const int half = STORED_KEY_COUNT / 2;
+    const int few = 50;
     memory budget = {0, limit_bytes};
     arena a = {.budget = &budget};
-    FILE *file = tmpfile();
-    store *s = store_new(&a, P_tmpdir);
-    add_to_all(s, keys, half, 1);
+    FILE *temporary = tmpfile();
+    snapshot_file file = {fileno(temporary), "the snapshot"};
+    store *s = store_new(&a, spill_file_new(&a, P_tmpdir));
+    add_to_all(s, keys, STORED_KEY_COUNT, 1);
     assert_int_equal(store_has_evicted(s), limit_bytes > 0);
 
-    store_snapshot_begin(s, fileno(file));
-    add_to_all(s, keys, half / 100, 10);
-    add_to_all(s, keys, half / 100, -10);
-    pthread_t writer;
-    void *outcome;
-    pthread_create(&writer, NULL, write_snapshot, s);
-    add_to_all(s, keys, STORED_KEY_COUNT, 100);
-    pthread_join(writer, &outcome);
-    assert_non_null(outcome);
-    store_snapshot_end(s);
-    assert_amounts(s, keys, half, 101, 100);
+    snapshot *chain[] = {snapshot_under_change(outer, s, file, true, keys, few), NULL};
+    chain[1] = snapshot_under_change(outer, s, file, false, keys, STORED_KEY_COUNT);
+    assert_true(chain[1]->bytes < chain[0]->bytes / 5);
+    assert_amounts(s, keys, few, 201, 101);
     arena_deinit(&a);
 
-    weir_error err;
-    store *restored = store_new(&a, P_tmpdir);
-    assert_int_equal(store_restore(restored, fileno(file), &err), WEIR_OK);
-    assert_amounts(restored, keys, half, 1, 0);
-    arena_deinit(&a);
-    fclose(file);
+    for (int count = 1; count <= 2; count++) {
+        assert_amounts(restored(&a, file, chain, count), keys, few, count == 1 ? 1 : 101, 1);
+        arena_deinit(&a);
+    }
+    fclose(temporary);
     assert_int_equal(budget.used_bytes, 0);
 }
 

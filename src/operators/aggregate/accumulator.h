@@ -54,6 +54,11 @@ struct accumulator {
     const boxed_methods *boxed; /* or both for a DISTINCT whose flat part follows its set */
 };
 
+static inline size_t accumulator_size(const accumulator *acc)
+{
+    return (acc->flat ? acc->flat->size : 0) + (acc->boxed ? acc->boxed->size : 0);
+}
+
 /* For a call that has one, DISTINCT or not; else NULL. */
 const flat_methods *flat_methods_for(const aggregate_call *call);
 

@@ -40,7 +40,7 @@ void aggregator_init(aggregator *g, arena *a, const plan_node *node)
         *acc = (accumulator){call, 0, flat_methods_for(call), boxed_methods_for(call)};
         if (!call->argument && !call->filter) continue;
         acc->offset = g->state_bytes;
-        g->state_bytes += (acc->flat ? acc->flat->size : 0) + (acc->boxed ? acc->boxed->size : 0);
+        g->state_bytes += accumulator_size(acc);
         g->is_flat &= !acc->boxed;
         g->subtracts_exactly &= acc->flat && acc->flat->subtracts_exactly;
     }
@@ -180,7 +180,7 @@ void aggregator_merge(const aggregator *g, worker *w, heap *h, const ref *into, 
                       uint32_t count, int sign)
 {
     const char *sources[AGGREGATE_CHUNK];
-    for (uint32_t i = 0; i < count; i++) sources[i] = heap_read(h, from[i]);
+    for (uint32_t i = 0; i < count; i++) sources[i] = heap_read(h, from[i], g->state_bytes);
     if (count) merge_flat(g, h, into, sources, count, sign);
     for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
         for (uint32_t i = 0; acc->boxed && i < count; i++)
@@ -239,7 +239,7 @@ weir_status aggregator_result(const aggregator *g, int call, const heap *h, cons
         }
     } else if (count) {
         const char *pointers[AGGREGATE_CHUNK];
-        for (uint32_t i = 0; i < count; i++) pointers[i] = heap_read(h, states[i]);
+        for (uint32_t i = 0; i < count; i++) pointers[i] = heap_read(h, states[i], g->state_bytes);
         fitting = acc->flat->result(acc, pointers, count, out);
     }
     return fitting == count ? WEIR_OK : fail_on_result(g, acc->call, h, entries[fitting], a, err);

@@ -166,7 +166,7 @@ static size_t set_values(const accumulator *acc, const heap *h, ref state, arena
     table_keys(h, entries, count, a, keys);
     *out = ARENA_ARRAY(a, boxed_value, count);
     for (uint32_t i = 0; i < count; i++) {
-        const occurrences *seen = heap_read(h, entries[i]);
+        const occurrences *seen = HEAP_READ(h, occurrences, entries[i]);
         (*out)[i] = (boxed_value){key_bytes(&keys[i]), seen->first, seen->times};
     }
     return count;
@@ -176,7 +176,7 @@ static bool set_result(const accumulator *acc, const heap *h, ref state, arena *
 {
     if (!acc->flat) return result_of_values(acc, h, state, a, out);
     accumulator flat = flat_part(acc);
-    const char *whole = heap_read(h, state);
+    const char *whole = heap_read(h, state, sizeof(table) + acc->flat->size);
     *out = (value){.as_wide = 0};
     column one = {.type = acc->call->type, .values = out, .nulls = &out->is_null};
     return acc->flat->result(&flat, &whole, 1, &one) == 1;

@@ -58,7 +58,7 @@ static void post_slice(combiner *c, worker *w, const heap *h, ref from)
         exchange_post(c->op.exchange, w, keys, count, records);
         for (uint32_t i = 0; i < count; i++) {
             if (c->span_bytes) memcpy(records[i] + sizeof(key), &s, sizeof s);
-            memcpy(records[i] + contribution_offset(c), heap_read(h, entries[i]),
+            memcpy(records[i] + contribution_offset(c), table_payload(h, entries[i]),
                    c->aggregator.state_bytes);
         }
         arena_rewind(&w->scratch, mark);
@@ -151,18 +151,24 @@ weir_status combiner_push(op *self, worker *w, const batch *rows, weir_error *er
     return WEIR_OK;
 }
 
-void combiner_absorb(const combiner *c, worker *w, heap *h, ref all, size_t payload_bytes,
+void combiner_locate(const combiner *c, heap *h, ref all, size_t payload_bytes,
                      const char *const *records, uint32_t count, ref *entries)
 {
     if (!count) return;
     key keys[AGGREGATE_CHUNK];
     span spans[AGGREGATE_CHUNK];
-    const char *contributions[AGGREGATE_CHUNK];
     for (uint32_t i = 0; i < count; i++) {
         memcpy(&keys[i], records[i], sizeof(key));
         if (c->span_bytes) memcpy(&spans[i], records[i] + sizeof(key), sizeof(span));
-        contributions[i] = records[i] + contribution_offset(c);
     }
     slices_upsert(h, all, payload_bytes, c->span_bytes ? spans : NULL, keys, count, entries);
+}
+
+void combiner_absorb(const combiner *c, worker *w, heap *h, const char *const *records,
+                     uint32_t count, const ref *entries)
+{
+    if (!count) return;
+    const char *contributions[AGGREGATE_CHUNK];
+    for (uint32_t i = 0; i < count; i++) contributions[i] = records[i] + contribution_offset(c);
     aggregator_absorb(&c->aggregator, w, h, entries, contributions, count);
 }

@@ -22,7 +22,9 @@ weir_status combiner_push(op *self, worker *w, const batch *rows, weir_error *er
 void combiner_flush(op *self, worker *w);
 bool combiner_holds_much(const op *self);
 
-/* Absorbs up to AGGREGATE_CHUNK received records into the slices at `all`, whose payloads begin
- * with a state, and gives their entries. */
-void combiner_absorb(const combiner *c, worker *w, heap *h, ref all, size_t payload_bytes,
+/* For up to AGGREGATE_CHUNK received records: finds or makes their entries in the slices at `all`,
+ * whose payloads begin with a state, and then absorbs them there. */
+void combiner_locate(const combiner *c, heap *h, ref all, size_t payload_bytes,
                      const char *const *records, uint32_t count, ref *entries);
+void combiner_absorb(const combiner *c, worker *w, heap *h, const char *const *records,
+                     uint32_t count, const ref *entries);

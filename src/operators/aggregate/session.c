@@ -193,6 +193,7 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
 {
     (void)err;
     ref by_key = FIELD_REF(heap_root(h, sizeof(group_sessions)), group_sessions, keys);
+    HEAP_WRITE(h, table, by_key)->holds_keys = true;
     for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
         const session_record *const *rows = (const session_record *const *)(records + at);
         uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
@@ -201,7 +202,7 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
         for (uint32_t i = 0; i < size; i++) keys[i] = rows[i]->head.key;
         table_upsert(h, by_key, sizeof(key_sessions), keys, size, owners);
         for (uint32_t i = 0; i < size; i++)
-            __builtin_prefetch(heap_read(h, HEAP_READ(h, key_sessions, owners[i])->open));
+            heap_prefetch(h, HEAP_READ(h, key_sessions, owners[i])->open);
         for (uint32_t i = 0; i < size; i++) add_row((sessions *)self, w, h, owners[i], rows[i]);
         /* A key that has only had late rows needs no entry. */
         for (uint32_t i = 0; i < size; i++)
@@ -245,7 +246,7 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
     uint32_t count = 0;
     while (queue_peek(h, timers).priority <= watermark) {
         queued timer = queue_pop(h, timers, NULL);
-        const session *timed = heap_read(h, timer.item);
+        const session *timed = HEAP_READ(h, session, timer.item);
         timer.priority = window_due(s->window, timed->end);
         if (timed->stage == SESSION_ABSORBED)
             heap_free(h, timer.item, session_bytes(s));
@@ -261,10 +262,30 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
     return emit_sessions(s, w, h, ended, count, err);
 }
 
+/* Each session has one timer, so the timers lead to them all. */
+static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, weir_error *err)
+{
+    (void)w, (void)err;
+    for (size_t i = 0; i < queue_count(h, timers_of(h)); i++) {
+        ref old = queue_item(h, timers_of(h), i).item;
+        ref moved = heap_alloc_zeroed(h, session_bytes((sessions *)self));
+        session head = *HEAP_READ(h, session, old);
+        *HEAP_WRITE(h, session, moved) = head;
+        payload_reshape(h, state_of(moved), state_of(old), how);
+        if (head.stage == SESSION_OPEN) {
+            take_from_tree(h, old, SESSION_CLOSED);
+            put_in_tree(h, moved, head.node.key, head.end);
+        }
+        VECTOR_WRITE(h, queued, timers_of(h), i)->item = moved;
+        heap_free(h, old, sizeof(session) + how->old_bytes);
+    }
+    return WEIR_OK;
+}
+
 op *session_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"the session window", push, .receive = receive,
-                                       .fire = fire};
+    static const op_methods METHODS = {"the session window", push, .receive = receive, .fire = fire,
+                                       .reshape = reshape};
     sessions *self = op_alloc(env, node, &METHODS, sizeof *self);
     self->window = &node->aggregate.window;
     aggregator_init(&self->aggregator, env->arena, node);

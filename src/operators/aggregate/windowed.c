@@ -54,8 +54,9 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
     ref all = FIELD_REF(heap_root(h, sizeof(group_windows)), group_windows, slices);
     ref entries[AGGREGATE_CHUNK];
     for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
-        combiner_absorb(c, w, h, all, c->aggregator.state_bytes, records + at,
-                        (uint32_t)MIN(count - at, AGGREGATE_CHUNK), entries);
+        uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
+        combiner_locate(c, h, all, c->aggregator.state_bytes, records + at, size, entries);
+        combiner_absorb(c, w, h, records + at, size, entries);
     }
     set_due(self, h);
     return WEIR_OK;
@@ -126,6 +127,8 @@ static void drop_slice(const firing *f, ref dropped)
 
 static void enter(const firing *f, ref entering)
 {
+    if (f->window->kind == WINDOW_CUMULATE)
+        HEAP_WRITE(f->heap, table, f->running)->holds_keys = true;
     apply_to_running(f, entering, 1);
     /* The slices of a cumulating window all leave together, so none is needed again. */
     if (f->window->kind == WINDOW_CUMULATE) clear_states(f, entering);
@@ -149,7 +152,7 @@ static void leave(const firing *f, int64_t end)
     if (!must_rebuild) return;
     clear_states(f, f->running);
     for (size_t i = 0; i < queue_count(h, f->live); i++)
-        apply_to_running(f, VECTOR_ITEMS(h, queued, f->live)[i].item, 1);
+        apply_to_running(f, queue_item(h, f->live, i).item, 1);
 }
 
 static weir_status close_window(const firing *f, int64_t end, weir_error *err)
@@ -199,9 +202,18 @@ static void flush(op *self, worker *w)
     }
 }
 
+static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, weir_error *err)
+{
+    (void)self, (void)err;
+    slices_reshape(h, FIELD_REF(h->header.root, group_windows, slices), how, &w->scratch);
+    table_reshape(h, FIELD_REF(h->header.root, group_windows, running), how, &w->scratch);
+    return WEIR_OK;
+}
+
 op *window_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"GROUP BY", combiner_push, flush, combiner_holds_much, receive, fire};
+    static const op_methods METHODS = {"GROUP BY", combiner_push, flush,  combiner_holds_much,
+                                       receive,    fire,          reshape};
     windowed *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(&self->combiner, env);
     if (node->aggregate.leader_count) self->leaders = leaders_new(env, &self->combiner.aggregator);

@@ -8,7 +8,7 @@ static ref find_slice(heap *h, ref all, span s)
     ref found = table_find(h, by_span, name);
     if (LIKELY(found)) return found;
     table_upsert(h, by_span, sizeof(slice), &name, 1, &found);
-    HEAP_WRITE(h, slice, found)->span = s;
+    *HEAP_WRITE(h, slice, found) = (slice){.by_key.holds_keys = true, .span = s};
     queue_push(h, FIELD_REF(all, slices, waiting), (queued){s.first, .item = found}, NULL);
     return found;
 }
@@ -30,4 +30,10 @@ void slices_drop(heap *h, ref all, ref taken)
 {
     table_clear(h, taken);
     table_remove(h, FIELD_REF(all, slices, by_span), taken);
+}
+
+void slices_reshape(heap *h, ref all, const reshaping *how, arena *scratch)
+{
+    table_cursor cursor = table_begin(h, FIELD_REF(all, slices, by_span));
+    for (ref each; table_next(h, &cursor, &each, 1);) table_reshape(h, each, how, scratch);
 }

@@ -39,5 +39,8 @@ static inline ref slices_take_next(heap *h, ref all)
     return queue_pop(h, FIELD_REF(all, slices, waiting), NULL).item;
 }
 
+/* As table_reshape, for every slice. */
+void slices_reshape(heap *h, ref all, const reshaping *how, arena *scratch);
+
 /* Frees a slice that was taken, with its table. */
 void slices_drop(heap *h, ref all, ref taken);

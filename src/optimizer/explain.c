@@ -7,7 +7,7 @@
  *      └─ Scan events (filesystem events.csv, csv)
  *           columns: k, v
  */
-#include "sql/explain.h"
+#include "optimizer/explain.h"
 
 #include <inttypes.h>
 
@@ -24,6 +24,7 @@ typedef struct explainer {
     arena *arena;
     const plan_node *node;
     const indent *indent;
+    bool is_lineage;
 } explainer;
 
 static void write_indent(buffer *out, const indent *step)
@@ -127,10 +128,28 @@ static void write_sort_key(buffer *out, sort_key key, const type *row)
 
 /* ---- Each kind of node ---- */
 
+static void write_definition(const explainer *x, const table_def *table)
+{
+    for (const field *f = table->row->fields; f < table->row->fields + table->row->field_count;
+         f++) {
+        begin_property(x, "stores");
+        buffer_printf(x->out, "%s %s", f->name, type_name(x->arena, f->type));
+    }
+    for (const option *o = table->options.items; o < table->options.items + table->options.count;
+         o++) {
+        begin_property(x, "option");
+        buffer_printf(x->out, "'%s' = '%s'", o->key, o->value);
+    }
+}
+
 static void explain_scan(const explainer *x, const scan_node *scan)
 {
     buffer_printf(x->out, " %s (%s)", scan->table->name, scan->source->description);
     if (!scan->source->bounded) buffer_append_str(x->out, STR(", unbounded"));
+    write_expr(x, "event time", scan->event_time);
+    write_expr(x, "watermark", scan->watermark);
+    if (x->is_lineage) write_definition(x, scan->table);
+    if (x->is_lineage && !x->indent) return;
     const type *stored = scan->table->row;
     bool *is_read = ARENA_NEW(x->arena, bool, stored->field_count);
     for (int i = 0; i < x->node->row->field_count; i++)
@@ -143,22 +162,20 @@ static void explain_scan(const explainer *x, const scan_node *scan)
         buffer_append_str(x->out, str_of(stored->fields[i].name));
     }
     write_columns(x, "columns", scan->columns, x->node->row->field_count);
-    write_expr(x, "event time", scan->event_time);
-    write_expr(x, "watermark", scan->watermark);
 }
 
 static void explain_values(const explainer *x, const values_node *values)
 {
-    enum { MOST_ROWS_SHOWN = 10 };
+    int most_rows_shown = x->is_lineage ? values->row_count : 10;
     int width = x->node->row->field_count;
     write_added(x, "columns", 0);
-    for (int i = 0; i < MIN(values->row_count, MOST_ROWS_SHOWN) * width; i++) {
+    for (int i = 0; i < MIN(values->row_count, most_rows_shown) * width; i++) {
         begin_item(x, "row", i % width);
         expr_write(x->out, values->cells[i], x->node->row);
     }
-    if (values->row_count <= MOST_ROWS_SHOWN) return;
+    if (values->row_count <= most_rows_shown) return;
     begin_property(x, "more rows");
-    buffer_printf(x->out, "%d", values->row_count - MOST_ROWS_SHOWN);
+    buffer_printf(x->out, "%d", values->row_count - most_rows_shown);
 }
 
 static void explain_unnest(const explainer *x, const unnest_node *unnest)
@@ -169,7 +186,7 @@ static void explain_unnest(const explainer *x, const unnest_node *unnest)
     write_added(x, "adds", input_row(x)->field_count - unnest->dropped_count);
 }
 
-static void explain_window(const explainer *x, const window_node *window)
+static void explain_window_rows(const explainer *x, const window_node *window)
 {
     if (window->drops_late) buffer_append_str(x->out, STR(", setting late rows aside"));
     write_window(x, &window->window);
@@ -208,7 +225,7 @@ static void explain_aggregate(const explainer *x, const aggregate_node *aggregat
         write_call(x, &aggregate->calls[i]);
         buffer_printf(x->out, " AS %s", x->node->row->fields[aggregate->key_count + i].name);
     }
-    if (!aggregate->leader_count) return;
+    if (!aggregate->leader_count || x->is_lineage) return;
     begin_property(x, "leaders");
     buffer_printf(x->out, "the first %" PRId64 " by ", aggregate->leader_count);
     write_sort_key(x->out, aggregate->leader_order, x->node->row);
@@ -241,7 +258,7 @@ static void explain_sink(const explainer *x, const sink_node *sink)
     }
 }
 
-static void explain_node(const explainer *x)
+static void write_node(const explainer *x)
 {
     static const char *const KINDS[] = {
         [NODE_SCAN] = "Scan",       [NODE_VALUES] = "Values",       [NODE_FILTER] = "Filter",
@@ -259,17 +276,23 @@ static void explain_node(const explainer *x)
     case NODE_PROJECT: write_columns(x, "columns", node->projection, node->row->field_count); break;
     case NODE_UNNEST: explain_unnest(x, &node->unnest); break;
     case NODE_UNION: write_added(x, "columns", 0); break;
-    case NODE_WINDOW: explain_window(x, &node->window); break;
+    case NODE_WINDOW: explain_window_rows(x, &node->window); break;
     case NODE_AGGREGATE: explain_aggregate(x, &node->aggregate); break;
     case NODE_RANK: explain_rank(x, &node->rank); break;
     case NODE_SINK: explain_sink(x, &node->sink); break;
     }
+}
+
+static void explain_node(const explainer *x)
+{
+    const plan_node *node = x->node;
+    write_node(x);
     buffer_append_char(x->out, '\n');
     for (int i = 0; i < node->input_count; i++) {
         indent deeper = {x->indent, i == node->input_count - 1};
         write_indent(x->out, x->indent);
         buffer_append_str(x->out, deeper.is_last ? STR("└─ ") : STR("├─ "));
-        explain_node(&(explainer){x->out, x->arena, node->inputs[i], &deeper});
+        explain_node(&(explainer){x->out, x->arena, node->inputs[i], &deeper, x->is_lineage});
     }
 }
 
@@ -288,5 +311,25 @@ void plan_explain(buffer *out, const plan *p)
     weir_status status =
         memory_guard(explain_tree, &(explainer){out, &scratch, .node = p->root}, &err);
     arena_deinit(&scratch);
-    if (status != WEIR_OK) memory_exhausted();
+    if (status != WEIR_OK) memory_unwind(&err);
+}
+
+void explain_lineage(buffer *out, arena *a, const plan_node *node)
+{
+    explain_node(&(explainer){out, a, node, .is_lineage = true});
+}
+
+void explain_alone(buffer *out, arena *a, const plan_node *node)
+{
+    write_node(&(explainer){out, a, node, .is_lineage = true});
+}
+
+void explain_window(buffer *out, arena *a, const plan_node *node)
+{
+    write_window(&(explainer){out, a, .node = node}, plan_node_window(node));
+}
+
+void explain_call(buffer *out, arena *a, const plan_node *node, const aggregate_call *call)
+{
+    write_call(&(explainer){out, a, .node = node}, call);
 }

@@ -1,0 +1,145 @@
+/* These texts are stored in checkpoints and compared, so their wording is part of the format. */
+#include "checkpoint/parts.h"
+
+#include <inttypes.h>
+
+#include "connectors/connector.h"
+#include "operators/aggregate/aggregator.h"
+#include "optimizer/explain.h"
+
+typedef struct naming {
+    arena *arena;
+    const plan *plan;
+    buffer *text;
+    job_part *parts;
+    int count;
+} naming;
+
+static const char *take_text(naming *n)
+{
+    const char *text = arena_cstring(n->arena, buffer_str(n->text));
+    n->text->size = 0;
+    return text;
+}
+
+static const char *mode_of(const plan *p)
+{
+    return p->streaming ? "streaming" : "batch";
+}
+
+/* The zone's name may be "the machine's", so what it does is described too. */
+static void write_context(const naming *n, const zone *local)
+{
+    const int64_t JANUARY_2025_MS = 1735689600000, JULY_2025_MS = 1751328000000;
+    buffer_printf(n->text, "mode: %s\n", mode_of(n->plan));
+    if (!local) return;
+    buffer_printf(n->text, "time zone: %+" PRId64 " min in January, %+" PRId64 " min in July\n",
+                  (zone_to_local(local, JANUARY_2025_MS) - JANUARY_2025_MS) / MS_PER_MINUTE,
+                  (zone_to_local(local, JULY_2025_MS) - JULY_2025_MS) / MS_PER_MINUTE);
+}
+
+static const char *lineage_of(naming *n, const plan_node *node)
+{
+    write_context(n, n->plan->root->sink.table->local_zone);
+    explain_lineage(n->text, n->arena, node);
+    return take_text(n);
+}
+
+static const char *aggregate_shape(naming *n, const plan_node *node)
+{
+    const aggregate_node *aggregate = &node->aggregate;
+    write_context(n, aggregate->window.zone);
+    explain_window(n->text, n->arena, node);
+    for (int i = 0; i < aggregate->key_count; i++) {
+        buffer_append_str(n->text, STR("\nkey: "));
+        expr_write(n->text, aggregate->keys[i], node->inputs[0]->row);
+        buffer_printf(n->text, " %s", type_name(n->arena, aggregate->keys[i]->type));
+    }
+    return take_text(n);
+}
+
+static const char *rank_shape(naming *n, const plan_node *node)
+{
+    write_context(n, node->rank.window.zone);
+    explain_alone(n->text, n->arena, node);
+    buffer_printf(n->text, "\nrows: %s", type_name(n->arena, node->inputs[0]->row));
+    return take_text(n);
+}
+
+static void lay_out_calls(naming *n, job_part *part)
+{
+    const plan_node *node = part->node;
+    aggregator g;
+    aggregator_init(&g, n->arena, node);
+    part->state_bytes = (int64_t)g.state_bytes;
+    for (const accumulator *acc = g.accumulators; acc < g.accumulators + g.count; acc++) {
+        if (!acc->offset) continue; /* COUNT(*), which every state has */
+        explain_call(n->text, n->arena, node, acc->call);
+        if (acc->call->argument)
+            buffer_printf(n->text, " of %s", type_name(n->arena, acc->call->argument->type));
+        call_slot slot = {take_text(n), (int64_t)acc->offset, (int64_t)accumulator_size(acc)};
+        ARENA_PUSH(n->arena, part->slots, part->slot_count, slot);
+    }
+}
+
+static job_part source_part(naming *n, const plan_node *node)
+{
+    job_part part = {node, true, "VALUES", .lineage = lineage_of(n, node)};
+    part.shape = part.lineage;
+    if (node->kind == NODE_VALUES) return part;
+    part.shape = node->scan.source->description;
+    part.title = arena_printf(n->arena, "source %s (%s)", node->scan.table->name, part.shape);
+    return part;
+}
+
+static job_part operator_part(naming *n, const plan_node *node)
+{
+    job_part part = {node, .lineage = lineage_of(n, node)};
+    const char *kind = node->kind == NODE_RANK                      ? "ranking"
+                       : node->aggregate.window.kind == WINDOW_NONE ? "GROUP BY"
+                                                                    : "window aggregate";
+    part.title = arena_printf(n->arena, "%s at line %d", kind, node->at.line);
+    part.shape = node->kind == NODE_RANK ? rank_shape(n, node) : aggregate_shape(n, node);
+    if (node->kind == NODE_AGGREGATE) lay_out_calls(n, &part);
+    return part;
+}
+
+/* An operator that takes updates holds just what the one before it has emitted, and will be asked
+ * to take just that back. So such operators are kept together or not at all: each has the lineage
+ * of the `last` of them in its shape. */
+static void collect(naming *n, const plan_node *node, const char *last)
+{
+    bool is_keyed = plan_node_window(node);
+    if (is_keyed && node->inputs[0]->updating && !last) last = lineage_of(n, node);
+    for (int i = 0; i < node->input_count; i++)
+        collect(n, node->inputs[i], node->inputs[i]->updating ? last : NULL);
+    if (!is_keyed && node->input_count) return;
+    job_part part = is_keyed ? operator_part(n, node) : source_part(n, node);
+    if (last) part.shape = arena_printf(n->arena, "%s\n%s", part.shape, last);
+    ARENA_PUSH(n->arena, n->parts, n->count, part);
+}
+
+job_part *parts_of_plan(arena *a, const plan *p, int *count)
+{
+    naming n = {a, p, .text = buffer_new_in(a)};
+    collect(&n, p->root->inputs[0], NULL);
+    *count = n.count;
+    return n.parts;
+}
+
+const char *sink_connector_of(const plan *p)
+{
+    const option *given = option_find(p->root->sink.table->options, "connector");
+    return given ? given->value : "";
+}
+
+const char *sink_description_of(arena *a, const plan *p)
+{
+    const sink_node *sink = &p->root->sink;
+    const char *text =
+        arena_printf(a, "%s %s", sink->sink->description, type_name(a, sink->table->row));
+    option_list options = sink->table->options;
+    for (const option *o = options.items; o < options.items + options.count; o++)
+        text = arena_printf(a, "%s %s=%s", text, o->key, o->value);
+    return text;
+}

@@ -1,0 +1,20 @@
+/* Describes a plan for people. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Appends the mode, then an indented tree from the sink down to the sources. */
+void plan_explain(buffer *out, const plan *p);
+
+/* The rest tell one job's state from another's. They append, and use the arena for scratch. */
+
+/* A node with all that is upstream of it, and each source's whole definition. It leaves out what
+ * only depends on the nodes downstream. */
+void explain_lineage(buffer *out, arena *a, const plan_node *node);
+
+/* A node without its inputs. */
+void explain_alone(buffer *out, arena *a, const plan_node *node);
+
+/* Parts of an aggregate. */
+void explain_window(buffer *out, arena *a, const plan_node *node);
+void explain_call(buffer *out, arena *a, const plan_node *node, const aggregate_call *call);

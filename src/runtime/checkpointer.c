@@ -1,0 +1,337 @@
+/* Between two steps, `capture` notes where everything stands and freezes the state, which copies
+ * nothing. Then, while the job goes on:
+ *
+ *   write the pages, sync them, the sink and the rejects  |  rename  |  publish, prune
+ *                                                      the commit point
+ */
+#include "runtime/checkpointer.h"
+
+#include <inttypes.h>
+#include <sys/eventfd.h>
+#include <sys/random.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "checkpoint/parts.h"
+#include "checkpoint/rejects.h"
+#include "checkpoint/start.h"
+#include "runtime/scan_state.h"
+
+#define USUAL_INTERVAL_MS 10000
+#define INTERVAL_WITHOUT_CHECKPOINTS_MS 1000
+/* A restore opens every file of a chain. */
+#define LONGEST_CHAIN 200
+#define MUCH_FROZEN_BYTES (32 * MIB)
+
+struct checkpointer {
+    running_job *job;
+    const checkpoint_settings *settings;
+    const char *folder; /* NULL if only the sink commits */
+    int64_t interval_ms, due_ms;
+    uint64_t last_progress; /* a hash of all but the pages */
+    int64_t base_number, chain_id, chain_bytes;
+
+    /* The checkpoint under way. */
+    arena memory;
+    summary summary;
+    snapshot_file file;
+    int64_t end_offset, began_ms, began_nanos;
+    store **stores; /* by part; NULL for a source */
+    bool is_under_way, is_in_background;
+    pthread_t thread;
+    int done_fd;
+    atomic_bool is_done;
+    weir_error outcome;
+};
+
+static int64_t now_ms(const checkpointer *c)
+{
+    return wall_clock_now_ms(&c->job->env->clock);
+}
+
+/* ---- Writing ---- */
+
+static weir_status write_and_commit(checkpointer *c, weir_error *err)
+{
+    arena *a = &c->memory;
+    summary *s = &c->summary;
+    for (int i = 0; i < s->part_count; i++)
+        if (c->stores[i]) TRY(store_snapshot_write(c->stores[i], s->parts[i].sections, err));
+    TRY(staged_rejects_prepare(a, c->folder, s, err));
+    TRY(checkpoint_file_finish(a, c->file, c->end_offset, s, err));
+    int64_t took_ms = (monotonic_nanos() - c->began_nanos) / NANOS_PER_MS;
+    if (c->settings->timeout_ms && took_ms > c->settings->timeout_ms) {
+        return fail(err, WEIR_IO,
+                    "it took %" PRId64 " ms, which is over 'execution.checkpointing.timeout'",
+                    took_ms);
+    }
+    return state_folder_commit(a, c->folder, s->number, err);
+}
+
+static weir_status write_checkpoint(void *context, weir_error *err)
+{
+    checkpointer *c = context;
+    arena *a = &c->memory;
+    const summary *s = &c->summary;
+    sink *out = c->job->sink;
+    if (out->methods->sync) TRY(out->methods->sync(out, err));
+    if (c->folder) TRY(write_and_commit(c, err));
+    if (out->methods->commit) TRY(out->methods->commit(out, err));
+    if (!c->folder) return WEIR_OK;
+    TRY(staged_rejects_publish(a, c->folder, s, err));
+    if (s->occasion == OCCASION_SAVEPOINT) {
+        const char *path, *destination = c->settings->savepoint_folder
+                                             ? c->settings->savepoint_folder
+                                             : c->folder;
+        TRY(state_folder_copy_out(a, c->folder, s, destination, &path, err));
+        notify(&c->job->env->notifier, "took the savepoint %s", path);
+    }
+    return state_folder_prune(a, c->folder, s->retained_count, err);
+}
+
+static void *run_writer(void *context)
+{
+    checkpointer *c = context;
+    c->outcome.code = memory_guard(write_checkpoint, c, &c->outcome);
+    c->is_done = true;
+    if (c->is_in_background) eventfd_write(c->done_fd, 1);
+    return NULL;
+}
+
+static void end_checkpoint(checkpointer *c)
+{
+    if (c->is_in_background) {
+        pthread_join(c->thread, NULL);
+        eventfd_read(c->done_fd, &(eventfd_t){0});
+    }
+    for (int i = 0; c->stores && i < c->summary.part_count; i++)
+        if (c->stores[i]) store_snapshot_end(c->stores[i]);
+    arena_deinit(&c->memory);
+    c->stores = NULL;
+    c->is_under_way = c->is_in_background = c->is_done = false;
+}
+
+static weir_status explain_failure(const checkpointer *c, weir_error *err)
+{
+    weir_error cause = *err;
+    if (c->folder)
+        error_set(err, cause.code, NO_PLACE, "checkpoint %" PRId64 " failed: %s", c->summary.number,
+                  cause.message);
+    return cause.code;
+}
+
+static weir_status await(checkpointer *c, weir_error *err)
+{
+    if (!c->is_under_way) return WEIR_OK;
+    end_checkpoint(c);
+    c->due_ms =
+        MAX(c->began_ms + c->interval_ms, now_ms(c) + MIN(c->settings->min_pause_ms, LATEST_MS));
+    if (c->outcome.code == WEIR_OK) return WEIR_OK;
+    *err = c->outcome;
+    return explain_failure(c, err);
+}
+
+/* ---- Capturing ---- */
+
+static weir_status prepare_sink(checkpointer *c, weir_error *err)
+{
+    static const sink_occasion OCCASIONS[] = {[OCCASION_ROUTINE] = SINK_ROUTINE,
+                                              [OCCASION_SAVEPOINT] = SINK_SAVEPOINT,
+                                              [OCCASION_STOP] = SINK_STOP,
+                                              [OCCASION_DRAIN] = SINK_END,
+                                              [OCCASION_END] = SINK_END};
+    sink *out = c->job->sink;
+    buffer *state = buffer_new_in(&c->memory);
+    sink_moment at = {OCCASIONS[c->summary.occasion], c->began_ms,
+                      stream_progress(&c->job->pipeline.root).watermark};
+    if (out->methods->prepare) TRY(out->methods->prepare(out, at, state, err));
+    c->summary.sink_state = buffer_str(state);
+    return WEIR_OK;
+}
+
+static uint64_t hash_on(uint64_t so_far, str bytes)
+{
+    return XXH3_64bits_withSeed(bytes.data, bytes.size, so_far);
+}
+
+/* Returns a hash of what it has noted, and adds up the state's size. */
+static uint64_t note_parts(checkpointer *c, store_size *total)
+{
+    const running_job *j = c->job;
+    arena *a = &c->memory;
+    summary *s = &c->summary;
+    s->parts = arena_copy(a, j->parts, sizeof(job_part) * (size_t)j->part_count);
+    s->part_count = j->part_count;
+    c->stores = ARENA_NEW(a, store *, s->part_count);
+    uint64_t progress = hash_on((uint64_t)s->record_count, s->sink_state);
+    for (int i = 0; i < s->part_count; i++) {
+        job_part *part = &s->parts[i];
+        const stream *own = pipeline_find(&j->pipeline, part->node);
+        if (part->is_source) {
+            scan_save(own->scan, a, part);
+            progress = hash_on(hash_on(progress, part->partitions), part->positions);
+            continue;
+        }
+        part->watermark = own->op->watermark;
+        part->sections = ARENA_NEW(a, section, KEY_GROUP_COUNT);
+        if (s->occasion == OCCASION_END) continue;
+        c->stores[i] = own->op->store;
+        store_size size = store_measure(c->stores[i]);
+        total->bytes += size.bytes;
+        total->changed_bytes += size.changed_bytes;
+    }
+    return progress;
+}
+
+/* A new chain begins when this one has grown to twice the state, which bounds both the disk that it
+ * takes and the time to restore it. */
+static weir_status choose_base(checkpointer *c, store_size size, weir_error *err)
+{
+    summary *s = &c->summary;
+    bool must_stand_alone =
+        s->occasion != OCCASION_ROUTINE &&
+        (s->occasion != OCCASION_STOP || c->settings->on_stop != RETAIN_ON_STOP);
+    if (!c->base_number || must_stand_alone || s->number - c->base_number >= LONGEST_CHAIN ||
+        size.changed_bytes >= size.bytes * 3 / 4 ||
+        c->chain_bytes + size.changed_bytes > 2 * size.bytes) {
+        if (getrandom(&c->chain_id, sizeof c->chain_id, 0) < 0)
+            return fail_errno(err, "cannot name it");
+        c->base_number = s->number;
+        c->chain_bytes = 0;
+    }
+    s->base_number = c->base_number;
+    s->chain_id = c->chain_id;
+    return WEIR_OK;
+}
+
+static void note_job(checkpointer *c)
+{
+    const running_job *j = c->job;
+    arena *a = &c->memory;
+    summary *s = &c->summary;
+    s->job_id = (int64_t)j->id;
+    s->taken_ms = c->began_ms;
+    s->retained_count = MAX(c->settings->retained_count, 1);
+    s->is_bounded = plan_is_bounded(j->plan);
+    s->record_count = j->report->record_count;
+    memcpy(s->reject_counts, j->report->reject_counts, sizeof s->reject_counts);
+    s->first_reject = arena_cstring(a, str_of(j->report->first_reject));
+    s->rejects.destination = path_absolute(a, j->report->rejects_path);
+    s->sink_connector = sink_connector_of(j->plan);
+    s->sink_description = sink_description_of(a, j->plan);
+}
+
+static void stage_rejects(const checkpointer *c)
+{
+    running_job *j = c->job;
+    reject_log_stage(j->rejects, c->folder, j->next_checkpoint_number);
+}
+
+/* Leaves `is_under_way` unset if nothing has happened since the last one. */
+static weir_status capture(checkpointer *c, int occasion, weir_error *err)
+{
+    running_job *j = c->job;
+    summary *s = &c->summary;
+    *s = (summary){.number = j->next_checkpoint_number, .occasion = occasion};
+    c->began_ms = now_ms(c);
+    c->began_nanos = monotonic_nanos();
+    TRY(prepare_sink(c, err));
+    c->is_under_way = !c->folder;
+    if (!c->folder) return WEIR_OK;
+
+    note_job(c);
+    store_size size = {0};
+    uint64_t progress = note_parts(c, &size);
+    s->rejects.size = reject_log_staged_bytes(j->rejects);
+    if (occasion == OCCASION_ROUTINE && progress == c->last_progress && !size.changed_bytes &&
+        !s->rejects.size)
+        return WEIR_OK;
+    c->last_progress = progress;
+    TRY(choose_base(c, size, err));
+    TRY(state_folder_begin(&c->memory, c->folder, &c->file, err));
+    c->end_offset = CHECKPOINT_HEADER_BYTES;
+    for (int i = 0; i < s->part_count; i++)
+        if (c->stores[i])
+            store_snapshot_begin(c->stores[i], c->file, s->base_number == s->number,
+                                 &c->end_offset);
+    c->chain_bytes += c->end_offset;
+    j->next_checkpoint_number++;
+    stage_rejects(c);
+    c->is_under_way = true;
+    return WEIR_OK;
+}
+
+static weir_status start(checkpointer *c, int occasion, bool in_background, weir_error *err)
+{
+    TRY(await(c, err));
+    if (capture(c, occasion, err) != WEIR_OK) return explain_failure(c, err);
+    if (!c->is_under_way) {
+        end_checkpoint(c);
+        c->due_ms = c->began_ms + c->interval_ms;
+        return WEIR_OK;
+    }
+    if (in_background && c->done_fd < 0) c->done_fd = eventfd(0, EFD_CLOEXEC);
+    c->is_in_background = in_background && c->done_fd >= 0;
+    if (c->is_in_background && thread_start(&c->thread, run_writer, c)) return WEIR_OK;
+    c->is_in_background = false;
+    run_writer(c);
+    return await(c, err);
+}
+
+/* ---- The interface ---- */
+
+weir_status checkpointer_begin(checkpointer *c, int occasion, weir_error *err)
+{
+    return start(c, occasion, true, err);
+}
+
+weir_status checkpointer_take_now(checkpointer *c, int occasion, weir_error *err)
+{
+    return start(c, occasion, false, err);
+}
+
+weir_status checkpointer_collect(checkpointer *c, weir_error *err)
+{
+    return c->is_done ? await(c, err) : WEIR_OK;
+}
+
+int64_t checkpointer_due_ms(const checkpointer *c)
+{
+    return c->is_under_way || !c->interval_ms ? INT64_MAX : c->due_ms;
+}
+
+int checkpointer_fd(const checkpointer *c)
+{
+    return c->is_in_background ? c->done_fd : -1;
+}
+
+bool checkpointer_wants_short_steps(const checkpointer *c)
+{
+    return c->is_under_way && c->end_offset > MUCH_FROZEN_BYTES;
+}
+
+static void release(void *object)
+{
+    checkpointer *c = object;
+    end_checkpoint(c);
+    if (c->done_fd >= 0) close(c->done_fd);
+}
+
+checkpointer *checkpointer_new(running_job *j)
+{
+    checkpointer *c = ARENA_NEW(&j->arena, checkpointer, 1);
+    c->job = j;
+    c->settings = &j->plan->settings.checkpoints;
+    c->folder = j->env->state_folder;
+    c->memory.budget = j->arena.budget;
+    c->done_fd = -1;
+    if (c->folder)
+        c->interval_ms =
+            c->settings->interval_ms ? MIN(c->settings->interval_ms, LATEST_MS) : USUAL_INTERVAL_MS;
+    else if (j->plan->root->sink.sink->is_durable && !plan_is_bounded(j->plan))
+        c->interval_ms = INTERVAL_WITHOUT_CHECKPOINTS_MS;
+    c->due_ms = now_ms(c) + c->interval_ms;
+    arena_defer(&j->arena, release, c);
+    if (c->folder) stage_rejects(c);
+    return c;
+}

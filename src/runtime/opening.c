@@ -1,0 +1,212 @@
+/* Nothing on disk is changed until the whole checkpoint has been loaded and found sound. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "checkpoint/parts.h"
+#include "checkpoint/rejects.h"
+#include "checkpoint/start.h"
+#include "runtime/checkpointer.h"
+#include "runtime/restore.h"
+#include "state/rocks.h"
+
+typedef struct opening {
+    running_job *job;
+    arena *scratch; /* holds the checkpoint's files */
+    starting_point from;
+} opening;
+
+static weir_status open_rocks(running_job *j, rocks **out, weir_error *err)
+{
+    arena *a = &j->arena;
+    if (j->env->state_folder)
+        return rocks_open(a, arena_printf(a, "%s/rocksdb", j->env->state_folder), out, err);
+    const char *spill_folder = j->plan->settings.spill_folder;
+    char *folder =
+        arena_printf(a, "%s/weir-rocksdb-XXXXXX", *spill_folder ? spill_folder : P_tmpdir);
+    if (!mkdtemp(folder)) return fail_errno(err, "cannot make %s for RocksDB", folder);
+    return rocks_open(a, folder, out, err);
+}
+
+static const job_part *saved_part_of(const void *context, const plan_node *node)
+{
+    const starting_point *from = context;
+    for (int i = 0; from->saved && i < from->matching.count; i++) {
+        const part_match *match = &from->matching.matches[i];
+        if (match->part->node == node && match->fit != FIT_NONE)
+            return &from->saved->parts[match->saved_index];
+    }
+    return NULL;
+}
+
+static weir_status open_pipeline(const opening *o, op_env *env, weir_error *err)
+{
+    running_job *j = o->job;
+    return pipeline_open(env, j->env, (saved_parts){saved_part_of, &o->from}, j->crew->output,
+                         &j->pipeline, err);
+}
+
+static bool has_same_input(const running_job *j)
+{
+    for (int i = 0; i < j->pipeline.scan_count; i++)
+        if (!j->pipeline.scans[i]->source->is_as_saved) return false;
+    return true;
+}
+
+static weir_status restore(const opening *o, weir_error *err)
+{
+    running_job *j = o->job;
+    const summary *saved = o->from.saved;
+    if (restore_operators(j->crew, &j->pipeline, &o->from, err) != WEIR_OK) {
+        starting_point_explain_damage(err);
+        return err->code;
+    }
+    j->report->record_count = saved->record_count;
+    memcpy(j->report->reject_counts, saved->reject_counts, sizeof saved->reject_counts);
+    snprintf(j->report->first_reject, sizeof j->report->first_reject, "%s", saved->first_reject);
+    return WEIR_OK;
+}
+
+static weir_status retire_sink(const opening *o, const summary *old, weir_error *err)
+{
+    return connector_retire_sink(o->scratch, old->sink_connector, (uint64_t)old->job_id,
+                                 old->sink_state, err);
+}
+
+/* The checkpoint whose sink state this job takes over, or NULL. All that an unbounded job wrote
+ * before a savepoint is published, and that job may still be running. */
+static const summary *sink_to_take_over(const opening *o)
+{
+    const summary *saved = o->from.saved;
+    bool is_settled = saved && saved->occasion == OCCASION_SAVEPOINT && !saved->is_bounded &&
+                      o->job->plan->settings.checkpoints.start_from;
+    return is_settled ? NULL : saved;
+}
+
+/* Finishes what the checkpoints that this job leaves behind had committed to. Sets *abandoned to
+ * one whose unfinished result is to be thrown away, once nothing could resume from it. */
+static weir_status settle_the_past(const opening *o, const summary **abandoned, weir_error *err)
+{
+    running_job *j = o->job;
+    arena *a = o->scratch;
+    const char *folder = j->env->state_folder;
+    const summary *taken_over = sink_to_take_over(o);
+    if (taken_over) {
+        const char *path = checkpoint_chain_newest(o->from.chain)->file.name;
+        TRY(staged_rejects_publish(a, path_parent(a, path), taken_over, err));
+        if (!o->from.keeps_sink) TRY(retire_sink(o, taken_over, err));
+    }
+    if (!folder) return WEIR_OK;
+
+    int64_t *numbers;
+    int count;
+    checkpoint_file *last;
+    TRY(state_folder_numbers(a, folder, &numbers, &count, err));
+    j->next_checkpoint_number = count ? numbers[count - 1] + 1 : 1;
+    /* --fresh and --from are the ways past a damaged checkpoint, so that is no failure here. */
+    if (count &&
+        checkpoint_file_open(a, state_folder_path(a, folder, "checkpoint", numbers[count - 1]),
+                             &last, err) == WEIR_OK) {
+        const summary *old = &last->summary;
+        TRY(staged_rejects_publish(a, folder, old, err));
+        bool is_left_behind = !taken_over || taken_over->job_id != old->job_id;
+        if (is_left_behind && old->is_bounded && old->occasion < OCCASION_DRAIN)
+            *abandoned = old;
+        else if (is_left_behind)
+            TRY(retire_sink(o, old, err));
+    } else if (count && err->code != WEIR_BAD_DATA) {
+        return err->code;
+    }
+    return staged_rejects_discard(a, folder, err);
+}
+
+static weir_status open_sink(const opening *o, weir_error *err)
+{
+    running_job *j = o->job;
+    const summary *taken_over = o->from.keeps_sink ? sink_to_take_over(o) : NULL;
+    if (taken_over)
+        j->id = (uint64_t)taken_over->job_id;
+    else if (getrandom(&j->id, sizeof j->id, 0) < 0)
+        return fail_errno(err, "cannot name the job");
+    sink_env env = {&j->arena,
+                    j->env->stdout_fd,
+                    &j->env->clock,
+                    plan_is_bounded(j->plan),
+                    j->env->state_folder != NULL,
+                    j->id,
+                    taken_over ? taken_over->sink_state : STR("")};
+    const table_sink *planned = j->plan->root->sink.sink;
+    TRY(planned->open(planned, &env, &j->sink, err));
+    output_connect(j->crew->output, j->sink);
+    return WEIR_OK;
+}
+
+static weir_status find_start(opening *o, weir_error *err)
+{
+    running_job *j = o->job;
+    const char *folder = j->env->state_folder;
+    if (!folder && !j->plan->settings.checkpoints.start_from) return WEIR_OK;
+    if (folder) TRY(state_folder_lock(&j->arena, folder, err));
+    j->parts = parts_of_plan(&j->arena, j->plan, &j->part_count);
+    return starting_point_find(o->scratch, j->plan, j->parts, j->part_count, folder,
+                               &j->env->notifier, false, &o->from, err);
+}
+
+/* A finished job runs again only if its input is no longer what it was. */
+static weir_status check_finished(opening *o, op_env *env, weir_error *err)
+{
+    running_job *j = o->job;
+    weir_status status = open_pipeline(o, env, err);
+    if (status == WEIR_NOMEM) return status;
+    j->report->has_run_before = status == WEIR_OK && has_same_input(j);
+    if (j->report->has_run_before) return WEIR_OK;
+    notify(&j->env->notifier, "the input has changed since this job finished, so it runs again");
+    o->from.saved = NULL;
+    return WEIR_OK;
+}
+
+static weir_status open_all(void *context, weir_error *err)
+{
+    opening *o = context;
+    running_job *j = o->job;
+    arena *a = &j->arena;
+    const settings *chosen = &j->plan->settings;
+    TRY(find_start(o, err));
+
+    int64_t threads = chosen->threads ? chosen->threads : pool_available_cores();
+    op_env env = {a, j->plan, .worker_count = (int)MIN(threads, MAX_WORKERS)};
+    if (chosen->checkpoints.backend == BACKEND_ROCKSDB) TRY(open_rocks(j, &env.rocks, err));
+    j->crew = crew_new(a, env.worker_count);
+    j->crew->output = output_new(&env, j->plan->root);
+    if (o->from.saved && o->from.saved->occasion == OCCASION_END) TRY(check_finished(o, &env, err));
+    if (!j->report->has_run_before) TRY(open_pipeline(o, &env, err));
+    if (o->from.saved) TRY(restore(o, err));
+
+    const summary *abandoned = NULL;
+    TRY(settle_the_past(o, &abandoned, err));
+    if (j->report->has_run_before) return retire_sink(o, o->from.saved, err);
+    if (o->from.saved)
+        notify(&j->env->notifier, "resuming from %s",
+               checkpoint_chain_newest(o->from.chain)->file.name);
+    TRY(open_sink(o, err));
+    j->intake = intake_new(a, j->crew, j->plan, &j->pipeline, j->report->record_count);
+    j->rejects = reject_log_new(a, chosen, j->report);
+    j->watch = (watch){&j->env->notifier, chosen->source_idle_timeout_ms, START_OF_TIME,
+                       START_OF_TIME, INT64_MAX};
+    j->checkpointer = checkpointer_new(j);
+    /* A job that is new or has changed goes on record before it writes anything. */
+    bool is_on_record = o->from.saved && !chosen->checkpoints.start_from && o->from.keeps_sink &&
+                        o->from.matching.is_unchanged;
+    if (j->env->state_folder && !is_on_record)
+        TRY(checkpointer_take_now(j->checkpointer, OCCASION_ROUTINE, err));
+    return abandoned ? retire_sink(o, abandoned, err) : WEIR_OK;
+}
+
+weir_status job_open(running_job *j, weir_error *err)
+{
+    memory unlimited = {0};
+    arena scratch = {.budget = &unlimited};
+    weir_status status = memory_guard(open_all, &(opening){j, .scratch = &scratch}, err);
+    arena_deinit(&scratch);
+    return status;
+}

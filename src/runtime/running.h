@@ -1,0 +1,31 @@
+/* A job while it runs: what the files that open it, step it and checkpoint it share. */
+#pragma once
+
+#include "checkpoint/summary.h"
+#include "runtime/intake.h"
+#include "runtime/pipeline.h"
+#include "runtime/reject_log.h"
+#include "runtime/watch.h"
+
+typedef struct running_job {
+    const plan *plan;
+    const job_env *env;
+    job_report *report;
+    arena arena;
+    crew *crew;
+    pipeline pipeline;
+    intake *intake;
+    sink *sink;
+    reject_log *rejects;
+    watch watch;
+
+    uint64_t id;
+    job_part *parts; /* NULL unless it takes or reads checkpoints */
+    int part_count;
+    int64_t next_checkpoint_number;
+    struct checkpointer *checkpointer;
+} running_job;
+
+/* Opens the sources, operators and sink, from a checkpoint if there is one. Sets `has_run_before`
+ * in the report, and opens no more, if that says that all is done. */
+weir_status job_open(running_job *j, weir_error *err);
