@@ -1,4 +1,5 @@
-/* Runs a command and writes its wall time in seconds and its peak memory in KiB to a file.
+/* Runs a command and writes its wall time and CPU time in seconds and its peak memory in KiB to a
+ * file.
  *
  *   measure REPORT_FILE COMMAND...
  *
@@ -47,7 +48,9 @@ int main(int argc, char **argv)
 
     FILE *report = fopen(argv[1], "w");
     if (!report) return fail(argv[1]);
-    fprintf(report, "%.6f %ld\n", seconds, usage.ru_maxrss);
+    double cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    fprintf(report, "%.6f %.6f %ld\n", seconds, cpu_seconds, usage.ru_maxrss);
     if (fclose(report) != 0) return fail(argv[1]);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

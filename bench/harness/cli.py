@@ -6,13 +6,13 @@ import argparse
 import math
 from pathlib import Path
 
-from . import duckdb, flink, report, weir
+from . import duckdb, flink, java, report, weir
 from .options import Options
 from .process import BenchError, progress
 from .suites import SUITES, Case
 
 # Asking a peer for its version installs it.
-PEER_VERSIONS = {"flink": flink.version, "duckdb": duckdb.version}
+PEER_VERSIONS = {"flink": flink.version, "duckdb": duckdb.version, "java": java.version}
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -46,7 +46,7 @@ def hot_items_datastream(items: str, score: str, plan: str) -> Form:
 @cache
 def install() -> str:
     """Returns the class path."""
-    return output_of([PEERS / "flink" / "install"])
+    return output_of([PEERS / "install", "flink"])
 
 
 def version() -> str:

@@ -27,6 +27,7 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Usage:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     stderr: str
 
@@ -53,7 +54,7 @@ def confine_to_cores() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
 
 
-def measure_once(command: Command, output: Path) -> Usage:
+def measure_once(command: Command, output: Path, status: int = 0) -> Usage:
     """Runs `command` in the folder of `output`, which receives its standard output."""
     report = output.with_suffix(".usage")
     with output.open("wb") as stdout:
@@ -66,18 +67,19 @@ def measure_once(command: Command, output: Path) -> Usage:
             errors="replace",
             preexec_fn=confine_to_cores,
         )
-    if done.returncode != 0:
+    if done.returncode != status:
         raise failure(command, done.returncode, done.stderr)
-    seconds, peak_kib = report.read_text().split()
-    return Usage(float(seconds), int(peak_kib) * 1024, done.stderr)
+    seconds, cpu_seconds, peak_kib = report.read_text().split()
+    return Usage(float(seconds), float(cpu_seconds), int(peak_kib) * 1024, done.stderr)
 
 
-def measure(command: Command, output: Path) -> Usage:
-    """The median time and the highest peak of several runs. Quick commands run more often."""
+def measure(command: Command, output: Path, status: int = 0) -> Usage:
+    """The median times and the highest peak of several runs. Quick commands run more often."""
     runs: list[Usage] = []
     while len(runs) < LEAST_RUNS or (
         len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS
     ):
-        runs.append(measure_once(command, output))
+        runs.append(measure_once(command, output, status))
     seconds = statistics.median(run.seconds for run in runs)
-    return Usage(seconds, max(run.peak_bytes for run in runs), runs[-1].stderr)
+    cpu_seconds = statistics.median(run.cpu_seconds for run in runs)
+    return Usage(seconds, cpu_seconds, max(run.peak_bytes for run in runs), runs[-1].stderr)

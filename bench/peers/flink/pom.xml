@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The parts of Apache Flink that the oracle and the benchmarks run. Only `install` reads this. -->
+<!-- The parts of Apache Flink that the oracle and the benchmarks run. Only ../install reads this. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>weir</groupId>
