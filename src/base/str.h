@@ -56,3 +56,9 @@ static inline str str_trim(str text)
     while (text.size && (unsigned char)text.data[0] <= ' ') text = str_slice(text, 1, text.size);
     return text;
 }
+
+/* Unlike strchr, never finds the terminator. */
+static inline bool byte_is_among(char byte, const char *bytes)
+{
+    return byte && strchr(bytes, byte);
+}

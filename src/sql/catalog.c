@@ -61,16 +61,16 @@ static void merge_columns(arena *a, ast_table *merged, const ast_table *base, co
                           diagnostics *found)
 {
     like_rule rule = own->like_rules[LIKE_GENERATED];
-    merged->columns = NULL;
+    merged->columns = ARENA_ARRAY(a, ast_column, base->column_count + own->column_count);
     merged->column_count = 0;
     for (int i = 0; i < base->column_count; i++)
         if (!base->columns[i].computed || rule != LIKE_EXCLUDING)
-            ARENA_PUSH(a, merged->columns, merged->column_count, base->columns[i]);
+            merged->columns[merged->column_count++] = base->columns[i];
     for (int i = 0; i < own->column_count; i++) {
         const ast_column *added = &own->columns[i];
         int same = table_find_column(merged, added->name.text);
         if (same < 0)
-            ARENA_PUSH(a, merged->columns, merged->column_count, *added);
+            merged->columns[merged->column_count++] = *added;
         else if (rule == LIKE_OVERWRITING && added->computed && merged->columns[same].computed)
             merged->columns[same] = *added;
         else

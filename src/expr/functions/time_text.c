@@ -155,7 +155,7 @@ static bool to_instant(call *c, const time_parts *parts, const zone *z, time_dia
     }
     if (time_parts_has(parts, TIME_ZONE)) {
         /* As in Java, the abbreviations of North America say whether it is summer. */
-        const char *region = parts->zone.size == 3 ? memchr("ECMP", parts->zone.data[0], 4) : NULL;
+        const char *region = parts->zone.size == 3 ? strchr("ECMP", parts->zone.data[0]) : NULL;
         bool is_summer = region && memcmp(parts->zone.data + 1, "DT", 2) == 0;
         if (is_summer || (region && memcmp(parts->zone.data + 1, "ST", 2) == 0)) {
             int hours_west = *region == 'E' ? 5 : *region == 'C' ? 6 : *region == 'M' ? 7 : 8;
@@ -334,10 +334,10 @@ static void number_to_timestamp_ltz(call *c, const column *args, selection rows,
 {
     const type *t = args[0].type;
     FOR_EACH_ROW (row, rows) {
-        double number = t->storage == STORAGE_INT ? (double)args[0].ints[row]
-                        : t->storage == STORAGE_FLOAT
-                            ? args[0].floats[row]
-                            : (double)(args[0].wides[row] / decimal_power_of_ten(t->scale));
+        value given = column_get(&args[0], row);
+        int128 whole = t->storage == STORAGE_WIDE ? given.as_wide / decimal_power_of_ten(t->scale)
+                                                  : given.as_int;
+        double number = t->storage == STORAGE_FLOAT ? given.as_float : (double)whole;
         double ms = trunc(args[1].ints[row] ? number : number * 1000);
         bool fits = ms >= (double)EARLIEST_MS && ms <= (double)LATEST_MS;
         if (!is_epoch_precision(args[1].ints[row])) call_fail_row(c, row, EPOCH_PRECISIONS);
