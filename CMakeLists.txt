@@ -76,6 +76,8 @@ foreach(source ${bench_sources})
   add_dependencies(bench-tools bench-${name})
 endforeach()
 
+add_library(faults MODULE EXCLUDE_FROM_ALL tests/faults/faults.c)
+
 # Each tests/unit/NAME_test.c is a cmocka program. The other files there serve them all.
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

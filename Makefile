@@ -13,7 +13,7 @@ define build
 	@cmake --build $(1) --parallel $(JOBS) --target $(3) -- --no-print-directory
 endef
 
-.PHONY: all bench-tools demo test lint test-asan test-tsan test-release clean
+.PHONY: all bench-tools demo test lint test-asan test-tsan test-release test-crashes clean
 
 all:
 	$(call build,build,Release,all)
@@ -51,8 +51,15 @@ test-tsan:
 	build/tsan/state_test
 	WEIR=build/tsan/weir $(PYTEST) -m threads
 
-test-release: all bench-tools
+test-release:
+	$(call build,build,Release,all bench-tools faults)
 	WEIR=build/weir $(PYTEST) -m 'release or conformance'
+
+# Takes about a quarter of an hour.
+test-crashes:
+	tools/install-deps test
+	$(call build,build,Release,all faults)
+	WEIR_KILLS=1000 WEIR_EVERY_FAULT=1 $(PYTEST) tests/cli/test_kills.py tests/cli/test_faults.py
 
 clean:
 	rm -rf build

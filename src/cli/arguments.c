@@ -20,6 +20,7 @@ static const struct {
     {"threads", required_argument, FLAG_SETTING, "weir.threads"},
     {"rejects", required_argument, FLAG_SETTING, "weir.rejects.path"},
     {"strict", no_argument, FLAG_SETTING, "weir.rejects.strict"},
+    {"stats", no_argument, FLAG_SETTING, "weir.stats"},
     {"checkpoint-dir", required_argument, FLAG_SETTING, "execution.checkpointing.dir"},
     {"from", required_argument, FLAG_SETTING, "execution.state-recovery.path"},
     {"keep-state", no_argument, FLAG_SETTING, "weir.state.keep"},

@@ -34,6 +34,7 @@ static void print_help(FILE *out)
           "  --threads N             Use N threads; the default is one for each core\n"
           "  --rejects FILE          Set bad records aside in FILE, not JOB.rejects.jsonl\n"
           "  --strict                Stop at the first bad record\n"
+          "  --stats                 Count records, steps and checkpoints at the end\n"
           "  --checkpoint-dir DIR    Take checkpoints in DIR, and resume from them\n"
           "  --from PATH             Start from this savepoint or checkpoint\n"
           "  --keep-state            After an edit, carry over the state that still fits\n"

@@ -35,6 +35,7 @@ typedef struct settings {
     const char *rejects_path;
     int64_t max_consecutive_rejects;
     bool strict;
+    bool shows_stats;
     int64_t step_limit;
     int64_t state_ttl_ms;
     checkpoint_settings checkpoints;

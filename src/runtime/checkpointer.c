@@ -256,6 +256,7 @@ static weir_status capture(checkpointer *c, int occasion, weir_error *err)
                                  &c->end_offset);
     c->chain_bytes += c->end_offset;
     j->next_checkpoint_number++;
+    j->report->checkpoint_count++;
     stage_rejects(c);
     c->is_under_way = true;
     return WEIR_OK;

@@ -95,10 +95,23 @@ static weir_status wait_for_work(running_job *j, weir_error *err)
     return WEIR_OK;
 }
 
+static bool is_checkpointing(const running_job *j)
+{
+    return checkpointer_fd(j->checkpointer) >= 0;
+}
+
+/* Counts the time since the mark if it `counts`, and moves the mark. */
+static void note_pause(const running_job *j, bool counts, int64_t *mark_nanos)
+{
+    int64_t now = monotonic_nanos(), *longest = &j->report->longest_pause_nanos;
+    if (counts) *longest = MAX(*longest, now - *mark_nanos);
+    *mark_nanos = now;
+}
+
 static weir_status checkpoint_if_due(running_job *j, weir_error *err)
 {
     TRY(checkpointer_collect(j->checkpointer, err));
-    bool wants_savepoint = checkpointer_fd(j->checkpointer) < 0 &&
+    bool wants_savepoint = !is_checkpointing(j) &&
                            atomic_exchange(&j->env->requests->savepoint, false);
     if (wants_savepoint && !j->env->state_folder) {
         notify(&j->env->notifier,
@@ -147,16 +160,17 @@ static weir_status run(void *context, weir_error *err)
     look_at_scans(j);
     pipeline_reopen(&j->pipeline);
     int64_t step_limit = j->plan->settings.step_limit ? j->plan->settings.step_limit : INT64_MAX;
-    for (int64_t step_count = 0; !j->env->requests->stop && step_count < step_limit;) {
+    while (!j->env->requests->stop && j->report->step_count < step_limit) {
         intake_yield taken;
+        int64_t mark_nanos = monotonic_nanos();
+        bool was_checkpointing = is_checkpointing(j);
         TRY(step(j, &taken, err));
-        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED)
-            return finish(j, OCCASION_END, err);
+        j->report->step_count += taken != TOOK_NOTHING;
+        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED) return finish(j, OCCASION_END, err);
+        note_pause(j, was_checkpointing, &mark_nanos);
         TRY(checkpoint_if_due(j, err));
-        if (taken == TOOK_NOTHING)
-            TRY(wait_for_work(j, err));
-        else
-            step_count++;
+        note_pause(j, was_checkpointing || is_checkpointing(j), &mark_nanos);
+        if (taken == TOOK_NOTHING) TRY(wait_for_work(j, err));
     }
     return stop(j, err);
 }

@@ -32,6 +32,10 @@ typedef struct job_report {
     bool was_abandoned;      /* stopped, with bounded input, so its files were not committed */
     bool has_run_before;     /* to the end, on the same input, so there was nothing to do */
     int64_t last_checkpoint; /* the number of the one that it has ended with, or 0 */
+
+    /* This run alone. */
+    int64_t step_count, checkpoint_count;
+    int64_t longest_pause_nanos; /* to begin a checkpoint, or for a step while one was written */
 } job_report;
 
 weir_status job_run(const plan *p, const job_env *env, job_report *report, weir_error *err);

@@ -242,19 +242,19 @@ uint32_t table_upsert(heap *h, ref t, size_t payload_bytes, const key *keys, uin
     return table_count(h, t) - count_before;
 }
 
-static const slot *home_slot(const heap *h, ref t, key k)
+static ref home_slot(const heap *h, ref t, key k)
 {
-    static const slot NONE;
-    const table *header = heap_read(h, t);
-    if (!header->slot_count) return &NONE;
-    return HEAP_READ(h, slot, header->slots) + (key_hash(k) & (header->slot_count - 1));
+    const table *header = HEAP_READ(h, table, t);
+    return header->slot_count ? header->slots + (ref)(key_hash(k) & (header->slot_count - 1)) : 0;
 }
 
 void table_prefetch(const heap *h, const ref *tables, const key *keys, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++) __builtin_prefetch(home_slot(h, tables[i], keys[i]));
-    for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(heap_read(h, home_slot(h, tables[i], keys[i])->entry));
+    for (uint32_t i = 0; i < count; i++) heap_prefetch(h, home_slot(h, tables[i], keys[i]));
+    for (uint32_t i = 0; i < count; i++) {
+        ref home = home_slot(h, tables[i], keys[i]);
+        if (home) heap_prefetch(h, HEAP_READ(h, slot, home)->entry);
+    }
 }
 
 ref table_find(const heap *h, ref t, key k)
