@@ -1,8 +1,8 @@
 /* The newline scanners, for each kind of processor. */
 #include "formats/lines.h"
 
+#include "base/simd.h"
 #include "data/batch.h"
-#include "formats/simd.h"
 
 ALWAYS_INLINE size_t count(match_fn *match, str text)
 {

@@ -1,10 +1,10 @@
 /* The CSV decoder: its rules, and its vector scanners against the scalar splitter. */
 #include "table_io.h"
 
+#include "base/simd.h"
 #include "formats/csv/csv.h"
 #include "formats/csv/digits.h"
 #include "formats/lines.h"
-#include "formats/simd.h"
 
 extern const format CSV_FORMAT;
 

@@ -5,8 +5,8 @@
  * knows every rule, for each record that is not. */
 #pragma once
 
+#include "base/simd.h"
 #include "formats/format.h"
-#include "formats/simd.h"
 
 /* No byte equals this. */
 #define CSV_NO_BYTE (-1)

@@ -1,8 +1,8 @@
 /* Reads a column of plain integers, from fields that are followed by padding. */
 #pragma once
 
+#include "base/simd.h"
 #include "base/str.h"
-#include "formats/simd.h"
 
 /* Where a field lies in a text. It is half the size of a `str`, and so stays in the cache. */
 typedef struct span {

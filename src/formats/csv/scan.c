@@ -7,8 +7,8 @@
  *
  * Parity is right only while each quote that opens follows an end or a quote, and each that closes
  * comes before one. The scan stops where that fails. */
+#include "base/simd.h"
 #include "formats/csv/csv.h"
-#include "formats/simd.h"
 
 /* What one block tells the next. Each but the first is a lowest bit. */
 typedef struct carries {
