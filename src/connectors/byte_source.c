@@ -6,12 +6,11 @@
  * reader. */
 #include "connectors/byte_source.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "connectors/seam.h"
-#include "connectors/text_stream.h"
 #include "formats/lines.h"
 
 /* Sniffing looks at this much, and at more while the format asks for it. */
@@ -28,41 +27,12 @@
 /* The files of a folder tend to be alike. */
 #define MOST_NOTICES 10
 
-typedef enum stage { STAGE_UNOPENED, STAGE_SNIFFING, STAGE_STREAM, STAGE_RANGES } stage;
-
-typedef struct partition {
-    const char *name;
-    int fd; /* -1 for a file that each reader opens */
-    bool owns_fd;
-    dev_t device;
-    ino_t inode;
-
-    /* These belong to `claim`. */
-    stage stage;
-    text_stream stream;
-    const void *dialect;
-    int64_t offset, size; /* in STAGE_RANGES */
-    bool is_at_line_start, is_ended;
-    int64_t pause_at_ms; /* when the last record ends if nothing more arrives; or 0 */
-
-    seam seam; /* belongs to `settle` */
-} partition;
-
-typedef struct byte_source {
-    source base;
-    const byte_plan *planned;
-    source_env env;
-    decode_request request;
-    partition *partitions;
-    int notice_count;
-} byte_source;
-
 typedef struct reader {
     block block;
-    partition *claimed;
+    byte_input *claimed;
     int64_t range_offset; /* where `load` reads the block from, or -1 if the claim has filled it */
     size_t range_bytes;
-    const partition *opened; /* the file that `fd` is open on, or NULL */
+    int64_t opening; /* of the file that `fd` is open on, or 0 */
     int fd;
 } reader;
 
@@ -70,47 +40,66 @@ typedef struct reader {
 
 static void close_file(reader *r)
 {
-    if (r->opened) close(r->fd);
-    r->opened = NULL;
+    if (r->opening) close(r->fd);
+    r->opening = 0;
 }
 
-static int descriptor_of(const reader *r, const partition *p)
+static int descriptor_of(const reader *r, const byte_input *p)
 {
     return p->fd >= 0 ? p->fd : r->fd;
 }
 
-/* Sees that the reader has a descriptor for the partition, and the partition its stream. */
-static weir_status open_input(const byte_source *s, reader *r, partition *p, weir_error *err)
+static weir_status begin_stream(reader *r, byte_input *p, const struct stat *status, weir_error *err)
 {
-    const bool is_first_use = p->stage == STAGE_UNOPENED, is_given = p->fd >= 0;
-    if (!is_first_use && (is_given || r->opened == p)) return WEIR_OK;
-    if (!is_given) {
-        close_file(r);
-        r->fd = open(p->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-        if (r->fd < 0) return fail_errno(err, "cannot open %s", p->name);
-        r->opened = p;
-    }
-    struct stat status;
-    if (fstat(descriptor_of(r, p), &status) != 0) return fail_errno(err, "cannot read %s", p->name);
-    if (!is_first_use) {
-        if (status.st_dev == p->device && status.st_ino == p->inode) return WEIR_OK;
-        return fail(err, WEIR_IO, "%s was replaced while it was being read", p->name);
-    }
-    p->device = status.st_dev;
-    p->inode = status.st_ino;
-    p->stage = STAGE_SNIFFING;
-    text_stream_init(&p->stream, s->env.arena->budget, p->name, s->planned->encoding);
-    if (S_ISREG(status.st_mode)) {
-        text_stream_set_file(&p->stream, is_given ? lseek(p->fd, 0, SEEK_CUR) : 0, status.st_size);
+    const char *name = p->name.data;
+    p->device = status->st_dev;
+    p->inode = status->st_ino;
+    if (S_ISREG(status->st_mode) && p->fd >= 0) {
+        text_stream_set_file(&p->stream, lseek(p->fd, 0, SEEK_CUR), status->st_size);
         return WEIR_OK;
     }
-    if (!is_given) { /* a pipe can be opened only once */
+    if (p->mark.hash) TRY(file_mark_check(p->mark, r->fd, status->st_size, name, err));
+    if (S_ISREG(status->st_mode)) {
+        text_stream_set_file(&p->stream, 0, status->st_size);
+        return file_mark_take(r->fd, file_stamp_of(status), name, &p->mark, err);
+    }
+    if (p->fd < 0) { /* a pipe can be opened only once */
         p->fd = r->fd;
         p->owns_fd = true;
-        r->opened = NULL;
+        r->opening = 0;
     }
-    if (S_ISFIFO(status.st_mode)) fcntl(p->fd, F_SETPIPE_SZ, PIPE_BYTES);
+    if (S_ISFIFO(status->st_mode)) fcntl(p->fd, F_SETPIPE_SZ, PIPE_BYTES);
     return WEIR_OK;
+}
+
+/* Sees that the reader has a descriptor for the input, and the input its stream. */
+static weir_status open_input(byte_source *s, reader *r, byte_input *p, weir_error *err)
+{
+    const char *name = p->name.data;
+    const bool is_first_use = p->stage == STAGE_UNOPENED;
+    if (is_first_use) {
+        p->stage = STAGE_SNIFFING;
+        p->opening = ++s->opening_count;
+        text_stream_init(&p->stream, s->env.arena->budget, name, s->planned->encoding);
+    } else if (p->fd >= 0 || r->opening == p->opening || p->stream.is_ended) {
+        return WEIR_OK;
+    }
+    if (p->fd < 0) {
+        close_file(r);
+        r->fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (r->fd < 0 && errno == ENOENT && is_first_use && p->may_be_gone) {
+            notify(&s->env.notifier, "%s was removed before it could be read", name);
+            p->stream.is_ended = true;
+            return WEIR_OK;
+        }
+        if (r->fd < 0) return fail_errno(err, "cannot open %s", name);
+        r->opening = p->opening;
+    }
+    struct stat status;
+    if (fstat(descriptor_of(r, p), &status) != 0) return fail_errno(err, "cannot read %s", name);
+    if (is_first_use) return begin_stream(r, p, &status, err);
+    if (status.st_dev == p->device && status.st_ino == p->inode) return WEIR_OK;
+    return fail(err, WEIR_IO, "%s was replaced while it was being read", name);
 }
 
 /* ---- Sniffing ---- */
@@ -147,84 +136,85 @@ static weir_status refuse_other_kinds(str start, const char *name, weir_error *e
 }
 
 /* Leaves `out->wants_more` set only if it must wait for input. */
-static weir_status sniff(byte_source *s, partition *p, int fd, sniffed *out, weir_error *err)
+static weir_status sniff(byte_source *s, byte_input *p, int fd, sniffed *out, weir_error *err)
 {
     const format *f = s->planned->format.format;
     text_stream *stream = &p->stream;
     for (size_t size = FIRST_SNIFF_BYTES;; size *= 4) {
         TRY(text_stream_fill(stream, fd, size + 1, err));
         str start = text_stream_peek(stream);
-        TRY(refuse_other_kinds(start, p->name, err));
+        TRY(refuse_other_kinds(start, p->name.data, err));
         bool is_all = stream->is_ended && start.size <= size, is_full = start.size > size;
         start.size = MIN(start.size, size);
         if ((is_all || is_full) && lines_end_in_returns(start)) text_stream_turn_returns(stream);
         if (!is_all) start.size = lines_whole_size(start);
 
-        arena_mark mark = arena_save(s->env.arena);
+        arena_reset(&p->findings);
         *out = (sniffed){.wants_more = !start.size};
         weir_error cause;
         weir_status status = start.size && f->sniff
-                                 ? f->sniff(s->env.arena, &s->request, start, out, &cause)
+                                 ? f->sniff(&p->findings, &s->request, start, out, &cause)
                                  : WEIR_OK;
-        if (status != WEIR_OK) return fail(err, status, "%s: %s", p->name, cause.message);
+        if (status != WEIR_OK) return fail(err, status, "%s: %s", p->name.data, cause.message);
         if (is_all || (is_full && size >= MOST_SNIFF_BYTES)) out->wants_more = false;
-        if (!out->wants_more) return WEIR_OK;
-        arena_rewind(s->env.arena, mark);
-        if (!is_full) return WEIR_OK;
+        if (!out->wants_more || !is_full) return WEIR_OK;
     }
 }
 
-static void pass_on_notice(byte_source *s, const partition *p, const char *notice)
+static void pass_on_notice(byte_source *s, const byte_input *p, const char *notice)
 {
-    const notifier *user = &s->env.notifier;
-    if (!user->notify || ++s->notice_count > MOST_NOTICES + 1) return;
-    user->notify(user->context, s->notice_count > MOST_NOTICES
-                                    ? "there are such notices for more files, which are not shown"
-                                    : arena_printf(s->env.arena, "%s: %s", p->name, notice));
+    if (++s->notice_count <= MOST_NOTICES)
+        notify(&s->env.notifier, "%s: %s", p->name.data, notice);
+    else if (s->notice_count == MOST_NOTICES + 1)
+        notify(&s->env.notifier, "there are such notices for more files, which are not shown");
 }
 
-static weir_status start_partition(byte_source *s, partition *p, int fd, weir_error *err)
+/* An input that goes on from a position is sniffed again, for its dialect. */
+static weir_status start_input(byte_source *s, byte_input *p, int fd, weir_error *err)
 {
     sniffed found = {0};
     TRY(sniff(s, p, fd, &found, err));
     if (found.wants_more) return WEIR_OK;
 
-    if (found.notice) pass_on_notice(s, p, found.notice);
     p->dialect = found.dialect;
-    p->seam.next_line =
-        1 + (int64_t)lines_count(str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes));
-    p->is_at_line_start = true;
-    text_stream_take(&p->stream, found.skip_bytes);
-    p->offset = text_stream_file_offset(&p->stream);
-    p->size = p->stream.size;
-    p->stage = p->offset < 0 || p->stream.is_ended ? STAGE_STREAM : STAGE_RANGES;
+    p->is_at_line_start = !p->at.offset;
+    if (!p->at.offset) {
+        if (found.notice) pass_on_notice(s, p, found.notice);
+        str skipped = str_slice(text_stream_peek(&p->stream), 0, found.skip_bytes);
+        p->at.offset = (int64_t)skipped.size;
+        p->at.seam.next_line = 1 + (int64_t)lines_count(skipped);
+    }
+    text_stream_skip(&p->stream, p->at.offset);
+    p->file_offset = text_stream_file_offset(&p->stream);
+    p->file_size = p->stream.size;
+    p->stage = p->file_offset < 0 || p->stream.is_ended ? STAGE_STREAM : STAGE_RANGES;
     if (p->stage == STAGE_RANGES) text_stream_deinit(&p->stream);
     return WEIR_OK;
 }
 
 /* ---- Claiming ---- */
 
-static weir_status claim_range(reader *r, partition *p, size_t max_bytes, claim *out,
+static weir_status claim_range(reader *r, byte_input *p, size_t max_bytes, claim *out,
                                weir_error *err)
 {
-    size_t left = (size_t)(p->size - p->offset), size = MIN(left, max_bytes);
+    size_t left = (size_t)(p->file_size - p->file_offset), size = MIN(left, max_bytes);
     p->is_at_line_start = false;
     if (size == 1) { /* a line completes one record at most too, and in far fewer steps */
         char ahead[256];
         size = MIN(left, sizeof ahead);
-        TRY(file_read_range(descriptor_of(r, p), ahead, size, p->offset, p->name, err));
+        TRY(file_read_range(descriptor_of(r, p), ahead, size, p->file_offset, p->name.data, err));
         size = lines_first_size((str){ahead, size});
         p->is_at_line_start = ahead[size - 1] == '\n';
     }
-    r->range_offset = p->offset;
+    r->range_offset = p->file_offset;
     r->range_bytes = size;
-    p->offset += (int64_t)size;
+    p->file_offset += (int64_t)size;
     *out = (claim){true, size == left, size};
     return WEIR_OK;
 }
 
 /* An input that goes quiet gets one empty block, for a format that waits for that. */
-static void claim_pause(const byte_source *s, block *b, partition *p, claim *out)
+static void claim_pause(const byte_source *s, block *b, byte_input *p, claim *out)
 {
     int64_t now_ms = wall_clock_now_ms(s->env.clock);
     b->is_pause = !out->taken && p->pause_at_ms && now_ms >= p->pause_at_ms;
@@ -237,11 +227,11 @@ static void claim_pause(const byte_source *s, block *b, partition *p, claim *out
 /* Files that are listed one by one are read in that order, even if some are pipes. */
 static bool must_wait(const byte_source *s, int index)
 {
-    return s->planned->base.table->more_paths && index && !s->partitions[index - 1].is_ended;
+    return s->planned->base.table->more_paths && index && !s->inputs[index - 1]->is_ended;
 }
 
 /* Cuts after a newline where there is one, so that most blocks have no seam. */
-static weir_status claim_stream(reader *r, partition *p, size_t max_bytes, claim *out,
+static weir_status claim_stream(reader *r, byte_input *p, size_t max_bytes, claim *out,
                                 weir_error *err)
 {
     text_stream *stream = &p->stream;
@@ -270,13 +260,13 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
 {
     byte_source *s = (byte_source *)base;
     reader *r = object;
-    partition *p = r->claimed = &s->partitions[index];
+    byte_input *p = r->claimed = s->inputs[index];
     block *b = &r->block;
     *out = (claim){0};
     if (must_wait(s, index)) return WEIR_OK;
     block_reset(b);
     TRY(open_input(s, r, p, err));
-    if (p->stage < STAGE_STREAM) TRY(start_partition(s, p, descriptor_of(r, p), err));
+    if (p->stage < STAGE_STREAM) TRY(start_input(s, p, descriptor_of(r, p), err));
     if (p->stage < STAGE_STREAM) return WEIR_OK;
 
     r->range_offset = -1;
@@ -286,6 +276,7 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     max_bytes = MIN(MAX(max_bytes, 1), MOST_BLOCK_BYTES);
     TRY(p->stage == STAGE_RANGES ? claim_range(r, p, max_bytes, out, err)
                                  : claim_stream(r, p, max_bytes, out, err));
+    p->at.offset += (int64_t)out->bytes;
     b->is_last = p->is_ended = out->is_last;
     if (b->quiet_ms) claim_pause(s, b, p, out);
     return WEIR_OK;
@@ -300,7 +291,7 @@ static weir_status load(source *s, void *object, weir_error *err)
     if (r->range_offset >= 0) {
         char *into = buffer_reserve(&r->block.bytes, r->range_bytes + DECODE_PADDING_BYTES);
         TRY(file_read_range(descriptor_of(r, r->claimed), into, r->range_bytes, r->range_offset,
-                            r->claimed->name, err));
+                            r->claimed->name.data, err));
         r->block.bytes.size = r->range_bytes;
     }
     block_decode(&r->block);
@@ -311,19 +302,20 @@ static weir_status settle(source *s, void *object, source_chunk *out, weir_error
 {
     (void)s, (void)err;
     reader *r = object;
-    seam_settle(&r->claimed->seam, &r->block, out);
+    seam_settle(&r->claimed->at.seam, &r->block, out);
+    if (r->block.is_last) arena_deinit(&r->claimed->findings);
     return WEIR_OK;
 }
 
 static const char *partition_name(const source *s, int index)
 {
-    return ((const byte_source *)s)->partitions[index].name;
+    return ((const byte_source *)s)->inputs[index]->name.data;
 }
 
 static wake_up when_to_wake(const source *base, int index)
 {
     const byte_source *s = (const byte_source *)base;
-    const partition *p = &s->partitions[index];
+    const byte_input *p = s->inputs[index];
     return (wake_up){must_wait(s, index) ? -1 : p->fd, p->pause_at_ms ? p->pause_at_ms : INT64_MAX};
 }
 
@@ -344,33 +336,71 @@ static void *reader_new(source *base, arena *a)
     return r;
 }
 
+const source_methods BYTE_SOURCE_METHODS = {partition_name, reader_new, claim_block,
+                                            load,           settle,     .wake_up = when_to_wake};
+
 static void source_free(void *object)
 {
     byte_source *s = object;
-    for (partition *p = s->partitions; p < s->partitions + s->base.partition_count; p++) {
-        if (p->owns_fd) close(p->fd);
-        text_stream_deinit(&p->stream);
-        buffer_deinit(&p->seam.tail);
+    for (int i = 0; i < s->base.partition_count; i++) {
+        byte_input_close(s->inputs[i]);
+        buffer_deinit(&s->inputs[i]->at.seam.tail);
+        buffer_deinit(&s->inputs[i]->name);
     }
 }
 
-source *byte_source_new(const byte_plan *planned, const source_env *env, const byte_input *inputs,
-                        int count)
+void byte_source_init(byte_source *s, const source_methods *methods, const byte_plan *planned,
+                      const source_env *env)
 {
-    static const source_methods METHODS = {partition_name, reader_new, claim_block,
-                                           load,           settle,     .wake_up = when_to_wake};
-    arena *a = env->arena;
-    partition *partitions = ARENA_ARRAY(a, partition, count);
-    for (int i = 0; i < count; i++)
-        partitions[i] = (partition){inputs[i].name, inputs[i].fd, .seam.tail.budget = a->budget};
     decode_request request = {planned->format.config, NULL, planned->base.table->row, env->wanted,
                               MIN(env->max_record_bytes, MOST_RECORD_BYTES)};
-    byte_source *s = ARENA_NEW(a, byte_source, 1);
-    *s = (byte_source){
-        {&METHODS, .partition_count = count}, planned, *env, request, .partitions = partitions};
-    arena_defer(a, source_free, s);
-    return &s->base;
+    *s = (byte_source){{.methods = methods}, planned, *env, .request = request};
+    arena_defer(env->arena, source_free, s);
 }
+
+/* ---- Inputs ---- */
+
+byte_input *byte_source_add(byte_source *s, str name, int fd)
+{
+    arena *a = s->env.arena;
+    byte_input *p = ARENA_NEW(a, byte_input, 1);
+    p->fd = fd;
+    p->name.budget = p->at.seam.tail.budget = p->findings.budget = a->budget;
+    ARENA_PUSH(a, s->inputs, s->base.partition_count, p);
+    byte_input_rename(p, name);
+    return p;
+}
+
+void byte_input_rename(byte_input *p, str name)
+{
+    p->name.size = 0;
+    buffer_append_str(&p->name, name);
+    *buffer_reserve(&p->name, 1) = '\0';
+    p->stream.name = p->name.data;
+}
+
+void byte_input_close(byte_input *p)
+{
+    if (p->owns_fd) close(p->fd);
+    text_stream_deinit(&p->stream);
+    arena_deinit(&p->findings);
+    *p = (byte_input){p->name, -1, .mark = p->mark, .at = p->at, .findings = p->findings};
+}
+
+void byte_position_pass(wire_pass *p, byte_position *at)
+{
+    str tail = buffer_str(&at->seam.tail);
+    wire_pass_int(p, &at->offset);
+    wire_pass_int(p, &at->seam.next_line);
+    wire_pass_flag(p, &at->seam.is_dropping);
+    wire_pass_text(p, &tail);
+    if (p->out) return;
+    p->in.is_broken |= at->offset < (int64_t)tail.size || at->seam.next_line < 0;
+    buffer_append_str(&at->seam.tail, tail);
+    at->seam.has_new_lines = true;
+}
+
+/* ---- Planning ---- */
 
 byte_plan byte_plan_of(const connector_request *request, const char *target)
 {

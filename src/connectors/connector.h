@@ -19,7 +19,7 @@
  * Every chunk that is claimed is loaded and settled before the step ends, unless the job fails. */
 
 typedef struct source_env {
-    arena *arena;       /* lives as long as the source; only `open` and `claim` allocate from it */
+    arena *arena;       /* lives as long as the source; only `open`, `claim` and `refresh` use it */
     const bool *wanted; /* by physical column */
     size_t max_record_bytes;
     const wall_clock *clock;

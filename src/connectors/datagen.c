@@ -1,6 +1,7 @@
 /* The datagen source: a claim reserves row numbers at the table's rate, and `load` makes the rows.
  */
 #include "base/suggest.h"
+#include "base/wire.h"
 #include "connectors/generator.h"
 
 #define DEFAULT_ROWS_PER_SECOND 10000
@@ -18,7 +19,7 @@ typedef struct datagen_source {
     source_env env;
     size_t row_bytes;
     uint64_t seed;
-    int64_t start_ms;
+    int64_t start_ms, start_row; /* the pace is kept from these */
     int64_t claimed_rows;
 } datagen_source;
 
@@ -68,7 +69,7 @@ static weir_status claim_rows(source *base, void *object, int partition, size_t 
     r->now_ms = wall_clock_now_ms(s->env.clock);
     int128 due = planned->row_count;
     if (planned->rows_per_second != UNLIMITED)
-        due = MIN(due, 1 + (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second /
+        due = MIN(due, s->start_row + 1 + (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second /
                                MS_PER_SECOND);
     int64_t most = (int64_t)MAX(MIN(max_bytes, (size_t)GIB) / s->row_bytes, 1);
     r->first_row = s->claimed_rows;
@@ -118,7 +119,13 @@ static wake_up when_next_row_is_due(const source *base, int partition)
     const datagen_source *s = (const datagen_source *)base;
     int64_t rate = s->planned->rows_per_second;
     return (wake_up){
-        -1, s->start_ms + (int64_t)(((int128)s->claimed_rows * MS_PER_SECOND + rate - 1) / rate)};
+        -1, s->start_ms + (int64_t)(((int128)(s->claimed_rows - s->start_row) * MS_PER_SECOND + rate - 1) / rate)};
+}
+
+static void save(const source *base, buffer *out)
+{
+    const datagen_source *s = (const datagen_source *)base;
+    wire_put_int(out, s->claimed_rows);
 }
 
 static weir_status open_source(const table_source *base, const source_env *env, source **out,
@@ -126,7 +133,7 @@ static weir_status open_source(const table_source *base, const source_env *env, 
 {
     (void)err;
     static const source_methods METHODS = {
-        partition_name, reader_new, claim_rows, load, settle, .wake_up = when_next_row_is_due};
+        partition_name, reader_new, claim_rows, load, settle, when_next_row_is_due, .save = save};
     datagen_source *s = ARENA_NEW(env->arena, datagen_source, 1);
     *s = (datagen_source){{&METHODS, .partition_count = 1},
                           (const datagen_plan *)base,
@@ -136,6 +143,9 @@ static weir_status open_source(const table_source *base, const source_env *env, 
                           .start_ms = wall_clock_now_ms(env->clock)};
     for (int i = 0; i < base->table->row->field_count; i++)
         if (env->wanted[i]) s->row_bytes += generator_value_bytes(s->planned->generators[i]);
+    int64_t saved_rows = wire_int(&(wire){.rest = env->saved});
+    s->claimed_rows = s->start_row = MIN(MAX(saved_rows, 0), s->planned->row_count);
+    s->base.is_as_saved = true;
     *out = &s->base;
     return WEIR_OK;
 }
@@ -158,7 +168,7 @@ static const table_source *plan_source(const connector_request *request)
 {
     arena *a = request->arena;
     const table_def *table = request->table;
-    datagen_plan planned = {{table, .description = "datagen", .open = open_source},
+    datagen_plan planned = {{table, .description = "datagen", .open = open_source, .replayable = true},
                             UNLIMITED,
                             UNLIMITED,
                             ARENA_ARRAY(a, const generator *, table->row->field_count)};

@@ -98,10 +98,12 @@ static weir_status open_source(const table_source *base, const source_env *env, 
                                weir_error *err)
 {
     const socket_source_plan *planned = (const socket_source_plan *)base;
-    byte_input *input = ARENA_NEW(env->arena, byte_input, 1);
-    input->name = planned->peer.name;
-    TRY(open_socket(env->arena, &planned->peer, &input->fd, err));
-    *out = byte_source_new(&planned->base, env, input, 1);
+    int fd;
+    TRY(open_socket(env->arena, &planned->peer, &fd, err));
+    byte_source *s = ARENA_NEW(env->arena, byte_source, 1);
+    byte_source_init(s, &BYTE_SOURCE_METHODS, &planned->base, env);
+    byte_source_add(s, str_of(planned->peer.name), fd);
+    *out = &s->base;
     return WEIR_OK;
 }
 

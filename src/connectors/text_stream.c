@@ -253,6 +253,13 @@ static void turn_returns(text_stream *s, size_t from)
         if (s->text.bytes.data[at] == '\r') s->text.bytes.data[at] = '\n';
 }
 
+static void drop_skipped(text_stream *s)
+{
+    int64_t dropped = MIN(s->skip_bytes, (int64_t)queue_peek(&s->text).size);
+    s->text.taken += (size_t)dropped;
+    s->skip_bytes -= dropped;
+}
+
 static weir_status transcode(text_stream *s, weir_error *err)
 {
     if (!s->is_past_mark) TRY(read_byte_order_mark(s, err));
@@ -262,6 +269,7 @@ static weir_status transcode(text_stream *s, weir_error *err)
     else if (s->is_past_mark)
         queue_move(&s->encoded, &s->text);
     if (s->turns_returns) turn_returns(s, before);
+    drop_skipped(s);
     return WEIR_OK;
 }
 
@@ -321,6 +329,16 @@ str text_stream_peek(text_stream *s)
 {
     buffer_reserve(&s->text.bytes, DECODE_PADDING_BYTES);
     return queue_peek(&s->text);
+}
+
+void text_stream_skip(text_stream *s, int64_t size)
+{
+    s->skip_bytes = size;
+    drop_skipped(s);
+    if (text_stream_file_offset(s) < 0) return;
+    int64_t leap = MIN(s->skip_bytes, s->size - s->offset);
+    s->offset += leap;
+    s->skip_bytes -= leap;
 }
 
 void text_stream_turn_returns(text_stream *s)

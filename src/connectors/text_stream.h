@@ -22,6 +22,7 @@ typedef struct text_stream {
     int64_t offset, size; /* of a file: where the next read starts, and where it ends */
 
     byte_queue packed, encoded, text;
+    int64_t skip_bytes; /* of text that is yet to come */
     packing packing;
     struct gzip_reader *gzip;
     struct ZSTD_DCtx_s *zstd;
@@ -53,6 +54,9 @@ static inline void text_stream_take(text_stream *s, size_t size)
 {
     s->text.taken += size;
 }
+
+/* Takes `size` bytes, which need not have been read yet. */
+void text_stream_skip(text_stream *s, int64_t size);
 
 /* From now on, and in the text that has not been taken, a carriage return is a newline. */
 void text_stream_turn_returns(text_stream *s);
