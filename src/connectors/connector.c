@@ -76,21 +76,9 @@ static int choose(const connector_request *request, const char *key, const char 
     return -1;
 }
 
-static bool is_unsupported(const connector *kind, const char *key)
-{
-    for (const char *const *name = kind->unsupported; name && *name; name++)
-        if (strcmp(*name, key) == 0) return true;
-    return false;
-}
-
 static void check_option(const connector_request *request, const connector *kind,
                          const option *given)
 {
-    if (is_unsupported(kind, given->key)) {
-        diagnostics_refuse(request->found, given->key_at, "the option '%s' is not supported",
-                           given->key);
-        return;
-    }
     const format *f = request->format.format;
     if (kind->has_format && !f && strchr(given->key, '.')) return; /* it may be the format's */
     const option_spec *tables[] = {COMMON_OPTIONS, kind->options,

@@ -21,7 +21,6 @@ typedef struct connector_request {
 typedef struct connector {
     const char *name;
     const option_spec *options;
-    const char *const *unsupported; /* Flink's options that would change the result; ends in NULL */
     bool has_format;
     bool can_overwrite;
     const table_source *(*plan_source)(const connector_request *request); /* NULL for a sink */

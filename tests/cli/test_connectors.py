@@ -167,11 +167,11 @@ SOCKET = {"hostname": "127.0.0.1", "format": "csv"}
     [
         ("filesytem", {}, "did you mean 'filesystem'"),
         ("filesystem", {"path": "in"}, "needs the option 'format'"),
-        ("filesystem", FILE | {"format": "orc"}, "weir has csv, json"),
+        ("filesystem", FILE | {"format": "orc"}, "csv, json"),
         ("filesystem", FILE | {"csv.field-delimeter": ";"}, "did you mean 'csv.field-delimiter'"),
         ("filesystem", FILE | {"csv.field-delimiter": ";;"}, "takes one character"),
         ("filesystem", FILE | {"encoding": "klingon"}, "unknown encoding"),
-        ("filesystem", FILE | {"source.monitor-interval": "1 s"}, "is not supported"),
+        ("filesystem", FILE | {"source.monitor-interval": "soon"}, "takes a duration"),
         ("filesystem", FILE | {"format": "raw"}, "one STRING or BYTES column"),
         ("socket", SOCKET | {"port": 70000}, "'port' takes 1 to 65535"),
         ("socket", SOCKET | {"port": 1, "byte-delimiter": 0}, "takes only 10"),

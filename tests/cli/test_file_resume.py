@@ -138,7 +138,7 @@ def test_a_monitor_forgets_files_that_are_gone(weir):
     [
         ("in", {"source.monitor-interval": "0 s"}, "cannot be 0"),
         ("-", {"source.monitor-interval": "1 s"}, "only files and folders"),
-        ("in", {"source.path.regex-pattern": "("}, "parenthes"),
+        ("in", {"source.path.regex-pattern": "("}, "is not closed"),
     ],
 )
 def test_options_that_make_no_sense_are_refused(weir, path, options, message):
