@@ -139,6 +139,11 @@ static const char *current_name(const char *key)
     return key;
 }
 
+const option_spec *settings_find(const char *key)
+{
+    return option_spec_find(SETTING_SPECS, current_name(key));
+}
+
 static void make_local(const char **path, const option *given, diagnostics *found)
 {
     if (*path != given->value) return;
@@ -163,7 +168,7 @@ void settings_init(settings *s)
 void settings_apply(settings *s, const option *given, diagnostics *found)
 {
     weir_error err;
-    const option_spec *spec = option_spec_find(SETTING_SPECS, current_name(given->key));
+    const option_spec *spec = settings_find(given->key);
     if (spec) {
         if (option_apply(spec, given, s, &err) != WEIR_OK) diagnostics_add(found, &err);
         normalize(&s->checkpoints, given, found);

@@ -45,5 +45,8 @@ extern const option_spec SETTING_SPECS[];
 
 void settings_init(settings *s);
 
+/* NULL if it is unknown. Some settings have an older name too. */
+const option_spec *settings_find(const char *key);
+
 /* A bad value is an error, and an unknown key a warning. Borrows the value. */
 void settings_apply(settings *s, const option *given, diagnostics *found);

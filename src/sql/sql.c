@@ -37,7 +37,7 @@ static bool check_setting(session *s, const option *given)
             "unknown time zone '%s'; write one like 'Europe/Paris', 'UTC' or 'GMT+08:00'",
             given->value);
     for (int i = 0; i < problems.count; i++) diagnostics_add(s->found, &problems.items[i]);
-    return !problems.count && option_spec_find(SETTING_SPECS, given->key)->kind != OPTION_IGNORED;
+    return !problems.count && settings_find(given->key)->kind != OPTION_IGNORED;
 }
 
 static void update_settings(session *s)

@@ -18,6 +18,22 @@ SMALL_CHUNKS = ["--threads", "4", "--set", "weir.step.chunk-size=50b"]
 ONE_ROW_STEPS = ["--threads", "4", "--set", "weir.step.size=1b"]
 
 
+def check_family(weir, family, runner_flags, flags):
+    names = ",".join(name for name in SUPPORTED if name.startswith(family + "-"))
+    command = [
+        FOLDER / "run-sql",
+        *runner_flags,
+        "--only",
+        names,
+        "--",
+        weir.program,
+        "run",
+        *flags,
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 @pytest.mark.conformance
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(
@@ -29,10 +45,13 @@ ONE_ROW_STEPS = ["--threads", "4", "--set", "weir.step.size=1b"]
     ],
 )
 def test_gives_flinks_answer(weir, family, flags):
-    names = ",".join(name for name in SUPPORTED if name.startswith(family + "-"))
-    command = [FOLDER / "run-sql", "--only", names, "--", weir.program, "run", *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    check_family(weir, family, [], flags)
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("family", FAMILIES)
+def test_gives_flinks_answer_when_restarted_after_every_row(weir, family):
+    check_family(weir, family, ["--restart"], [])
 
 
 @pytest.mark.parametrize("name", UNSUPPORTED)
