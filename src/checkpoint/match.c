@@ -67,8 +67,7 @@ static const reshaping *reshaping_between(arena *a, const job_part *old, const j
             ARENA_PUSH(a, moves, count,
                        (byte_move){(size_t)was->offset, (size_t)slot->offset, (size_t)slot->size});
     }
-    /* Even an added COUNT(*) changes what a GROUP BY has emitted, which it keeps. */
-    if (is_same && !part->node->updating) return NULL;
+    if (is_same) return NULL;
     reshaping how = {moves, count, (size_t)old->state_bytes, (size_t)part->state_bytes};
     return arena_copy(a, &how, sizeof how);
 }

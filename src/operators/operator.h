@@ -30,7 +30,7 @@ typedef struct op_methods {
                            weir_error *err);
     weir_status (*fire)(op *self, worker *w, heap *h, int64_t watermark, weir_error *err);
     /* For aggregates: lays each state in a restored heap out anew, after the calls have changed. */
-    weir_status (*reshape)(op *self, worker *w, heap *h, const reshaping *how, weir_error *err);
+    void (*reshape)(op *self, worker *w, heap *h, const reshaping *how);
 } op_methods;
 
 /* Each kind of operator begins its own struct with this. */

@@ -43,7 +43,7 @@ static weir_status visit(const visiting *v, worker *w, int group, weir_error *er
     heap *h;
     const char **records;
     size_t count = exchange_collect(self->exchange, group, &w->scratch, &records);
-    TRY(store_pin(self->store, group, v->horizon < END_OF_TIME ? count : SIZE_MAX, &h, err));
+    TRY(store_pin(self->store, group, &h, err));
     if (count) TRY(self->methods->receive(self, w, h, records, count, err));
     if (h->header.due <= v->horizon) TRY(self->methods->fire(self, w, h, v->horizon, err));
     arena_rewind(&w->scratch, mark);

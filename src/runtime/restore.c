@@ -21,13 +21,13 @@ static weir_status restore_group(const restoring *r, worker *w, int group, weir_
     if (header->top <= 1) return WEIR_OK;
     arena_mark mark = arena_save(&w->scratch);
     heap *h;
-    TRY(store_pin(r->op->store, group, SIZE_MAX, &h, err));
+    TRY(store_pin(r->op->store, group, &h, err));
     h->header = *header;
     for (int i = 0; i < r->chain.count; i++) {
         const checkpoint_file *f = r->chain.files[i];
         TRY(section_load(section_in(r, f, group), f->file, h, &w->scratch, err));
     }
-    if (r->match->reshaping) TRY(r->op->methods->reshape(r->op, w, h, r->match->reshaping, err));
+    if (r->match->reshaping) r->op->methods->reshape(r->op, w, h, r->match->reshaping);
     arena_rewind(&w->scratch, mark);
     return store_unpin(r->op->store, group, err);
 }

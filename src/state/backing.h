@@ -4,6 +4,9 @@
 
 #include "base/arena.h"
 
+/* Aligned runs of this many pages are the cheapest to move. */
+#define EXTENT_PAGES 16
+
 typedef struct page_run {
     int group;
     uint32_t first, count;

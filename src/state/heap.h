@@ -83,6 +83,9 @@ static inline const void *heap_read(const heap *h, ref at, size_t size)
     return heap_read_at(h, at, 0, size);
 }
 
+/* Whether reading there would have to fetch a page. */
+bool heap_has_evicted(const heap *h, ref at);
+
 static inline void heap_prefetch(const heap *h, ref at)
 {
     __builtin_prefetch(h->bytes + (size_t)at * WORD_BYTES);

@@ -8,6 +8,9 @@
 #include "base/region.h"
 #include "state/frozen_heap.h"
 
+/* A visit that has missed this often is likely to want the neighbouring pages too. */
+#define MISSES_BEFORE_READING_AROUND 32
+
 #define NEW_PAGE (PAGE_PRESENT | PAGE_UNSTORED | PAGE_UNSAVED)
 
 static char *address_of(const heap *h, size_t page)
@@ -92,16 +95,20 @@ static void fetch_run(heap *h, size_t first, size_t end)
 
 static void fetch(heap *h, size_t first, size_t limit)
 {
-    const pages *p = h->pages;
+    pages *p = h->pages;
+    if (p->flags[first] & PAGE_STORED && ++p->miss_count > MISSES_BEFORE_READING_AROUND) {
+        first -= first % EXTENT_PAGES;
+        limit = MAX(limit, MIN(round_up(limit, EXTENT_PAGES), pages_holding(heap_size(h))));
+    }
     for (size_t end; first < limit; first = end) {
         end = run_end(p, first, limit, PAGE_PRESENT | PAGE_STORED);
         if (!(p->flags[first] & PAGE_PRESENT)) fetch_run(h, first, end);
     }
 }
 
-void pages_fetch_all(heap *h)
+bool heap_has_evicted(const heap *h, ref at)
 {
-    fetch(h, 0, pages_holding(heap_size(h)));
+    return h->is_paged && !(h->pages->flags[(size_t)at * WORD_BYTES / PAGE_BYTES] & PAGE_PRESENT);
 }
 
 void heap_prepare_read(const heap *h, size_t offset, size_t size)
@@ -129,8 +136,19 @@ void heap_prepare_write(heap *h, size_t offset, size_t size)
 void pages_age(heap *h)
 {
     static_assert(PAGE_USED_BEFORE == 2 * PAGE_USED, "a shift ages a page");
+    h->pages->miss_count = 0;
     for (uint8_t *f = h->pages->flags, *end = f + h->pages->count; f < end; f++)
         *f = (uint8_t)((*f & ~(PAGE_USED | PAGE_USED_BEFORE)) | (*f & PAGE_USED) << 1);
+}
+
+/* An extent that has mostly changed is cheaper to write whole. */
+static void round_to_extents(pages *p, size_t first, size_t limit)
+{
+    for (size_t at = round_up(first, EXTENT_PAGES); at + EXTENT_PAGES <= limit; at += EXTENT_PAGES) {
+        int changed = 0;
+        for (size_t i = at; i < at + EXTENT_PAGES; i++) changed += !!(p->flags[i] & PAGE_UNSTORED);
+        for (size_t i = at; changed > EXTENT_PAGES / 4 && i < at + EXTENT_PAGES; i++) p->flags[i] |= PAGE_UNSTORED;
+    }
 }
 
 static weir_status evict_run(heap *h, size_t first, size_t limit, weir_error *err)
@@ -138,6 +156,7 @@ static weir_status evict_run(heap *h, size_t first, size_t limit, weir_error *er
     pages *p = h->pages;
     size_t size = (limit - first) * PAGE_BYTES, in_use = MIN(limit, pages_holding(heap_size(h)));
     for (size_t at = first; at < limit; at++) p->absent_count += !!(p->flags[at] & PAGE_STORED);
+    round_to_extents(p, first, in_use);
     for (size_t at = first, end; at < in_use; at = end) {
         end = run_end(p, at, in_use, PAGE_UNSTORED);
         if (!(p->flags[at] & PAGE_UNSTORED)) continue;

@@ -9,6 +9,7 @@ typedef struct pages {
     uint8_t *flags;
     size_t count;        /* for the heap's capacity */
     size_t absent_count; /* of those that the backing has */
+    size_t miss_count; /* since the heap was pinned */
     backing *backing;    /* once the heap is paged */
     int group;
     struct frozen_heap *frozen; /* a snapshot that may still need the old pages, or NULL */
@@ -36,9 +37,6 @@ void pages_allow_eviction(heap *h, backing *to, int group);
 
 /* Evicts the pages that have none of the flags `spared`. Not while the heap is frozen. */
 weir_status pages_evict(heap *h, uint8_t spared, weir_error *err);
-
-/* Fetches in long runs, which is cheaper than a page at a time if most will be touched. */
-void pages_fetch_all(heap *h);
 
 /* Marks the start of a visit, for PAGE_USED. */
 void pages_age(heap *h);

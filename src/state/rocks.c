@@ -1,5 +1,6 @@
-/* A page is a value, under its store, group and number. Checkpoints read pages through the backing
- * like anyone else, so the database needs no log and no sync, and every backend has one format. */
+/* A value is a page or, where a whole one is written at once, an extent. Checkpoints read pages
+ * through the backing like anyone else, so the database needs no log and no sync, and every backend
+ * has one format. */
 #include "state/rocks.h"
 
 #ifndef ROCKSDB_LIBRARY
@@ -22,29 +23,26 @@ backing *rocks_backing_new(arena *a, rocks *database)
 #include <endian.h>
 #include <rocksdb/c.h>
 
+#include "base/buffer.h"
 #include "state/heap.h"
+#include "state/key.h"
 
-#define PAGES_PER_WRITE 32
-
-/* Pages are rewritten whole and often, so the fewest compactions win: sorted runs, with filters to
- * pass over them. The heaps are the cache, so RocksDB has none. */
-#define OPTIONS                                                                                \
-    "create_if_missing=true;write_buffer_size=%zu;max_write_buffer_number=2;"                  \
-    "compaction_style=kCompactionStyleUniversal;level0_file_num_compaction_trigger=48;"        \
-    "level0_slowdown_writes_trigger=160;level0_stop_writes_trigger=200;max_open_files=400;"    \
-    "compaction_options_universal={size_ratio=20;min_merge_width=8;};"                         \
-    "compression=kNoCompression;avoid_flush_during_shutdown=true;info_log_level=HEADER_LEVEL;" \
-    "stats_dump_period_sec=0;stats_persist_period_sec=0;"                                      \
-    "block_based_table_factory={no_block_cache=true;filter_policy=bloomfilter:12:false;"       \
-    "checksum=kXXH3;index_block_restart_interval=16;}"
+/* Values go to blob files, so compaction moves only keys, and a file goes when all in it has been
+ * rewritten. The heaps are the cache, so RocksDB has none. */
+#define OPTIONS \
+    "create_if_missing=true;write_buffer_size=%zu;max_write_buffer_number=2;" \
+    "enable_blob_files=true;enable_blob_garbage_collection=true;" \
+    "blob_garbage_collection_age_cutoff=0.02;level0_file_num_compaction_trigger=8;" \
+    "max_open_files=400;compression=kNoCompression;avoid_flush_during_shutdown=true;" \
+    "info_log_level=HEADER_LEVEL;stats_dump_period_sec=0;stats_persist_period_sec=0;" \
+    "block_based_table_factory={no_block_cache=true;filter_policy=bloomfilter:10:false;}"
 
 #define FUNCTIONS(F)                                                                      \
     F(options_create)                                                                     \
     F(options_destroy) F(get_options_from_string) F(open) F(close) F(destroy_db) F(free)  \
         F(readoptions_create) F(readoptions_destroy) F(get_pinned) F(pinnableslice_value) \
             F(pinnableslice_destroy) F(writeoptions_create) F(writeoptions_destroy)       \
-                F(writeoptions_disable_WAL) F(writebatch_create) F(writebatch_destroy)    \
-                    F(writebatch_put) F(write)
+                F(writeoptions_disable_WAL) F(put) F(readoptions_set_verify_checksums)
 
 #define DECLARE(name) __typeof__(rocksdb_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 
@@ -64,16 +62,30 @@ typedef struct rocks_backing {
     backing base;
     const rocks *rocks;
     uint32_t store;
+    /* For each extent, a uint16_t with a bit for each page that has been written alone since. */
+    buffer *alone[KEY_GROUP_COUNT];
 } rocks_backing;
 
-/* Big-endian, so that neighbouring pages are neighbouring keys. */
-typedef struct page_key {
-    uint32_t heap, page;
-} page_key;
+static_assert(EXTENT_PAGES == 16, "an extent's pages have a bit each");
 
-static page_key key_of(const rocks_backing *b, page_run run, uint32_t index)
+/* Big-endian, so that neighbouring pages are neighbouring keys. */
+typedef struct value_key {
+    uint32_t heap, first_page, page_count;
+} value_key;
+
+static value_key key_of(const rocks_backing *b, page_run run)
 {
-    return (page_key){htobe32(b->store << 16 | (uint32_t)run.group), htobe32(run.first + index)};
+    return (value_key){htobe32(b->store << 16 | (uint32_t)run.group), htobe32(run.first), htobe32(run.count)};
+}
+
+static uint16_t *alone_in(const rocks_backing *b, int group, uint32_t page)
+{
+    return BUFFER_ITEMS(b->alone[group], uint16_t) + page / EXTENT_PAGES;
+}
+
+static bool is_alone(const rocks_backing *b, int group, uint32_t page)
+{
+    return *alone_in(b, group, page) >> page % EXTENT_PAGES & 1;
 }
 
 static weir_status check(const rocks *r, char *problem, weir_error *err)
@@ -84,22 +96,34 @@ static weir_status check(const rocks *r, char *problem, weir_error *err)
     return WEIR_IO;
 }
 
+/* Copies the `wanted` pages out of the value that holds the `stored` ones. */
+static weir_status get(const rocks_backing *b, page_run stored, page_run wanted, char *into, weir_error *err)
+{
+    const rocks *r = b->rocks;
+    value_key name = key_of(b, stored);
+    char *problem = NULL;
+    rocksdb_pinnableslice_t *found = r->get_pinned(r->db, r->reading, (const char *)&name, sizeof name, &problem);
+    TRY(check(r, problem, err));
+    size_t size;
+    const char *bytes = r->pinnableslice_value(found, &size);
+    bool is_whole = size == stored.count * PAGE_BYTES;
+    if (is_whole) memcpy(into, bytes + (wanted.first - stored.first) * PAGE_BYTES, wanted.count * PAGE_BYTES);
+    r->pinnableslice_destroy(found);
+    return is_whole ? WEIR_OK : fail(err, WEIR_IO, "RocksDB, in %s, has lost a page", r->folder);
+}
+
 static weir_status read_run(backing *self, page_run run, char *into, weir_error *err)
 {
     const rocks_backing *b = (const rocks_backing *)self;
-    const rocks *r = b->rocks;
-    for (uint32_t i = 0; i < run.count; i++) {
-        page_key name = key_of(b, run, i);
-        char *problem = NULL;
-        rocksdb_pinnableslice_t *found =
-            r->get_pinned(r->db, r->reading, (const char *)&name, sizeof name, &problem);
-        TRY(check(r, problem, err));
-        size_t size;
-        const char *bytes = r->pinnableslice_value(found, &size);
-        if (size == PAGE_BYTES) memcpy(into + i * PAGE_BYTES, bytes, size);
-        r->pinnableslice_destroy(found);
-        if (size != PAGE_BYTES)
-            return fail(err, WEIR_IO, "RocksDB, in %s, has lost a page", r->folder);
+    for (uint32_t page = run.first, limit = run.first + run.count; page < limit;) {
+        page_run wanted = {run.group, page, 1}, stored = wanted;
+        if (!is_alone(b, run.group, page)) {
+            stored = (page_run){run.group, page - page % EXTENT_PAGES, EXTENT_PAGES};
+            uint32_t end = MIN(limit, stored.first + EXTENT_PAGES);
+            while (page + wanted.count < end && !is_alone(b, run.group, page + wanted.count)) wanted.count++;
+        }
+        TRY(get(b, stored, wanted, into + (page - run.first) * PAGE_BYTES, err));
+        page += wanted.count;
     }
     return WEIR_OK;
 }
@@ -108,17 +132,18 @@ static weir_status write_run(backing *self, page_run run, const char *bytes, wei
 {
     const rocks_backing *b = (const rocks_backing *)self;
     const rocks *r = b->rocks;
-    for (uint32_t i = 0; i < run.count;) {
-        rocksdb_writebatch_t *together = r->writebatch_create();
-        for (uint32_t end = MIN(i + PAGES_PER_WRITE, run.count); i < end; i++) {
-            page_key name = key_of(b, run, i);
-            r->writebatch_put(together, (const char *)&name, sizeof name, bytes + i * PAGE_BYTES,
-                              PAGE_BYTES);
-        }
+    uint32_t limit = run.first + run.count;
+    while (BUFFER_COUNT(b->alone[run.group], uint16_t) * EXTENT_PAGES < limit) *BUFFER_PUSH(b->alone[run.group], uint16_t) = 0;
+    for (uint32_t page = run.first; page < limit;) {
+        bool is_extent = page % EXTENT_PAGES == 0 && page + EXTENT_PAGES <= limit;
+        page_run stored = {run.group, page, is_extent ? EXTENT_PAGES : 1};
+        value_key name = key_of(b, stored);
         char *problem = NULL;
-        r->write(r->db, r->writing, together, &problem);
-        r->writebatch_destroy(together);
+        r->put(r->db, r->writing, (const char *)&name, sizeof name, bytes + (page - run.first) * PAGE_BYTES, stored.count * PAGE_BYTES, &problem);
         TRY(check(r, problem, err));
+        uint16_t *alone = alone_in(b, run.group, page);
+        *alone = is_extent ? 0 : (uint16_t)(*alone | 1 << page % EXTENT_PAGES);
+        page += stored.count;
     }
     return WEIR_OK;
 }
@@ -126,7 +151,8 @@ static weir_status write_run(backing *self, page_run run, const char *bytes, wei
 backing *rocks_backing_new(arena *a, rocks *database)
 {
     rocks_backing *b = ARENA_NEW(a, rocks_backing, 1);
-    *b = (rocks_backing){{read_run, write_run}, database, database->store_count++};
+    *b = (rocks_backing){{read_run, write_run}, database, .store = database->store_count++};
+    for (int group = 0; group < KEY_GROUP_COUNT; group++) b->alone[group] = buffer_new_in(a);
     return &b->base;
 }
 
@@ -171,12 +197,14 @@ weir_status rocks_open(arena *a, const char *folder, rocks **out, weir_error *er
     r->reading = r->readoptions_create();
     r->writing = r->writeoptions_create();
     r->writeoptions_disable_WAL(r->writing, true);
+    /* Distributions build its CRC without the processor's help, and it would take most of a read. */
+    r->readoptions_set_verify_checksums(r->reading, false);
     arena_defer(a, release, r);
 
-    /* Two write buffers, and as much again for indexes, filters and compaction. */
+    /* Two write buffers, and half as much again for indexes, filters and compaction. */
     size_t buffer_bytes = MIN(a->budget->limit_bytes / 24, (size_t)128 << 20);
-    memory_charge(a->budget, 4 * buffer_bytes);
-    r->charged_bytes = 4 * buffer_bytes;
+    memory_charge(a->budget, 3 * buffer_bytes);
+    r->charged_bytes = 3 * buffer_bytes;
     char *problem = NULL;
     r->get_options_from_string(r->options, arena_printf(a, OPTIONS, buffer_bytes), r->options,
                                &problem);

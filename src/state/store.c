@@ -78,15 +78,13 @@ static weir_status save_and_thaw(const store *s, group_state *g, weir_error *err
     return WEIR_OK;
 }
 
-weir_status store_pin(store *s, int group, size_t touch_count, heap **out, weir_error *err)
+weir_status store_pin(store *s, int group, heap **out, weir_error *err)
 {
     group_state *g = &s->groups[group];
     heap *h = *out = &g->heap;
     if (LIKELY(!h->pages)) return WEIR_OK;
     if (is_fuller_than(s->budget, EVICT_ALL_ABOVE_PERCENT)) TRY(save_and_thaw(s, g, err));
-    if (!h->is_paged) return WEIR_OK;
-    pages_age(h);
-    if (h->pages->absent_count && touch_count >= h->pages->count) pages_fetch_all(h);
+    if (h->is_paged) pages_age(h);
     return WEIR_OK;
 }
 

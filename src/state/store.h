@@ -14,8 +14,7 @@ typedef struct store store;
  * with the arena. */
 store *store_new(arena *a, backing *overflow);
 
-/* `touch_count` is about how many keys will be touched; SIZE_MAX for all. */
-weir_status store_pin(store *s, int group, size_t touch_count, heap **out, weir_error *err);
+weir_status store_pin(store *s, int group, heap **out, weir_error *err);
 weir_status store_unpin(store *s, int group, weir_error *err);
 
 /* Frees a pinned group's state, in place of store_unpin. */

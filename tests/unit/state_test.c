@@ -135,7 +135,7 @@ static void add_to_all(store *s, const key *keys, int count, int64_t amount)
     weir_error err;
     for (int group = 0; group < KEY_GROUP_COUNT; group++) {
         heap *h;
-        assert_int_equal(store_pin(s, group, 0, &h, &err), WEIR_OK);
+        assert_int_equal(store_pin(s, group, &h, &err), WEIR_OK);
         for (int i = 0; i < count; i++)
             if (key_group(keys[i]) == group) add_to(h, keys[i], amount);
         assert_int_equal(store_unpin(s, group, &err), WEIR_OK);
@@ -148,7 +148,7 @@ static void assert_amounts(store *s, const key *keys, int count, int64_t amount,
     weir_error err;
     for (int group = 0; group < KEY_GROUP_COUNT; group++) {
         heap *h;
-        assert_int_equal(store_pin(s, group, 0, &h, &err), WEIR_OK);
+        assert_int_equal(store_pin(s, group, &h, &err), WEIR_OK);
         for (int i = 0; i < STORED_KEY_COUNT; i++)
             if (key_group(keys[i]) == group)
                 assert_int_equal(amount_of(h, keys[i]), i < count ? amount : rest);
@@ -196,7 +196,7 @@ static store *restored(arena *a, snapshot_file from, snapshot *const *chain, int
     weir_error err;
     for (int group = 0; group < KEY_GROUP_COUNT; group++) {
         heap *h;
-        assert_int_equal(store_pin(s, group, SIZE_MAX, &h, &err), WEIR_OK);
+        assert_int_equal(store_pin(s, group, &h, &err), WEIR_OK);
         h->header = chain[count - 1]->sections[group].header;
         for (int i = 0; i < count; i++)
             assert_int_equal(section_load(&chain[i]->sections[group], from, h, a, &err), WEIR_OK);

@@ -263,9 +263,9 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
 }
 
 /* Each session has one timer, so the timers lead to them all. */
-static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, weir_error *err)
+static void reshape(op *self, worker *w, heap *h, const reshaping *how)
 {
-    (void)w, (void)err;
+    (void)w;
     for (size_t i = 0; i < queue_count(h, timers_of(h)); i++) {
         ref old = queue_item(h, timers_of(h), i).item;
         ref moved = heap_alloc_zeroed(h, session_bytes((sessions *)self));
@@ -279,7 +279,6 @@ static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, w
         VECTOR_WRITE(h, queued, timers_of(h), i)->item = moved;
         heap_free(h, old, sizeof(session) + how->old_bytes);
     }
-    return WEIR_OK;
 }
 
 op *session_aggregate_new(const op_env *env, const plan_node *node)

@@ -1,84 +1,42 @@
 /* GROUP BY with no window, in streaming mode. It folds a step's rows into their groups, and emits
- * each group's net change: +I, -U and +U, -D, or nothing.
+ * each group's net change: +I, -U and +U, -D, or nothing. What a group last emitted is not kept: it
+ * is worked out again from the state, before the step's first row is added.
  *
  * A group that has outlived the TTL is forgotten without a word, as in Flink: when a row comes for
  * it, or else by a sweep of its heap every half TTL. */
 #include "data/codec.h"
 #include "operators/aggregate/combiner.h"
-#include "state/vector.h"
-
-/* Follows the state in each entry. */
-typedef struct published {
-    vector results; /* as last emitted, in the codec's form */
-    int64_t touched_ms : 56;
-    uint64_t is_emitted : 1;
-    uint64_t is_touched : 1; /* in this step */
-} published;
 
 typedef struct updating {
     combiner combiner;
     int64_t ttl_ms; /* 0 for ever */
 } updating;
 
-static ref published_of(const aggregator *g, ref entry)
+/* Follows the state in each entry. */
+typedef struct stamp {
+    int64_t touched_ms : 63;
+    uint64_t is_touched : 1; /* in this step */
+} stamp;
+
+/* Groups that a step has touched, as they were before it. Those that had rows come first. */
+typedef struct touched {
+    ref entries[AGGREGATE_CHUNK];
+    uint32_t count, old_count;
+    column *old_results;
+} touched;
+
+static ref stamp_of(const aggregator *g, ref entry)
 {
     return entry + (ref)(g->state_bytes / WORD_BYTES);
 }
 
-static weir_status emit_change(op *self, worker *w, const heap *h, ref entry, str results,
-                               uint8_t kind, weir_error *err)
+static bool has_expired(const updating *self, const stamp *last, int64_t now_ms)
 {
-    const aggregate_node *node = &self->node->aggregate;
-    outbox_rows out;
-    TRY(outbox_add(self, w, 1, &out, err));
-    key *k = ARENA_ARRAY(out.arena, key, 1);
-    table_keys(h, &entry, 1, out.arena, k);
-    keys_to_columns(out.arena, k, 1, out.columns, node->key_count);
-    codec_decode_row(out.arena, arena_str(out.arena, results).data, out.columns + node->key_count,
-                     node->call_count, 0);
-    out.positions[0] = (position){0, key_hash(*k)};
-    out.kinds[0] = kind;
-    return WEIR_OK;
+    return self->ttl_ms && now_ms - last->touched_ms >= self->ttl_ms;
 }
 
-static void release_group(const aggregator *g, heap *h, ref entry)
-{
-    aggregator_release(g, h, &entry, 1);
-    vector_clear(h, published_of(g, entry));
-}
-
-static void remember(const aggregator *g, heap *h, ref entry, str results)
-{
-    vector_resize(h, published_of(g, entry), 0);
-    vector_append(h, published_of(g, entry), results);
-}
-
-static weir_status publish(op *self, worker *w, heap *h, ref entry, str results, weir_error *err)
-{
-    const aggregator *g = &((combiner *)self)->aggregator;
-    ref last = published_of(g, entry);
-    published *status = HEAP_WRITE(h, published, last);
-    bool was_emitted = status->is_emitted;
-    status->is_emitted = true;
-    status->is_touched = false;
-    str before = vector_bytes(h, last);
-
-    /* Below zero if the rows that are taken back belonged to a group that has expired. */
-    if (aggregator_row_count(h, entry) <= 0) {
-        if (was_emitted) TRY(emit_change(self, w, h, entry, before, ROW_DELETE, err));
-        release_group(g, h, entry);
-        table_remove(h, slices_only(h, h->header.root), entry);
-        return WEIR_OK;
-    }
-    if (was_emitted && str_equal(before, results)) return WEIR_OK;
-    if (was_emitted) TRY(emit_change(self, w, h, entry, before, ROW_UPDATE_BEFORE, err));
-    TRY(emit_change(self, w, h, entry, results, was_emitted ? ROW_UPDATE_AFTER : ROW_INSERT, err));
-    remember(g, h, entry, results);
-    return WEIR_OK;
-}
-
-static weir_status results_of(const aggregator *g, const heap *h, const ref *entries,
-                              uint32_t count, arena *a, column **out, weir_error *err)
+static weir_status results_of(const aggregator *g, const heap *h, const ref *entries, uint32_t count,
+                              arena *a, column **out, weir_error *err)
 {
     column *results = *out = ARENA_ARRAY(a, column, g->count);
     for (int i = 0; i < g->count; i++) {
@@ -88,23 +46,127 @@ static weir_status results_of(const aggregator *g, const heap *h, const ref *ent
     return WEIR_OK;
 }
 
-static weir_status publish_chunk(op *self, worker *w, heap *h, const ref *entries, uint32_t count,
-                                 weir_error *err)
+/* ---- Emitting ---- */
+
+/* Rows to emit: which group, and which of its two results. */
+typedef struct changes {
+    ref entries[2 * AGGREGATE_CHUNK];
+    uint32_t rows[2 * AGGREGATE_CHUNK];
+    uint8_t kinds[2 * AGGREGATE_CHUNK];
+    uint32_t count;
+} changes;
+
+static void add_change(changes *c, const touched *groups, uint32_t row, uint8_t kind)
 {
-    const aggregator *g = &((combiner *)self)->aggregator;
-    arena *scratch = &w->scratch;
-    arena_mark mark = arena_save(scratch);
-    column *results;
-    TRY(results_of(g, h, entries, count, scratch, &results, err));
-    for (uint32_t i = 0; i < count; i++)
-        TRY(publish(self, w, h, entries[i], codec_encode_row(scratch, results, g->count, i), err));
-    arena_rewind(scratch, mark);
+    c->entries[c->count] = groups->entries[row];
+    c->rows[c->count] = row;
+    c->kinds[c->count++] = kind;
+}
+
+/* By their bits, since 0.0 cannot take back -0.0. */
+static bool is_same(const column *before, const column *after, int column_count, uint32_t row, arena *a)
+{
+    for (int i = 0; i < column_count; i++) {
+        const type *t = after[i].type;
+        value old = column_get(&before[i], row), now = column_get(&after[i], row);
+        if (old.is_null != now.is_null) return false;
+        if (old.is_null) continue;
+        if (t->storage < STORAGE_TEXT ? old.as_wide != now.as_wide
+                                      : !str_equal(codec_encode(a, t, old), codec_encode(a, t, now)))
+            return false;
+    }
+    return true;
+}
+
+static void copy_results(const changes *c, const column *before, const column *after, const column *out, arena *a)
+{
+    for (uint32_t i = 0; i < c->count; i++) {
+        value v = column_get(row_kind_retracts(c->kinds[i]) ? before : after, c->rows[i]);
+        if (out->type->storage >= STORAGE_TEXT) v = codec_decode(a, out->type, codec_encode(a, out->type, v).data);
+        column_set(out, i, v);
+    }
+}
+
+static weir_status emit(op *self, worker *w, const heap *h, const changes *c, const column *before,
+                        const column *after, weir_error *err)
+{
+    if (!c->count) return WEIR_OK;
+    const aggregate_node *node = &self->node->aggregate;
+    outbox_rows out;
+    TRY(outbox_add(self, w, c->count, &out, err));
+    key *keys = ARENA_ARRAY(out.arena, key, c->count);
+    table_keys(h, c->entries, c->count, out.arena, keys);
+    keys_to_columns(out.arena, keys, c->count, out.columns, node->key_count);
+    for (int i = 0; i < node->call_count; i++)
+        copy_results(c, &before[i], &after[i], &out.columns[node->key_count + i], out.arena);
+    for (uint32_t i = 0; i < c->count; i++) out.positions[i] = (position){0, key_hash(keys[i])};
+    memcpy(out.kinds, c->kinds, c->count);
     return WEIR_OK;
 }
 
-static bool has_expired(const updating *self, const published *status, int64_t now_ms)
+static void forget(const aggregator *g, heap *h, ref entry)
 {
-    return self->ttl_ms && status->is_emitted && now_ms - status->touched_ms >= self->ttl_ms;
+    aggregator_release(g, h, &entry, 1);
+    table_remove(h, slices_only(h, h->header.root), entry);
+}
+
+static weir_status publish(op *self, worker *w, heap *h, const touched *groups, weir_error *err)
+{
+    const aggregator *g = &((combiner *)self)->aggregator;
+    arena_mark mark = arena_save(&w->scratch);
+    column *results;
+    TRY(results_of(g, h, groups->entries, groups->count, &w->scratch, &results, err));
+    changes c;
+    c.count = 0;
+    ref emptied[AGGREGATE_CHUNK];
+    uint32_t emptied_count = 0;
+    for (uint32_t row = 0; row < groups->count; row++) {
+        ref entry = groups->entries[row];
+        HEAP_WRITE(h, stamp, stamp_of(g, entry))->is_touched = false;
+        /* Below zero if the rows that are taken back belonged to a group that has expired. */
+        if (aggregator_row_count(h, entry) <= 0) {
+            emptied[emptied_count++] = entry;
+            if (row < groups->old_count) add_change(&c, groups, row, ROW_DELETE);
+        } else if (row >= groups->old_count) {
+            add_change(&c, groups, row, ROW_INSERT);
+        } else if (!is_same(groups->old_results, results, g->count, row, &w->scratch)) {
+            add_change(&c, groups, row, ROW_UPDATE_BEFORE);
+            add_change(&c, groups, row, ROW_UPDATE_AFTER);
+        }
+    }
+    TRY(emit(self, w, h, &c, groups->old_results, results, err));
+    for (uint32_t i = 0; i < emptied_count; i++) forget(g, h, emptied[i]);
+    arena_rewind(&w->scratch, mark);
+    return WEIR_OK;
+}
+
+/* ---- Receiving ---- */
+
+/* Notes those of the entries that this step has not touched before. */
+static weir_status touch(const updating *self, worker *w, heap *h, const ref *entries, uint32_t count,
+                         touched *out, weir_error *err)
+{
+    const aggregator *g = &self->combiner.aggregator;
+    ref fresh[AGGREGATE_CHUNK];
+    uint32_t old_count = 0, fresh_count = 0;
+    for (const ref *entry = entries; entry < entries + count; entry++) {
+        char *state = table_payload(h, *entry);
+        stamp *last = (void *)(state + g->state_bytes);
+        if (last->is_touched) continue;
+        if (has_expired(self, last, w->ev->now_ms)) {
+            aggregator_release(g, h, entry, 1);
+            memset(state, 0, g->state_bytes);
+        }
+        *last = (stamp){w->ev->now_ms, true};
+        bool is_old = aggregator_row_count(h, *entry) > 0;
+        out->entries[old_count] = fresh[fresh_count] = *entry;
+        old_count += is_old;
+        fresh_count += !is_old;
+    }
+    memcpy(out->entries + old_count, fresh, fresh_count * sizeof *fresh);
+    out->old_count = old_count;
+    out->count = old_count + fresh_count;
+    return results_of(g, h, out->entries, old_count, &w->scratch, &out->old_results, err);
 }
 
 static void schedule_sweep(const updating *self, heap *h, int64_t now_ms)
@@ -117,33 +179,18 @@ static weir_status receive(op *base, worker *w, heap *h, const char *const *reco
                            weir_error *err)
 {
     const updating *self = (const updating *)base;
-    const aggregator *g = &self->combiner.aggregator;
-    const size_t payload_bytes = g->state_bytes + sizeof(published);
-    const int64_t now_ms = w->ev->now_ms;
+    const size_t payload_bytes = self->combiner.aggregator.state_bytes + sizeof(stamp);
     ref all = heap_root(h, sizeof(slices)), entries[AGGREGATE_CHUNK];
-    ref *touched = ARENA_ARRAY(&w->scratch, ref, count);
-    size_t touched_count = 0;
-    for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
+    size_t chunk_count = (count + AGGREGATE_CHUNK - 1) / AGGREGATE_CHUNK;
+    touched *groups = ARENA_ARRAY(&w->scratch, touched, chunk_count);
+    for (size_t i = 0, at = 0; i < chunk_count; i++, at += AGGREGATE_CHUNK) {
         uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
         combiner_locate(&self->combiner, h, all, payload_bytes, records + at, size, entries);
-        for (uint32_t i = 0; i < size; i++) {
-            published *status = (void *)table_payload(h, published_of(g, entries[i]));
-            if (status->is_touched) continue;
-            if (has_expired(self, status, now_ms)) {
-                release_group(g, h, entries[i]);
-                memset(table_payload(h, entries[i]), 0, payload_bytes);
-            }
-            status->is_touched = true;
-            status->touched_ms = now_ms;
-            touched[touched_count++] = entries[i];
-        }
+        TRY(touch(self, w, h, entries, size, &groups[i], err));
         combiner_absorb(&self->combiner, w, h, records + at, size, entries);
     }
-    for (size_t at = 0; at < touched_count; at += AGGREGATE_CHUNK) {
-        uint32_t size = (uint32_t)MIN(touched_count - at, AGGREGATE_CHUNK);
-        TRY(publish_chunk(base, w, h, touched + at, size, err));
-    }
-    if (h->header.due == INT64_MAX) schedule_sweep(self, h, now_ms);
+    for (size_t i = 0; i < chunk_count; i++) TRY(publish(base, w, h, &groups[i], err));
+    if (h->header.due == INT64_MAX) schedule_sweep(self, h, w->ev->now_ms);
     return WEIR_OK;
 }
 
@@ -153,47 +200,31 @@ static weir_status sweep(op *base, worker *w, heap *h, int64_t watermark, weir_e
     if (watermark == END_OF_TIME) return WEIR_OK;
     const updating *self = (const updating *)base;
     const aggregator *g = &self->combiner.aggregator;
-    ref groups = slices_only(h, h->header.root), entries[AGGREGATE_CHUNK];
-    table_cursor cursor = table_begin(h, groups);
+    ref entries[AGGREGATE_CHUNK];
+    table_cursor cursor = table_begin(h, slices_only(h, h->header.root));
     for (uint32_t count; (count = table_next(h, &cursor, entries, AGGREGATE_CHUNK));) {
-        for (const ref *entry = entries; entry < entries + count; entry++) {
-            if (!has_expired(self, HEAP_READ(h, published, published_of(g, *entry)), w->ev->now_ms))
-                continue;
-            release_group(g, h, *entry);
-            table_remove(h, groups, *entry);
-        }
+        for (const ref *entry = entries; entry < entries + count; entry++)
+            if (has_expired(self, HEAP_READ(h, stamp, stamp_of(g, *entry)), w->ev->now_ms))
+                forget(g, h, *entry);
     }
     schedule_sweep(self, h, w->ev->now_ms);
     return WEIR_OK;
 }
 
-/* The rows that will be taken back must have the new columns, so they are worked out afresh. */
-static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, weir_error *err)
+static void reshape(op *self, worker *w, heap *h, const reshaping *how)
 {
-    const aggregator *g = &((combiner *)self)->aggregator;
-    arena *scratch = &w->scratch;
-    byte_move *moves = ARENA_ARRAY(scratch, byte_move, how->move_count + 1);
+    (void)self;
+    byte_move *moves = ARENA_ARRAY(&w->scratch, byte_move, how->move_count + 1);
     memcpy(moves, how->moves, sizeof *moves * (size_t)how->move_count);
-    moves[how->move_count] = (byte_move){how->old_bytes, how->new_bytes, sizeof(published)};
-    reshaping whole = {moves, how->move_count + 1, how->old_bytes + sizeof(published),
-                       how->new_bytes + sizeof(published)};
-    slices_reshape(h, h->header.root, &whole, scratch);
-
-    table_cursor cursor = table_begin(h, slices_only(h, h->header.root));
-    for (ref entry; table_next(h, &cursor, &entry, 1);) {
-        arena_mark mark = arena_save(scratch);
-        column *results;
-        TRY(results_of(g, h, &entry, 1, scratch, &results, err));
-        remember(g, h, entry, codec_encode_row(scratch, results, g->count, 0));
-        arena_rewind(scratch, mark);
-    }
-    return WEIR_OK;
+    moves[how->move_count] = (byte_move){how->old_bytes, how->new_bytes, sizeof(stamp)};
+    reshaping whole = {moves, how->move_count + 1, how->old_bytes + sizeof(stamp), how->new_bytes + sizeof(stamp)};
+    slices_reshape(h, h->header.root, &whole, &w->scratch);
 }
 
 op *updating_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {
-        "GROUP BY", combiner_push, combiner_flush, combiner_holds_much, receive, sweep, reshape};
+    static const op_methods METHODS = {"GROUP BY", combiner_push, combiner_flush, combiner_holds_much,
+                                       receive, sweep, reshape};
     updating *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(&self->combiner, env);
     self->combiner.op.follows_clock = true;

@@ -46,22 +46,6 @@ static void set_due(const op *self, heap *h)
     h->header.due = end == INT64_MAX ? INT64_MAX : window_due(&self->node->aggregate.window, end);
 }
 
-static weir_status receive(op *self, worker *w, heap *h, const char *const *records, size_t count,
-                           weir_error *err)
-{
-    (void)err;
-    const combiner *c = (const combiner *)self;
-    ref all = FIELD_REF(heap_root(h, sizeof(group_windows)), group_windows, slices);
-    ref entries[AGGREGATE_CHUNK];
-    for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
-        uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
-        combiner_locate(c, h, all, c->aggregator.state_bytes, records + at, size, entries);
-        combiner_absorb(c, w, h, records + at, size, entries);
-    }
-    set_due(self, h);
-    return WEIR_OK;
-}
-
 static void clear_states(const firing *f, ref t)
 {
     ref states[AGGREGATE_CHUNK];
@@ -72,7 +56,8 @@ static void clear_states(const firing *f, ref t)
     table_clear(f->heap, t);
 }
 
-static void apply_to_running(const firing *f, ref from, int sign)
+/* Adds one table to another, or with a `sign` of -1 takes it out. */
+static void apply(const firing *f, ref into, ref from, int sign)
 {
     heap *h = f->heap;
     arena *scratch = &f->worker->scratch;
@@ -82,7 +67,7 @@ static void apply_to_running(const firing *f, ref from, int sign)
     for (uint32_t count; (count = table_next(h, &cursor, sources, AGGREGATE_CHUNK));) {
         arena_mark mark = arena_save(scratch);
         table_keys(h, sources, count, scratch, keys);
-        table_upsert(h, f->running, f->aggregator->state_bytes, keys, count, totals);
+        table_upsert(h, into, f->aggregator->state_bytes, keys, count, totals);
         aggregator_merge(f->aggregator, f->worker, h, totals, sources, count, sign);
         arena_rewind(scratch, mark);
         if (sign > 0) continue;
@@ -93,7 +78,16 @@ static void apply_to_running(const firing *f, ref from, int sign)
             empty_count += aggregator_row_count(h, totals[i]) == 0;
         }
         aggregator_release(f->aggregator, h, totals, empty_count);
-        for (uint32_t i = 0; i < empty_count; i++) table_remove(h, f->running, totals[i]);
+        for (uint32_t i = 0; i < empty_count; i++) table_remove(h, into, totals[i]);
+    }
+}
+
+static void merge_shelves(const firing *f, ref s)
+{
+    for (ref taken; (taken = slice_take_shelf(f->heap, s));) {
+        apply(f, s, taken, 1);
+        clear_states(f, taken);
+        shelf_drop(f->heap, taken);
     }
 }
 
@@ -129,7 +123,7 @@ static void enter(const firing *f, ref entering)
 {
     if (f->window->kind == WINDOW_CUMULATE)
         HEAP_WRITE(f->heap, table, f->running)->holds_keys = true;
-    apply_to_running(f, entering, 1);
+    apply(f, f->running, entering, 1);
     /* The slices of a cumulating window all leave together, so none is needed again. */
     if (f->window->kind == WINDOW_CUMULATE) clear_states(f, entering);
     int64_t last = HEAP_READ(f->heap, slice, entering)->span.last;
@@ -144,7 +138,7 @@ static void leave(const firing *f, int64_t end)
     while (queue_peek(h, f->live).priority <= end) {
         ref leaving = queue_pop(h, f->live, NULL).item;
         if (subtracts && queue_count(h, f->live))
-            apply_to_running(f, leaving, -1);
+            apply(f, f->running, leaving, -1);
         else
             must_rebuild = true;
         drop_slice(f, leaving);
@@ -152,7 +146,7 @@ static void leave(const firing *f, int64_t end)
     if (!must_rebuild) return;
     clear_states(f, f->running);
     for (size_t i = 0; i < queue_count(h, f->live); i++)
-        apply_to_running(f, queue_item(h, f->live, i).item, 1);
+        apply(f, f->running, queue_item(h, f->live, i).item, 1);
 }
 
 static weir_status close_window(const firing *f, int64_t end, weir_error *err)
@@ -160,6 +154,7 @@ static weir_status close_window(const firing *f, int64_t end, weir_error *err)
     heap *h = f->heap;
     while (slices_next_window(h, f->all) == end) {
         ref entering = slices_take_next(h, f->all);
+        merge_shelves(f, entering);
         if (HEAP_READ(h, slice, entering)->span.last == end && !queue_count(h, f->live) &&
             slices_next_window(h, f->all) != end) {
             TRY(emit_window(f, entering, end, err));
@@ -174,10 +169,10 @@ static weir_status close_window(const firing *f, int64_t end, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_error *err)
+static firing start_firing(op *self, worker *w, heap *h)
 {
-    ref root = h->header.root;
-    firing f = {
+    ref root = heap_root(h, sizeof(group_windows));
+    return (firing){
         .self = (windowed *)self,
         .aggregator = &((combiner *)self)->aggregator,
         .window = &self->node->aggregate.window,
@@ -187,6 +182,29 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
         .running = FIELD_REF(root, group_windows, running),
         .live = FIELD_REF(root, group_windows, live),
     };
+}
+
+static weir_status receive(op *self, worker *w, heap *h, const char *const *records, size_t count,
+                           weir_error *err)
+{
+    (void)err;
+    const combiner *c = (const combiner *)self;
+    const firing f = start_firing(self, w, h);
+    if (h->is_paged) HEAP_WRITE(h, slices, f.all)->may_shelve = true;
+    ref entries[AGGREGATE_CHUNK];
+    for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
+        uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
+        combiner_locate(c, h, f.all, c->aggregator.state_bytes, records + at, size, entries);
+        combiner_absorb(c, w, h, records + at, size, entries);
+    }
+    for (ref s; (s = slices_take_outgrown(h, f.all));) merge_shelves(&f, s);
+    set_due(self, h);
+    return WEIR_OK;
+}
+
+static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_error *err)
+{
+    const firing f = start_firing(self, w, h);
     for (; h->header.due <= watermark; set_due(self, h)) TRY(close_window(&f, next_window(h), err));
     return WEIR_OK;
 }
@@ -202,12 +220,11 @@ static void flush(op *self, worker *w)
     }
 }
 
-static weir_status reshape(op *self, worker *w, heap *h, const reshaping *how, weir_error *err)
+static void reshape(op *self, worker *w, heap *h, const reshaping *how)
 {
-    (void)self, (void)err;
+    (void)self;
     slices_reshape(h, FIELD_REF(h->header.root, group_windows, slices), how, &w->scratch);
     table_reshape(h, FIELD_REF(h->header.root, group_windows, running), how, &w->scratch);
-    return WEIR_OK;
 }
 
 op *window_aggregate_new(const op_env *env, const plan_node *node)

@@ -1,11 +1,56 @@
 /* Finds each row's slice. Neighbouring rows mostly share one, so they are looked up in runs. */
 #include "operators/window/slices.h"
 
+#define LEAST_SHELVED_KEYS 512
+
+static void shelve_if_evicted(heap *h, ref all, ref s)
+{
+    slice now = *HEAP_READ(h, slice, s);
+    if (!HEAP_READ(h, slices, all)->may_shelve || now.by_key.count < LEAST_SHELVED_KEYS ||
+        !heap_has_evicted(h, now.by_key.slots + now.by_key.slot_count / 2))
+        return;
+    ref added = heap_alloc(h, sizeof(shelf));
+    *HEAP_WRITE(h, shelf, added) = (shelf){now.by_key, now.shelves};
+    *HEAP_WRITE(h, slice, s) = (slice){.by_key.holds_keys = true, .span = now.span, .shelves = added};
+
+    uint64_t total = 0, oldest = 0;
+    for (ref at = added; at; at = HEAP_READ(h, shelf, at)->older) total += oldest = table_count(h, at);
+    if (total > 3 * oldest) queue_push(h, FIELD_REF(all, slices, outgrown), (queued){.item = s}, NULL);
+}
+
+ref slices_take_outgrown(heap *h, ref all)
+{
+    ref outgrown = FIELD_REF(all, slices, outgrown);
+    return queue_count(h, outgrown) ? queue_pop(h, outgrown, NULL).item : 0;
+}
+
+ref slice_take_shelf(heap *h, ref s)
+{
+    ref taken = HEAP_READ(h, slice, s)->shelves;
+    if (!taken) return 0;
+    slice *from = HEAP_WRITE(h, slice, s);
+    shelf *newest = HEAP_WRITE(h, shelf, taken);
+    from->shelves = newest->older;
+    if (newest->by_key.count > from->by_key.count) {
+        table larger = newest->by_key;
+        newest->by_key = from->by_key;
+        from->by_key = larger;
+    }
+    return taken;
+}
+
+void shelf_drop(heap *h, ref taken)
+{
+    table_clear(h, taken);
+    heap_free(h, taken, sizeof(shelf));
+}
+
 static ref find_slice(heap *h, ref all, span s)
 {
     key name = {(uint64_t)s.first, (uint64_t)(s.last - s.first)};
     ref by_span = FIELD_REF(all, slices, by_span);
     ref found = table_find(h, by_span, name);
+    if (UNLIKELY(found && h->is_paged)) shelve_if_evicted(h, all, found);
     if (LIKELY(found)) return found;
     table_upsert(h, by_span, sizeof(slice), &name, 1, &found);
     *HEAP_WRITE(h, slice, found) = (slice){.by_key.holds_keys = true, .span = s};
@@ -35,5 +80,9 @@ void slices_drop(heap *h, ref all, ref taken)
 void slices_reshape(heap *h, ref all, const reshaping *how, arena *scratch)
 {
     table_cursor cursor = table_begin(h, FIELD_REF(all, slices, by_span));
-    for (ref each; table_next(h, &cursor, &each, 1);) table_reshape(h, each, how, scratch);
+    for (ref each; table_next(h, &cursor, &each, 1);) {
+        table_reshape(h, each, how, scratch);
+        for (ref at = HEAP_READ(h, slice, each)->shelves; at; at = HEAP_READ(h, shelf, at)->older)
+            table_reshape(h, at, how, scratch);
+    }
 }

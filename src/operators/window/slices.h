@@ -10,11 +10,21 @@
 typedef struct slices {
     table by_span;
     vector waiting; /* a queue of slices, by their first window */
+    vector outgrown; /* a queue of slices */
+    bool may_shelve; /* set by an operator that merges a slice's shelves before it uses the slice */
 } slices;
+
+/* Probing a table that has been evicted would fetch most of it for every step. So it is put on a
+ * shelf instead, and new rows start another table. */
+typedef struct shelf {
+    table by_key;
+    ref older;
+} shelf;
 
 typedef struct slice {
     table by_key; /* first, so that a slice's ref is also its table's */
     span span;
+    ref shelves; /* the newest */
 } slice;
 
 /* As table_upsert, with each key in the slice of its span. NULL spans stand for WHOLE_INPUT. */
@@ -38,6 +48,17 @@ static inline ref slices_take_next(heap *h, ref all)
 {
     return queue_pop(h, FIELD_REF(all, slices, waiting), NULL).item;
 }
+
+/* The next slice whose shelves should be merged now, or 0. That costs in proportion to what has
+ * been added since they last were. */
+ref slices_take_outgrown(heap *h, ref all);
+
+/* Takes the newest shelf off a slice, or gives 0. Its table is at the same ref. The larger of the
+ * two tables stays with the slice. */
+ref slice_take_shelf(heap *h, ref s);
+
+/* Frees a shelf that was taken, with its table. */
+void shelf_drop(heap *h, ref taken);
 
 /* As table_reshape, for every slice. */
 void slices_reshape(heap *h, ref all, const reshaping *how, arena *scratch);
