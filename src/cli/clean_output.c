@@ -84,7 +84,7 @@ static weir_status open_sink(const table_sink *planned, const sink_env *env, sin
     clean_output output = ((const output_plan *)planned)->output;
     sink_methods *methods = ARENA_NEW(env->arena, sink_methods, 1);
     output_sink *s = ARENA_NEW(env->arena, output_sink, 1);
-    s->base = (format_sink){{methods}, {&RAW_FORMAT, NULL}, env->stdout_fd, "standard output"};
+    s->base = (format_sink){{methods}, {.format = &RAW_FORMAT}, env->stdout_fd, "standard output"};
     if (output.path && strcmp(output.path, "-") != 0) TRY(open_file(env->arena, output, s, err));
     *methods = (sink_methods){.encode = format_sink_encode,
                               .write = output.traces ? write_traced : format_sink_write,

@@ -49,7 +49,8 @@ static int descriptor_of(const reader *r, const byte_input *p)
     return p->fd >= 0 ? p->fd : r->fd;
 }
 
-static weir_status begin_stream(reader *r, byte_input *p, const struct stat *status, weir_error *err)
+static weir_status begin_stream(reader *r, byte_input *p, const struct stat *status,
+                                weir_error *err)
 {
     const char *name = p->name.data;
     p->device = status->st_dev;
@@ -177,6 +178,8 @@ static weir_status start_input(byte_source *s, byte_input *p, int fd, weir_error
     if (found.wants_more) return WEIR_OK;
 
     p->dialect = found.dialect;
+    if (s->planned->partitions)
+        TRY(partitioning_read(s->planned->partitions, &p->findings, p->name.data, &p->keys, err));
     p->is_at_line_start = !p->at.offset;
     if (!p->at.offset) {
         if (found.notice) pass_on_notice(s, p, found.notice);
@@ -298,11 +301,32 @@ static weir_status load(source *s, void *object, weir_error *err)
     return WEIR_OK;
 }
 
-static weir_status settle(source *s, void *object, source_chunk *out, weir_error *err)
+static void add_partition_columns(const byte_source *s, reader *r)
 {
-    (void)s, (void)err;
+    const partitioning *partitions = s->planned->partitions;
+    block *b = &r->block;
+    int count = partitions->table->partition_count;
+    /* The input's own copy goes when it ends, and other readers may still have its rows then. */
+    value *keys = arena_copy(&b->decoded_memory, r->claimed->keys, sizeof(value) * (size_t)count);
+    for (int key = 0; key < count; key++) {
+        const type *t =
+            partitions->table->row->fields[partitions->table->partition_columns[key]].type;
+        if (type_is_text(t)) keys[key].as_text = arena_str(&b->decoded_memory, keys[key].as_text);
+    }
+    const buffer *lists[] = {&b->seam_batches, &b->body_batches};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (lists[i]->size)
+            partitioning_widen(partitions, &b->decoded_memory, keys, s->env.wanted,
+                               BUFFER_ITEMS(lists[i], decoded), BUFFER_COUNT(lists[i], decoded));
+}
+
+static weir_status settle(source *base, void *object, source_chunk *out, weir_error *err)
+{
+    (void)err;
+    const byte_source *s = (const byte_source *)base;
     reader *r = object;
     seam_settle(&r->claimed->at.seam, &r->block, out);
+    if (s->planned->partitions) add_partition_columns(s, r);
     if (r->block.is_last) arena_deinit(&r->claimed->findings);
     return WEIR_OK;
 }
@@ -352,7 +376,11 @@ static void source_free(void *object)
 void byte_source_init(byte_source *s, const source_methods *methods, const byte_plan *planned,
                       const source_env *env)
 {
-    decode_request request = {planned->format.config, NULL, planned->base.table->row, env->wanted,
+    const partitioning *partitions = planned->partitions;
+    bool *wanted = ARENA_ARRAY(env->arena, bool, planned->format.row->field_count);
+    for (int i = 0, stored = 0; i < planned->base.table->row->field_count; i++)
+        if (!partitions || partitions->stored_at[i] >= 0) wanted[stored++] = env->wanted[i];
+    decode_request request = {planned->format.config, NULL, planned->format.row, wanted,
                               MIN(env->max_record_bytes, MOST_RECORD_BYTES)};
     *s = (byte_source){{.methods = methods}, planned, *env, .request = request};
     arena_defer(env->arena, source_free, s);
@@ -411,7 +439,7 @@ byte_plan byte_plan_of(const connector_request *request, const char *target)
     }
     return (byte_plan){{request->table, .description = connector_describe(request, target)},
                        request->format,
-                       encoding ? encoding->value : NULL};
+                       .encoding = encoding ? encoding->value : NULL};
 }
 
 void byte_plan_check_sink(const connector_request *request)

@@ -3,6 +3,7 @@
 
 #include "base/wire.h"
 #include "connectors/file_mark.h"
+#include "connectors/partitioning.h"
 #include "connectors/seam.h"
 #include "connectors/text_stream.h"
 
@@ -10,7 +11,8 @@
 typedef struct byte_plan {
     table_source base;
     table_format format;
-    const char *encoding; /* or NULL */
+    const char *encoding;           /* or NULL */
+    const partitioning *partitions; /* or NULL */
 } byte_plan;
 
 #define ENCODING_OPTION                                                     \
@@ -53,6 +55,7 @@ typedef struct byte_input {
     text_stream stream;
     arena findings; /* what sniffing found, until the input ends */
     const void *dialect;
+    const value *keys;              /* of the partition columns */
     int64_t file_offset, file_size; /* in STAGE_RANGES */
     bool is_at_line_start, is_ended;
     int64_t pause_at_ms; /* when the last record ends if nothing more arrives; or 0 */

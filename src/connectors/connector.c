@@ -34,9 +34,14 @@ const option *connector_require(const connector_request *request, const char *ke
 const char *connector_describe(const connector_request *request, const char *target)
 {
     const format *f = request->format.format;
-    return arena_printf(request->arena, "%s %s, %s",
-                        option_find(request->table->options, "connector")->value, target,
-                        f ? f->name : "");
+    const table_def *table = request->table;
+    const char *text =
+        arena_printf(request->arena, "%s %s, %s", option_find(table->options, "connector")->value,
+                     target, f ? f->name : "");
+    for (int key = 0; key < table->partition_count; key++)
+        text = arena_printf(request->arena, "%s%s%s", text, key ? "/" : ", by ",
+                            table->row->fields[table->partition_columns[key]].name);
+    return text;
 }
 
 static const char *connector_name_at(int index)
@@ -97,6 +102,27 @@ static void check_option(const connector_request *request, const connector *kind
     diagnostics_add(request->found, &err);
 }
 
+static const table_def *without_partitions(const connector_request *request)
+{
+    arena *a = request->arena;
+    const table_def *table = request->table;
+    if (!table->partition_count) return table;
+    field *fields = NULL;
+    int count = 0;
+    for (int i = 0; i < table->row->field_count; i++)
+        if (table_partition_key(table, i) < 0) ARENA_PUSH(a, fields, count, table->row->fields[i]);
+    if (!count) {
+        diagnostics_refuse(
+            request->found, table->at,
+            "'%s' is partitioned by all its columns, which leaves none for the files", table->name);
+        return table;
+    }
+    table_def *held = arena_copy(a, table, sizeof *table);
+    held->row = type_row(a, fields, count);
+    held->partition_count = 0;
+    return held;
+}
+
 /* Finds the table's connector, configures its format, and checks that each option is known. */
 static const connector *prepare(connector_request *request)
 {
@@ -106,8 +132,9 @@ static const connector *prepare(connector_request *request)
     index = kind->has_format ? choose(request, "format", format_name_at) : -1;
     if (index >= 0) {
         const format *f = format_at(index);
+        const table_def *held = kind->has_partitions ? without_partitions(request) : request->table;
         request->format =
-            (table_format){f, f->configure(request->arena, request->table, request->found)};
+            (table_format){f, f->configure(request->arena, held, request->found), held->row};
     }
     option_list options = request->table->options;
     for (int i = 0; i < options.count; i++) check_option(request, kind, &options.items[i]);

@@ -124,6 +124,7 @@ typedef struct sink_env {
     bool is_checkpointed;
     uint64_t job_id; /* random, and the same for a job that resumes */
     str saved;       /* the state from `prepare`, or empty */
+    notifier notifier;
 } sink_env;
 
 typedef enum sink_occasion {
@@ -155,6 +156,9 @@ typedef struct sink_methods {
     weir_status (*prepare)(sink *s, sink_moment moment, buffer *state, weir_error *err);
     weir_status (*sync)(sink *s, weir_error *err);
     weir_status (*commit)(sink *s, weir_error *err);
+
+    /* Any thread; may be NULL. Why the row cannot be written and must be set aside, or NULL. */
+    const char *(*check_row)(const sink *s, const batch *rows, uint32_t row);
 } sink_methods;
 
 typedef struct table_sink {

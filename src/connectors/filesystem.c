@@ -4,37 +4,69 @@
 #include <unistd.h>
 
 #include "base/calendar.h"
+#include "connectors/manifest.h"
 
 /* A source waits at least this many times as long as its last look took. */
 #define REST_PER_LOOK 5
+
+#define FIELD(name) offsetof(filesystem_options, name)
 
 static const option_spec OPTIONS[] = {
     {.key = "path",
      .kind = OPTION_IGNORED,
      .description = "A file, a folder, a glob, or - for standard input or output."},
     ENCODING_OPTION,
-    {"source.monitor-interval", OPTION_DURATION, offsetof(files_plan, look_interval_ms), NULL,
+    {"source.monitor-interval", OPTION_DURATION, FIELD(look_interval_ms), NULL,
      "How often to look for new files. With it, the source never ends.", NULL},
     {.key = "source.path.regex-pattern",
      .kind = OPTION_IGNORED,
      .description = "Reads only the files whose whole absolute path matches."},
+    {"sink.rolling-policy.file-size", OPTION_SIZE, FIELD(rolling.size_bytes), "128 mb",
+     "A part file is closed when it is this large.", NULL},
+    {"sink.rolling-policy.rollover-interval", OPTION_DURATION, FIELD(rolling.age_ms), "30 min",
+     "Or at the first checkpoint at which it is this old.", NULL},
+    {"sink.rolling-policy.inactivity-interval", OPTION_DURATION, FIELD(rolling.idle_ms), "30 min",
+     "Or has had no row for this long.", NULL},
+    {"partition.default-name", OPTION_TEXT, FIELD(null_partition), "__DEFAULT_PARTITION__",
+     "What a partition's folder has for NULL or empty text.", NULL},
+    {"sink.partition-commit.policy.kind", OPTION_TEXT, FIELD(success.policies), NULL,
+     "success-file marks each partition that is complete with an empty file.", NULL},
+    {"sink.partition-commit.success-file.name", OPTION_TEXT, FIELD(success.name), "_SUCCESS",
+     "That file's name.", NULL},
+    {"sink.partition-commit.trigger", OPTION_CHOICE, FIELD(success.trigger), "process-time",
+     "Whether the clock or the watermark says that a partition is complete.",
+     "process-time|partition-time"},
+    {"sink.partition-commit.delay", OPTION_DURATION, FIELD(success.delay_ms), "0 s",
+     "How long after its first row, or after its own time, that is.", NULL},
+    {"sink.partition-commit.watermark-time-zone", OPTION_TEXT, FIELD(success.zone), "UTC",
+     "The zone of the partitions' times, if the watermark is on a TIMESTAMP_LTZ.", NULL},
+    {"partition.time-extractor.timestamp-pattern", OPTION_TEXT, FIELD(success.time_template), NULL,
+     "A partition's time, as in '$day $hour:00:00'; otherwise its first column.", NULL},
+    {"partition.time-extractor.timestamp-formatter", OPTION_TEXT, FIELD(success.time_format), NULL,
+     "How that time is written, as in yyyyMMdd.", NULL},
+    {"partition.time-extractor.kind", OPTION_CHOICE, FIELD(success.extractor), NULL, NULL,
+     "default"},
     {.key = "auto-compaction", .kind = OPTION_IGNORED},
     {.key = "compaction.*", .kind = OPTION_IGNORED},
-    {.key = "partition.default-name", .kind = OPTION_IGNORED},
-    {.key = "partition.time-extractor.*", .kind = OPTION_IGNORED},
-    {.key = "sink.partition-commit.*", .kind = OPTION_IGNORED},
-    {.key = "sink.rolling-policy.*", .kind = OPTION_IGNORED},
+    {.key = "sink.rolling-policy.check-interval", .kind = OPTION_IGNORED},
     {.key = "sink.shuffle-by-partition.enable", .kind = OPTION_IGNORED},
     {.key = "source.report-statistics", .kind = OPTION_IGNORED},
     {0},
 };
 
-local_path filesystem_path(const connector_request *request)
+filesystem_options filesystem_read_options(const connector_request *request)
 {
+    filesystem_options options = {.path.text = ""};
+    option_apply_all(OPTIONS, request->table->options, &options, request->found);
     const option *given = connector_require(request, "path");
-    if (!given) return (local_path){.text = ""};
-    const char *text = option_local_path(given, request->found);
-    return (local_path){text, given->value_at, strcmp(given->value, "-") == 0};
+    if (given)
+        options.path = (local_path){option_local_path(given, request->found), given->value_at,
+                                    strcmp(given->value, "-") == 0};
+    options.partitions = partitioning_plan(request, options.null_partition);
+    if (options.partitions && options.path.is_standard_stream)
+        diagnostics_refuse(request->found, options.path.at,
+                           "a partitioned table needs a folder for its 'path'");
+    return options;
 }
 
 local_path filesystem_plain_path(const char *text)
@@ -51,7 +83,8 @@ weir_status filesystem_refuse_state(const files_plan *planned, bool is_other_kin
 
 file_search filesystem_search(const files_plan *planned, arena *a)
 {
-    return (file_search){a, planned->wanted, .may_be_missing = planned->look_interval_ms > 0};
+    return (file_search){a, planned->wanted, .may_be_missing = planned->look_interval_ms > 0,
+                         .has_partitions = planned->base.partitions};
 }
 
 int64_t filesystem_next_look_ms(int64_t now_ms, int64_t wait_ms, int64_t look_began_nanos)
@@ -104,9 +137,11 @@ static void note_path(table_source *planned, local_path path)
 static const table_source *plan_source(const connector_request *request)
 {
     files_plan *planned = ARENA_NEW(request->arena, files_plan, 1);
-    local_path path = filesystem_path(request);
-    *planned = (files_plan){byte_plan_of(request, path.text), path, .wanted = plan_pattern(request)};
-    option_apply_all(OPTIONS, request->table->options, planned, request->found);
+    filesystem_options options = filesystem_read_options(request);
+    local_path path = options.path;
+    *planned = (files_plan){byte_plan_of(request, path.text), path, plan_pattern(request),
+                            options.look_interval_ms};
+    planned->base.partitions = options.partitions;
     table_source *base = &planned->base.base;
     base->bounded = !planned->look_interval_ms;
     base->replayable = true;
@@ -123,6 +158,8 @@ const connector FILESYSTEM_CONNECTOR = {
     .options = OPTIONS,
     .has_format = true,
     .can_overwrite = true,
+    .has_partitions = true,
     .plan_source = plan_source,
     .plan_sink = filesystem_plan_sink,
+    .retire_sink = manifest_retire,
 };

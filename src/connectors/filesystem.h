@@ -2,9 +2,23 @@
 #pragma once
 
 #include "connectors/byte_source.h"
+#include "connectors/success_rule.h"
 
-/* If the option is missing or refused, that is recorded and the path is empty. */
-local_path filesystem_path(const connector_request *request);
+typedef struct rolling_options {
+    int64_t size_bytes, age_ms, idle_ms;
+} rolling_options;
+
+typedef struct filesystem_options {
+    local_path path;          /* empty if it was refused */
+    int64_t look_interval_ms; /* 0 if the files are those that are there at the start */
+    bool follows;
+    rolling_options rolling;
+    success_options success;
+    const char *null_partition;
+    const partitioning *partitions; /* or NULL */
+} filesystem_options;
+
+filesystem_options filesystem_read_options(const connector_request *request);
 
 /* One that no option has named. */
 local_path filesystem_plain_path(const char *text);

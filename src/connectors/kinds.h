@@ -7,6 +7,7 @@
 typedef struct table_format {
     const format *format;
     const void *config;
+    const type *row; /* the columns that it holds */
 } table_format;
 
 typedef struct connector_request {
@@ -23,6 +24,7 @@ typedef struct connector {
     const option_spec *options;
     bool has_format;
     bool can_overwrite;
+    bool has_partitions; /* the columns of PARTITIONED BY are kept outside the format */
     const table_source *(*plan_source)(const connector_request *request); /* NULL for a sink */
     const table_sink *(*plan_sink)(const connector_request *request);     /* NULL for a source */
     /* For a durable sink: see connector_retire_sink. */

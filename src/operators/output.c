@@ -39,10 +39,26 @@ static void add_run(encoded *own, run added)
         *BUFFER_PUSH(&own->runs, run) = added;
 }
 
+static const batch *without_unwritable(const output *out, worker *w, const batch *rows)
+{
+    batch *kept = arena_copy(&w->scratch, rows, sizeof *rows);
+    uint32_t *numbers = ARENA_ARRAY(&w->scratch, uint32_t, rows->selected.count);
+    kept->selected = (selection){numbers, 0};
+    FOR_EACH_ROW (row, rows->selected) {
+        const char *why = out->target->methods->check_row(out->target, rows, row);
+        if (why)
+            reject_row(&w->rejects, rows, op_input_type(&out->op), row, REJECT_FAILED, why);
+        else
+            numbers[kept->selected.count++] = row;
+    }
+    return kept;
+}
+
 static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
 {
     (void)err;
     output *out = (output *)self;
+    if (out->target->methods->check_row) rows = without_unwritable(out, w, rows);
     if (!out->target->methods->encode) return WEIR_OK;
     encoded *own = &out->by_worker[w->index];
     size_t start = own->bytes.size, ends[BATCH_MAX_ROWS];

@@ -3,7 +3,7 @@
 
 #include "base/option.h"
 #include "base/zone.h"
-#include "data/type.h"
+#include "data/column.h"
 
 typedef struct table_def {
     const char *name;
@@ -16,4 +16,17 @@ typedef struct table_def {
     const struct cleaner *cleaner;
     bool traces;                   /* lines that show each stage come before the JSON */
     const char *const *more_paths; /* read after 'path', in order; NULL, or ending in it */
+
+    const int *partition_columns; /* of PARTITIONED BY, as numbers in `row` */
+    int partition_count;
+    /* If INSERT ... PARTITION gives all of those a value: one row that has them. */
+    const column *fixed_partition;
 } table_def;
+
+/* Where the column stands in PARTITIONED BY, or -1. */
+static inline int table_partition_key(const table_def *table, int column_index)
+{
+    for (int key = 0; key < table->partition_count; key++)
+        if (table->partition_columns[key] == column_index) return key;
+    return -1;
+}

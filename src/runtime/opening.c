@@ -134,7 +134,8 @@ static weir_status open_sink(const opening *o, weir_error *err)
                     plan_is_bounded(j->plan),
                     j->env->state_folder != NULL,
                     j->id,
-                    taken_over ? taken_over->sink_state : STR("")};
+                    taken_over ? taken_over->sink_state : STR(""),
+                    j->env->notifier};
     const table_sink *planned = j->plan->root->sink.sink;
     TRY(planned->open(planned, &env, &j->sink, err));
     output_connect(j->crew->output, j->sink);

@@ -213,6 +213,7 @@ typedef enum like_part {
     LIKE_GENERATED,
     LIKE_OPTIONS,
     LIKE_WATERMARKS,
+    LIKE_PARTITIONS,
     LIKE_PART_COUNT
 } like_part;
 typedef enum like_rule { LIKE_INCLUDING, LIKE_EXCLUDING, LIKE_OVERWRITING } like_rule;
@@ -223,6 +224,7 @@ typedef struct ast_table {
     ast_name event_time; /* of WATERMARK FOR */
     const ast_expr *watermark;
     ast_names primary_key;
+    ast_names partition_keys;
     option_list options;
     ast_name like;
     like_rule like_rules[LIKE_PART_COUNT];
@@ -253,6 +255,8 @@ typedef struct ast_statement {
     ast_names columns;
     const ast_query *query;
     ast_table_use sink;
+    ast_names partition_keys; /* of INSERT ... PARTITION (key = value) */
+    ast_exprs partition_values;
     bool overwrites;
     bool explains;
 } ast_statement;

@@ -57,20 +57,55 @@ static void refuse_listed_column(binder *b, const ast_table *table, const table_
     binder_report(b, name.at, &err);
 }
 
+static const expr *bind_constant(binder *b, const ast_expr *given, const field *target)
+{
+    scope nothing = scope_of(relation_new(b, NODE_VALUES, NULL, NULL, 0, given->at), "a PARTITION");
+    const expr *e = bind_expr(b, &nothing, given);
+    weir_error err;
+    if (!e) return NULL;
+    if (expr_cast(&b->env, e, target->type, CAST_EXPLICIT, &e, &err) == WEIR_OK &&
+        e->kind == EXPR_LITERAL)
+        return e;
+    return binder_refuse(b, given->at, "the partition column '%s' needs a constant %s",
+                         target->name, type_name(b->arena, target->type));
+}
+
+/* For each physical column, the value that PARTITION gives it, or NULL. NULL if refused. */
+static const expr **bind_partition(binder *b, const ast_statement *s, table_def *def)
+{
+    int width = def->row->field_count;
+    const expr **fixed = ARENA_NEW(b->arena, const expr *, width);
+    column *row = ARENA_NEW(b->arena, column, width);
+    for (int i = 0; i < s->partition_keys.count; i++) {
+        ast_name key = s->partition_keys.items[i];
+        int index = find_field(def->row->fields, width, key.text);
+        if (index == NO_COLUMN || table_partition_key(def, index) < 0)
+            return binder_refuse(b, key.at, "'%s' is not partitioned by '%s'", def->name, key.text);
+        if (fixed[index]) return binder_refuse(b, key.at, "'%s' is listed twice", key.text);
+        fixed[index] = bind_constant(b, s->partition_values.items[i], &def->row->fields[index]);
+        if (!fixed[index]) return NULL;
+        row[index] = column_repeat(b->arena, fixed[index]->type, fixed[index]->literal, 1);
+    }
+    if (s->partition_keys.count == def->partition_count) def->fixed_partition = row;
+    return fixed;
+}
+
 /* For each physical column, the query's column that feeds it, or NO_COLUMN. NULL if refused. */
-static int *match_columns(binder *b, const ast_table *table, const table_def *def, ast_names listed)
+static int *match_columns(binder *b, const ast_table *table, const table_def *def, ast_names listed,
+                          const expr *const *fixed)
 {
     int width = def->row->field_count;
     int *feeds = ARENA_ARRAY(b->arena, int, width);
-    for (int i = 0; i < width; i++) feeds[i] = listed.count ? NO_COLUMN : i;
+    for (int i = 0, next = 0; i < width; i++)
+        feeds[i] = listed.count || fixed[i] ? NO_COLUMN : next++;
     bool is_whole = true;
     for (int i = 0; i < listed.count; i++) {
         ast_name name = listed.items[i];
         int target = find_field(def->row->fields, width, name.text);
-        is_whole = is_whole && target != NO_COLUMN && feeds[target] == NO_COLUMN;
+        is_whole = is_whole && target != NO_COLUMN && feeds[target] == NO_COLUMN && !fixed[target];
         if (target == NO_COLUMN)
             refuse_listed_column(b, table, def, name);
-        else if (feeds[target] != NO_COLUMN)
+        else if (feeds[target] != NO_COLUMN || fixed[target])
             binder_refuse(b, name.at, "'%s' is listed twice", name.text);
         else
             feeds[target] = i;
@@ -106,7 +141,7 @@ static const expr *assign(binder *b, const ast_table *table, const ast_column *t
 }
 
 static relation *assign_columns(binder *b, const ast_table *table, const relation *query,
-                                const int *feeds, place at)
+                                const int *feeds, const expr *const *fixed, place at)
 {
     const expr *nothing = expr_literal(b->arena, type_simple(TYPE_NULL), NULL_VALUE);
     output_column *outputs = NULL;
@@ -116,7 +151,9 @@ static relation *assign_columns(binder *b, const ast_table *table, const relatio
         if (target->computed) continue;
         int feed = feeds[count];
         place value_at = feed == NO_COLUMN ? at : query->columns[feed].at;
-        const expr *given = feed == NO_COLUMN ? nothing : relation_reference(b, query, feed);
+        const expr *given = fixed[count]        ? fixed[count]
+                            : feed == NO_COLUMN ? nothing
+                                                : relation_reference(b, query, feed);
         output_column output = {assign(b, table, target, given, value_at), target->name.text,
                                 value_at};
         ARENA_PUSH(b->arena, outputs, count, output);
@@ -139,10 +176,11 @@ static plan_node *bind_insert(binder *b, const ast_statement *s)
 {
     place at = s->sink.name.at;
     const catalog_entry *entry = find_target(b, s->sink.name);
-    const table_def *def = entry ? bind_table_def(b, entry, s->sink.options) : NULL;
+    table_def *def = entry ? bind_table_def(b, entry, s->sink.options) : NULL;
     const table_sink *planned =
         def ? connector_plan_sink(b->arena, def, s->overwrites, b->found) : NULL;
-    const int *feeds = def ? match_columns(b, entry->table, def, s->columns) : NULL;
+    const expr **fixed = def ? bind_partition(b, s, def) : NULL;
+    const int *feeds = fixed ? match_columns(b, entry->table, def, s->columns, fixed) : NULL;
     const relation *query = bind_query(b, s->query);
     if (!query || !feeds) return NULL;
 
@@ -152,12 +190,13 @@ static plan_node *bind_insert(binder *b, const ast_statement *s)
             "this query updates rows that it has already given, but '%s' (%s) can only append; "
             "write to a 'print' table, or group by a window, %s",
             def->name, planned->description, binder_batch_advice(b));
-    int wanted = s->columns.count ? s->columns.count : def->row->field_count;
+    int wanted =
+        s->columns.count ? s->columns.count : def->row->field_count - s->partition_keys.count;
     if (query->count != wanted)
         return binder_refuse(b, at, "the number of columns is %d in the query, but %d in %s'%s'",
                              query->count, wanted, s->columns.count ? "the list for " : "",
                              def->name);
-    return make_sink(b, assign_columns(b, entry->table, query, feeds, at), def, planned, at);
+    return make_sink(b, assign_columns(b, entry->table, query, feeds, fixed, at), def, planned, at);
 }
 
 plan_node *bind_sink(binder *b, const ast_statement *s)

@@ -2,7 +2,27 @@
 #include "connectors/connector.h"
 #include "sql/binder.h"
 
-const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints)
+static void bind_partition_keys(binder *b, const ast_table *table, table_def *def)
+{
+    int *columns = ARENA_ARRAY(b->arena, int, table->partition_keys.count);
+    def->partition_columns = columns;
+    for (int i = 0; i < table->partition_keys.count; i++) {
+        ast_name key = table->partition_keys.items[i];
+        int declared = table_find_column(table, key.text), index = declared;
+        for (int k = 0; k < declared; k++) index -= table->columns[k].computed != NULL;
+        if (declared < 0)
+            binder_refuse(b, key.at, "unknown column '%s' in '%s'", key.text, def->name);
+        else if (table->columns[declared].computed)
+            binder_refuse(b, key.at, "'%s' is computed, so it cannot be in PARTITIONED BY",
+                          key.text);
+        else if (table_partition_key(def, index) >= 0)
+            binder_refuse(b, key.at, "'%s' is listed twice", key.text);
+        else
+            columns[def->partition_count++] = index;
+    }
+}
+
+table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints)
 {
     const ast_table *table = entry->table;
     field *fields = NULL;
@@ -17,6 +37,7 @@ const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_li
     table_def def = {entry->view.name.text, entry->view.name.at, type_row(b->arena, fields, count),
                      options_merge(b->arena, table->options, hints),
                      .local_zone = b->env.local_zone};
+    bind_partition_keys(b, table, &def);
     return arena_copy(b->arena, &def, sizeof def);
 }
 

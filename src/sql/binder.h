@@ -180,7 +180,7 @@ relation *bind_from(binder *b, const ast_from *from);
 
 /* bind_table.c */
 relation *bind_scan(binder *b, const catalog_entry *entry, const ast_table_use *use);
-const table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints);
+table_def *bind_table_def(binder *b, const catalog_entry *entry, option_list hints);
 void check_table(binder *b, const catalog_entry *entry);
 
 /* bind_window.c */

@@ -117,6 +117,13 @@ static const ast_table *merge_like(arena *a, const ast_table *base, const ast_ta
                            "'%s' already has a PRIMARY KEY; use EXCLUDING CONSTRAINTS",
                            own->like.text);
     if (!own->primary_key.count && rule != LIKE_EXCLUDING) merged->primary_key = base->primary_key;
+
+    rule = own->like_rules[LIKE_PARTITIONS];
+    if (base->partition_keys.count && own->partition_keys.count && rule == LIKE_INCLUDING)
+        diagnostics_refuse(found, own->partition_keys.items[0].at,
+                           "'%s' is already partitioned; use EXCLUDING PARTITIONS", own->like.text);
+    if (!own->partition_keys.count && rule != LIKE_EXCLUDING)
+        merged->partition_keys = base->partition_keys;
     return merged;
 }
 

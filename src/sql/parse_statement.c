@@ -76,6 +76,18 @@ static void parse_drop(parser *p, ast_statement *s)
 
 /* ---- INSERT, SELECT and EXPLAIN ---- */
 
+static void parse_partition_values(parser *p, ast_statement *s)
+{
+    do {
+        parser_check_room(p, s->partition_keys.count, "columns");
+        ast_name key = parse_name(p, "a partition column");
+        parser_expect(p, "=");
+        append_expr(p, &s->partition_values, parse_sum(p));
+        ARENA_PUSH(p->arena, s->partition_keys.items, s->partition_keys.count, key);
+    } while (parser_accept(p, ","));
+    parser_expect(p, ")");
+}
+
 static void parse_insert(parser *p, ast_statement *s)
 {
     s->overwrites = parser_accept(p, "OVERWRITE");
@@ -84,9 +96,7 @@ static void parse_insert(parser *p, ast_statement *s)
         !token_begins_query(p->next + 1))
         parser_take(p);
     s->sink = parse_table_use(p);
-    place at = p->next->at;
-    if (parser_accept(p, "PARTITION ("))
-        parser_fail(p, at, "INSERT with PARTITION is not supported");
+    if (parser_accept(p, "PARTITION (")) parse_partition_values(p, s);
     if (parser_sees(p, "(") && token_is_name(p->next + 1) &&
         (token_begins(p->next + 2, ",") || token_begins(p->next + 2, ")")))
         s->columns = parse_name_list(p);

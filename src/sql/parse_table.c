@@ -75,15 +75,16 @@ static void parse_element(parser *p, ast_table *table)
 static void parse_like_rules(parser *p, ast_table *table)
 {
     static const char *const PARTS[] = {"CONSTRAINTS", "GENERATED",    "OPTIONS",
-                                        "WATERMARKS",  "ALL",          "METADATA",
-                                        "PARTITIONS",  "DISTRIBUTION", NULL};
+                                        "WATERMARKS",  "PARTITIONS",   "ALL",
+                                        "METADATA",    "DISTRIBUTION", NULL};
     bool is_stated[LIKE_PART_COUNT] = {0};
     while (!parser_accept(p, ")")) {
         int rule = parser_accept_any(p, PHRASES("INCLUDING", "EXCLUDING", "OVERWRITING"));
         if (rule < 0) parser_fail_expecting(p, "INCLUDING, EXCLUDING or OVERWRITING");
         int part = parser_accept_any(p, PARTS);
         if (part < 0)
-            parser_fail_expecting(p, "ALL, CONSTRAINTS, GENERATED, OPTIONS or WATERMARKS");
+            parser_fail_expecting(p,
+                                  "ALL, CONSTRAINTS, GENERATED, OPTIONS, PARTITIONS or WATERMARKS");
         bool is_all = part == LIKE_PART_COUNT;
         for (int i = 0; i < LIKE_PART_COUNT; i++) {
             if (i == part || (is_all && !is_stated[i])) table->like_rules[i] = (like_rule)rule;
@@ -93,7 +94,7 @@ static void parse_like_rules(parser *p, ast_table *table)
     }
 }
 
-static void refuse_layout(parser *p)
+static void refuse_distribution(parser *p)
 {
     place at = p->next->at;
     if (parser_accept(p, "DISTRIBUTED")) {
@@ -101,11 +102,6 @@ static void refuse_layout(parser *p)
         while (p->next->kind != TOKEN_END && !token_begins(p->next, "WITH") &&
                !token_begins(p->next, "PARTITIONED"))
             parser_take(p);
-    }
-    at = p->next->at;
-    if (parser_accept(p, "PARTITIONED BY")) {
-        parser_refuse(p, at, "PARTITIONED BY is not supported");
-        parse_name_list(p);
     }
 }
 
@@ -119,7 +115,8 @@ void parse_table_definition(parser *p, ast_table *table)
         }
     }
     if (parser_accept(p, "COMMENT")) parse_string(p, "a comment in single quotes");
-    refuse_layout(p);
+    refuse_distribution(p);
+    if (parser_accept(p, "PARTITIONED BY")) table->partition_keys = parse_name_list(p);
     if (parser_accept(p, "WITH")) parse_options(p, &table->options);
     if (parser_sees(p, "AS"))
         parser_fail(p, p->next->at,

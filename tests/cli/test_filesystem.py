@@ -139,7 +139,7 @@ def test_a_job_that_fails_leaves_the_folder_as_it_was(weir):
 def test_a_file_that_cannot_be_written_whole_does_not_appear(weir):
     weir.write("in", "1\n" * 100_000)
     done = run_with_limit(weir, copy_job(files("t", "n INT", "in")), resource.RLIMIT_FSIZE, 50_000)
-    assert done.returncode == 1 and "cannot write out/part-" in done.stderr
+    assert done.returncode == 1 and "cannot write out/.part-" in done.stderr
     assert not (weir.folder / "out").exists()
 
 
