@@ -60,7 +60,8 @@ WEIR_PLUGIN_API weir_json weir_json_number(weir_json value);
 
 typedef struct weir_setup weir_setup;
 
-/* A parameter, typed by YAML's core schema, or MISSING. It lasts as long as the cleaner. */
+/* A parameter, typed by YAML's core schema, or MISSING. It lasts as long as the cleaner, and its
+ * strings are terminated. */
 WEIR_PLUGIN_API weir_json weir_setup_param(weir_setup *setup, const char *name);
 
 /* A parameter as it was written, terminated. With no `fallback` it is required: if it is missing,

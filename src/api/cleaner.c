@@ -85,7 +85,7 @@ static weir_status process(void *context, weir_error *err)
     } else if (!glue_utf8_valid(p->text.data, p->text.size)) {
         buffer_append_str(out, STR("the line is not UTF-8"));
     } else {
-        outcome = cleaner_run(p->cleaner->worker, p->text, false);
+        outcome = cleaner_run(p->cleaner->worker, p->text);
         if (outcome == WEIR_RECORD_OK) record_write_json(r, out);
         if (outcome == WEIR_RECORD_FAILED) buffer_append_str(out, r->failure);
     }

@@ -1,7 +1,7 @@
 /* A compiled time pattern, as the files that compile, read and write with it share it. */
 #pragma once
 
-#include "base/time_pattern.h"
+#include "base/time_layout.h"
 
 typedef enum time_style {
     STYLE_LITERAL,
@@ -34,6 +34,7 @@ struct time_pattern {
     uint64_t letters; /* a bit for each, from 'A' */
     size_t max_bytes; /* of what it writes, without names of zones */
     int zone_count;
+    const time_layout *layout; /* or NULL */
 };
 
 #define TIME_NAME_FULL 4

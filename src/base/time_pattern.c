@@ -191,6 +191,7 @@ weir_status time_pattern_compile(arena *a, str source, time_dialect dialect,
     TRY(compile_section(a, pattern, arena_str(a, source), &at, err));
     if (at < source.size) return refuse(err, NO_PLACE, "a ] closes no optional section");
     share_digits(pattern);
+    pattern->layout = time_layout_of(a, pattern);
     *out = pattern;
     return WEIR_OK;
 }

@@ -182,6 +182,7 @@ static char *write_elements(char *out, const time_element *element, int count,
 
 bool time_pattern_format(const time_pattern *pattern, const time_parts *parts, arena *a, str *out)
 {
+    if (pattern->layout && time_layout_format(pattern->layout, parts, a, out)) return true;
     char *start =
         arena_bytes(a, pattern->max_bytes + (size_t)pattern->zone_count * parts->zone.size);
     char *end = write_elements(start, pattern->elements, pattern->count, parts);

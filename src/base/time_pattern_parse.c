@@ -232,6 +232,7 @@ static void move_past_midnight(time_parts *parts)
 
 bool time_pattern_parse(const time_pattern *pattern, str text, time_parts *out)
 {
+    if (pattern->layout && time_layout_parse(pattern->layout, text, out)) return true;
     reader r = {text, pattern->is_lenient};
     out->known = 0;
     out->zone = (str){0};

@@ -32,9 +32,14 @@ record *cleaner_record(const cleaner_worker *w);
 /* Under `multiline`, whether this line, which is UTF-8, begins a record. */
 bool cleaner_starts_record(cleaner_worker *w, str line);
 
-/* Cleans UTF-8 text, which the record borrows. `is_padded` promises that a line end and
- * JSON_PADDING_BYTES follow it. */
-weir_outcome cleaner_run(cleaner_worker *w, str text, bool is_padded);
+/* Cleans UTF-8 text, which the record borrows. */
+weir_outcome cleaner_run(cleaner_worker *w, str text);
 
-/* The same, and appends to `trace` a line for the input and one for each stage. */
+#define CLEANER_PADDING_BYTES 128
+
+/* The same for lines[0], and faster. The next calls must take the rest of the lines in turn. Each
+ * has no newline in it, and is followed by its line end and CLEANER_PADDING_BYTES. */
+weir_outcome cleaner_run_lines(cleaner_worker *w, const str *lines, size_t count);
+
+/* As cleaner_run, and appends to `trace` a line for the input and one for each stage. */
 weir_outcome cleaner_trace(cleaner_worker *w, str text, buffer *trace);

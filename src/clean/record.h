@@ -19,7 +19,13 @@ struct weir_record {
     key_table keys;
     arena scratch; /* rewound for each record */
     str failure;
-    bool is_input_padded; /* with a line end and JSON_PADDING_BYTES */
+
+    /* What cleaner_run_lines was given, or 0 lines. A decoder may work ahead on them. */
+    const str *lines;
+    size_t line_count;
+
+    const char *line_end; /* of the JSON being read */
+    char *unescaped;      /* where its next string with escapes goes, or NULL */
 
     arena_mark scratch_start;
     buffer field_memory;

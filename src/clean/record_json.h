@@ -11,6 +11,9 @@ weir_outcome record_stage_json(record *r, weir_key source, str text, bool is_lin
 /* Appends the record as one line, without its end. */
 void record_write_json(const record *r, buffer *out);
 
+/* The same, in an arena other than the record's. */
+str record_json_in(record *r, arena *a);
+
 void json_write_tree(const key_table *keys, weir_json v, buffer *out);
 
 /* Appends an object from which members with NO_KEY are left out. */

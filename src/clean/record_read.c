@@ -6,14 +6,13 @@
 
 static const char *read_nested(record *r, weir_key key, const char *at, int depth, weir_json *out);
 
-static const char *read_escaped(record *r, const char *quote, const char *special, str *out)
+/* The strings of one line share room that is taken when the first needs it. */
+static const char *read_escaped(record *r, const char *quote, str *out)
 {
-    const char *end = json_pass_escapes(special);
-    if (*end != '"') return NULL;
-    str inside = {quote + 1, (size_t)(end - quote - 1)};
-    if (json_has_lone_surrogate(inside)) return NULL;
-    *out = json_unescape(&r->scratch, inside);
-    return end + 1;
+    if (!r->unescaped) r->unescaped = arena_bytes(&r->scratch, (size_t)(r->line_end - quote) + JSON_PADDING_BYTES);
+    const char *end = json_read_string(quote, r->unescaped, out);
+    r->unescaped += out->size;
+    return end;
 }
 
 ALWAYS_INLINE const char *read_string(record *r, const char *quote, str *out)
@@ -21,7 +20,7 @@ ALWAYS_INLINE const char *read_string(record *r, const char *quote, str *out)
     const char *end = json_find_special(quote + 1);
     if (UNLIKELY(*end != '"')) {
         str unescaped = {0};
-        end = read_escaped(r, quote, end, &unescaped);
+        end = read_escaped(r, quote, &unescaped);
         *out = unescaped;
         return end;
     }
@@ -122,6 +121,8 @@ static const char *read_nested(record *r, weir_key key, const char *at, int dept
 
 static bool stage_line(record *r, weir_key key, const char *line, size_t size)
 {
+    r->line_end = line + size;
+    r->unescaped = NULL;
     const char *at = json_skip_space(line);
     at = *at == '{' ? stage_members(r, at, 1, key) : NULL;
     return at && json_skip_space(at) >= line + size;

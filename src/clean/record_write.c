@@ -7,7 +7,7 @@
 
 /* Longer text is not given room for the worst case. */
 #define SHORT_TEXT_BYTES 4096
-#define SLACK_BYTES (KEY_LABEL_PADDING_BYTES + TEXT_MAX_SCALAR_BYTES)
+#define SLACK_BYTES (KEY_LABEL_PADDING_BYTES + TEXT_MAX_SCALAR_BYTES + SIMD_BLOCK_BYTES)
 
 static void write_array(const key_table *keys, weir_json array, buffer *out)
 {
@@ -39,45 +39,107 @@ static inline char *put_label(char *at, const key_entry *entry)
     return at + size;
 }
 
-void json_write_members(const key_table *keys, const weir_member *members, uint32_t count,
-                        buffer *out)
+/* The most that a member takes, unless its value is nested or long. */
+static inline size_t room_for(const key_entry *entries, const weir_member *m)
 {
-    const key_entry *entries = keys->entries;
-    size_t start = out->size;
-    char *at = buffer_reserve(out, SLACK_BYTES), *limit = out->data + out->capacity;
-    for (const weir_member *m = members; m < members + count; m++) {
+    return entries[m->key].label_size + SLACK_BYTES + JSON_ESCAPE_GROWTH * (size_t)m->value.size;
+}
+
+static inline bool is_short(weir_json v)
+{
+    return !json_is_nested(v) && v.size <= SHORT_TEXT_BYTES;
+}
+
+/* Members that are yet to be written, and the room for them. */
+typedef struct writing {
+    const key_entry *entries;
+    const weir_member *next, *end;
+    char *at, *limit;
+} writing;
+
+/* Stops at a member that is not short, or does not fit. */
+ALWAYS_INLINE void put_members_by(json_escape_fn *escape, writing *w)
+{
+    const key_entry *entries = w->entries;
+    const weir_member *m = w->next, *end = w->end;
+    char *at = w->at, *limit = w->limit;
+    for (; m < end; m++) {
         if (!m->key) continue;
         weir_json v = m->value;
-        size_t most = entries[m->key].label_size + SLACK_BYTES +
-                      JSON_ESCAPE_GROWTH * (size_t)MIN(v.size, SHORT_TEXT_BYTES);
-        if (UNLIKELY(most > (size_t)(limit - at))) {
-            buffer_commit(out, at);
-            at = buffer_reserve(out, most);
-            limit = out->data + out->capacity;
-        }
+        if (UNLIKELY(!is_short(v) || room_for(entries, m) > (size_t)(limit - at))) break;
         at = put_label(at, &entries[m->key]);
-        if (LIKELY(v.kind == WEIR_JSON_STRING && v.size <= SHORT_TEXT_BYTES)) {
+        if (LIKELY(v.kind == WEIR_JSON_STRING)) {
             *at = '"';
-            at = json_escape(at + 1, json_str(v));
+            at = escape(at + 1, json_str(v));
             *at++ = '"';
-        } else if (v.kind == WEIR_JSON_DIGITS && v.size <= SHORT_TEXT_BYTES) {
+        } else if (v.kind == WEIR_JSON_DIGITS) {
             at = chunk_copy(at, json_str(v));
-        } else if (v.kind < WEIR_JSON_DIGITS) {
-            at = json_write_scalar(at, v);
         } else {
-            buffer_commit(out, at);
-            json_write_tree(keys, v, out);
-            at = buffer_reserve(out, SLACK_BYTES);
-            limit = out->data + out->capacity;
+            at = v.kind == WEIR_JSON_INTEGER ? text_write_int(at, v.integer) : json_write_scalar(at, v);
         }
     }
-    at += at == out->data + start;
-    out->data[start] = '{'; /* over the first label's comma */
-    *at++ = '}';
-    buffer_commit(out, at);
+    w->next = m;
+    w->at = at;
+}
+
+SIMD_WIDEST_TARGET static void put_members_widest(writing *w)
+{
+    put_members_by(json_escape_widest, w);
+}
+
+static void put_members_baseline(writing *w)
+{
+    put_members_by(json_escape, w);
+}
+
+static inline void put_members(writing *w)
+{
+    (simd_best_level() == SIMD_WIDEST ? put_members_widest : put_members_baseline)(w);
+}
+
+static inline char *close_object(char *start, char *at)
+{
+    at += at == start;
+    *start = '{'; /* over the first label's comma */
+    *at = '}';
+    return at + 1;
+}
+
+void json_write_members(const key_table *keys, const weir_member *members, uint32_t count, buffer *out)
+{
+    size_t start = out->size;
+    for (writing w = {keys->entries, members, .end = members + count}; w.next < w.end;) {
+        if (w.next->key && !is_short(w.next->value)) {
+            const key_entry *entry = &w.entries[w.next->key];
+            buffer_append(out, entry->label, entry->label_size);
+            json_write_tree(keys, w.next++->value, out);
+            continue;
+        }
+        w.at = buffer_reserve(out, w.next->key ? room_for(w.entries, w.next) : 0);
+        w.limit = out->data + out->capacity;
+        put_members(&w);
+        buffer_commit(out, w.at);
+    }
+    char *end = buffer_reserve(out, strlen("{}"));
+    buffer_commit(out, close_object(out->data + start, end));
 }
 
 void record_write_json(const record *r, buffer *out)
 {
     json_write_members(&r->keys, r->fields, r->count, out);
+}
+
+str record_json_in(record *r, arena *a)
+{
+    /* As a rule it fits in what is left of the arena's block. */
+    char *start = arena_bytes(a, strlen("{}"));
+    writing w = {r->keys.entries, r->fields, r->fields + r->count, start, a->end};
+    put_members(&w);
+    if (LIKELY(w.next == w.end)) {
+        arena_trim(a, close_object(start, w.at));
+        return (str){start, (size_t)(a->next - start)};
+    }
+    r->text.size = 0;
+    record_write_json(r, &r->text);
+    return arena_str(a, buffer_str(&r->text));
 }

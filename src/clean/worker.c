@@ -98,10 +98,17 @@ ALWAYS_INLINE weir_outcome run(cleaner_worker *w, str text, buffer *trace)
     return LIKELY(outcome <= WEIR_RECORD_DROPPED) ? outcome : blame(w, s);
 }
 
-weir_outcome cleaner_run(cleaner_worker *w, str text, bool is_padded)
+weir_outcome cleaner_run(cleaner_worker *w, str text)
 {
-    w->record->is_input_padded = is_padded;
+    w->record->line_count = 0;
     return run(w, text, NULL);
+}
+
+weir_outcome cleaner_run_lines(cleaner_worker *w, const str *lines, size_t count)
+{
+    w->record->lines = lines;
+    w->record->line_count = count;
+    return run(w, *lines, NULL);
 }
 
 weir_outcome cleaner_trace(cleaner_worker *w, str text, buffer *trace)
@@ -109,6 +116,6 @@ weir_outcome cleaner_trace(cleaner_worker *w, str text, buffer *trace)
     buffer_append_str(trace, STR("input: "));
     text_write_json_string(trace, text);
     buffer_append_char(trace, '\n');
-    w->record->is_input_padded = false;
+    w->record->line_count = 0;
     return run(w, text, trace);
 }

@@ -3,6 +3,8 @@
 
 #include <utf8proc.h>
 
+#include "base/chunk.h"
+
 /* What each letter after a backslash stands for, but for 'u'. */
 static const char UNESCAPED[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
                                     ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
@@ -58,18 +60,6 @@ static int32_t take_code_point(const char **at)
     return 0x10000 + (unit - 0xd800) * 0x400 + (low - 0xdc00);
 }
 
-bool json_has_lone_surrogate(str inside)
-{
-    for (const char *at = inside.data; at < inside.data + inside.size;) {
-        int32_t unit = escaped_unit(at);
-        if (unit < 0)
-            at += *at == '\\' ? 2 : 1;
-        else if (take_code_point(&at) == '?' && unit != '?')
-            return true;
-    }
-    return false;
-}
-
 str json_unescape(arena *a, str inside)
 {
     char *start = arena_bytes(a, inside.size + 8), *out = start;
@@ -90,4 +80,27 @@ str json_unescape(arena *a, str inside)
     }
     arena_trim(a, out);
     return (str){start, (size_t)(out - start)};
+}
+
+const char *json_read_string(const char *quote, char *out, str *text)
+{
+    const char *start = out;
+    for (const char *at = quote + 1;;) {
+        const char *special = json_find_special(at);
+        out = chunk_copy(out, (str){at, (size_t)(special - at)});
+        at = special;
+        if (*at != '\\') {
+            *text = (str){start, (size_t)(out - start)};
+            return *at == '"' ? at + 1 : NULL;
+        }
+        *out = UNESCAPED[(unsigned char)at[1]];
+        if (LIKELY(*out)) {
+            out++;
+            at += 2;
+            continue;
+        }
+        int32_t unit = escaped_unit(at), code_point = unit < 0 ? '?' : take_code_point(&at);
+        if (code_point == '?' && unit != '?') return NULL;
+        out += utf8proc_encode_char(code_point, (uint8_t *)out);
+    }
 }

@@ -61,8 +61,9 @@ static inline const char *json_skip_string(const char *at, bool *has_escapes)
  * surrogate pair becomes a question mark. */
 str json_unescape(arena *a, str inside);
 
-/* Whether such a string has that. */
-bool json_has_lone_surrogate(str inside);
+/* Skips and unescapes in one pass, for which half a pair is malformed. `out` has room for the rest
+ * of the line and JSON_PADDING_BYTES. */
+const char *json_read_string(const char *quote, char *out, str *text);
 
 /* One or more. Numbers differ in length, so a loop over single digits would often be mispredicted.
  */

@@ -40,7 +40,7 @@ static void write_escaped(buffer *out, str text)
 {
     for (size_t at = 0; at < text.size; at += PIECE_BYTES) {
         str piece = str_slice(text, at, MIN(at + PIECE_BYTES, text.size));
-        char *room = buffer_reserve(out, JSON_ESCAPE_GROWTH * piece.size + CHUNK_BYTES);
+        char *room = buffer_reserve(out, JSON_ESCAPE_GROWTH * piece.size + SIMD_BLOCK_BYTES);
         buffer_commit(out, json_escape(room, piece));
     }
 }

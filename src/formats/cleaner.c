@@ -10,6 +10,8 @@
 #include "formats/lines.h"
 #include "glue/utf8.h"
 
+static_assert(CLEANER_PADDING_BYTES <= DECODE_PADDING_BYTES, "stages read past a line");
+
 static const option_spec OPTIONS[] = {
     {.key = "cleaner.config",
      .kind = OPTION_IGNORED,
@@ -55,19 +57,18 @@ static const void *configure(arena *a, const table_def *table, diagnostics *foun
 }
 
 typedef struct decoder {
-    const table_def *table;
     cleaner_worker *worker;
     record *record;
     bool joins_lines;
     json_reader *reader; /* NULL if the one column is the record's JSON */
-    buffer *json;        /* of one batch */
+    buffer *trace;       /* or NULL */
 } decoder;
 
 static void *decoder_new(arena *a, const void *config)
 {
     const cleaner_table *t = config;
     decoder *d = ARENA_NEW(a, decoder, 1);
-    *d = (decoder){t->table, cleaner_worker_new(a, t->cleaner), .json = buffer_new_in(a)};
+    *d = (decoder){cleaner_worker_new(a, t->cleaner), .trace = t->table->traces ? buffer_new_in(a) : NULL};
     d->record = cleaner_record(d->worker);
     d->joins_lines = cleaner_multiline_wait_ms(t->cleaner);
     if (!t->table->cleaner)
@@ -180,48 +181,71 @@ static void set_aside(const decoding *c, decoded *d, uint32_t row, const char *m
     ARENA_PUSH(c->arena, d->failures, d->failure_count, (decode_failure){row, message, false});
 }
 
-/* Appends what the row is to hold, if anything. Returns why the record fails, or NULL. */
-static inline const char *clean(const decoding *c, str *input, buffer *out)
+/* Why the record cannot even be tried, or NULL. */
+static const char *find_flaw(const decoding *c, str *input)
+{
+    if (input->size > c->request->max_record_bytes) return format_cut_long_record(c->arena, c->request, input);
+    return c->is_utf8 || glue_utf8_valid(input->data, input->size) ? NULL : "the line is not UTF-8";
+}
+
+/* How many records from `row` on are lines that cleaner_run_lines can take. */
+static uint32_t count_usual(const decoding *c, const decoded *d, uint32_t row)
+{
+    if (c->decoder->joins_lines || c->decoder->trace) return 0;
+    const char *end = c->rest.data + c->rest.size;
+    uint32_t count = 0;
+    for (str *line = d->records + row; row + count < d->batch.size; line++, count++) {
+        bool may_be_last = end - (line->data + line->size) < 2;
+        if (may_be_last || find_flaw(c, &(str){line->data, line->size})) break;
+    }
+    return count;
+}
+
+/* What a row holds: the JSON if the record is OK, after the trace if there is one. */
+static str text_of(const decoding *c, weir_outcome outcome)
 {
     decoder *d = c->decoder;
-    if (UNLIKELY(input->size > c->request->max_record_bytes))
-        return format_cut_long_record(c->arena, c->request, input);
-    if (UNLIKELY(!c->is_utf8 && !glue_utf8_valid(input->data, input->size)))
-        return "the line is not UTF-8";
-    str text = d->joins_lines ? without_returns(c->arena, *input) : *input;
-    /* Only the input's last line may lack a line end. */
-    bool is_padded = !d->joins_lines && text.data + text.size + 1 < c->rest.data + c->rest.size;
-    weir_outcome outcome = UNLIKELY(d->table->traces) ? cleaner_trace(d->worker, text, out)
-                                                      : cleaner_run(d->worker, text, is_padded);
-    if (LIKELY(outcome == WEIR_RECORD_OK))
-        record_write_json(d->record, out);
-    else
-        out->size -= d->table->traces; /* the sink adds the last newline */
+    if (LIKELY(!d->trace)) return outcome == WEIR_RECORD_OK ? record_json_in(d->record, c->arena) : (str){0};
+    if (outcome == WEIR_RECORD_OK) record_write_json(d->record, d->trace);
+    str text = without_line_ends(buffer_str(d->trace));
+    d->trace->size = 0;
+    return arena_str(c->arena, text);
+}
+
+/* Returns why the record fails, or NULL. */
+static inline const char *clean(const decoding *c, str *input, uint32_t usual_count, str *out)
+{
+    decoder *d = c->decoder;
+    weir_outcome outcome;
+    if (LIKELY(usual_count)) {
+        outcome = cleaner_run_lines(d->worker, input, usual_count);
+    } else {
+        const char *flaw = find_flaw(c, input);
+        if (flaw) return flaw;
+        str text = d->joins_lines ? without_returns(c->arena, *input) : *input;
+        outcome = d->trace ? cleaner_trace(d->worker, text, d->trace) : cleaner_run(d->worker, text);
+    }
+    *out = text_of(c, outcome);
     return outcome == WEIR_RECORD_FAILED ? arena_cstring(c->arena, d->record->failure) : NULL;
 }
 
 static void decode_batch(const decoding *c, decoded *d)
 {
-    decoder *own = c->decoder;
+    json_reader *reader = c->decoder->reader;
     batch *rows = &d->batch;
     uint32_t *kept = ARENA_ARRAY(c->arena, uint32_t, rows->size), kept_count = 0;
-    if (own->reader) {
-        json_reader_begin(own->reader, c->arena, c->request->wanted, rows->size);
-    } else {
-        rows->columns = ARENA_ARRAY(c->arena, column, 1);
-        *rows->columns = column_new(c->arena, own->table->row->fields[0].type, rows->size);
-    }
-    for (uint32_t row = 0; row < rows->size; row++) {
-        own->json->size = 0;
-        const char *failure = clean(c, &d->records[row], own->json);
-        str json = buffer_str(own->json);
-        if (json.size && own->reader)
-            json_reader_read(own->reader, json_line_copy(c->arena, json), row, &failure);
-        if (json.size && !own->reader) rows->columns->texts[row] = arena_str(c->arena, json);
+    str *texts = ARENA_NEW(c->arena, str, rows->size);
+    if (reader) json_reader_begin(reader, c->arena, c->request->wanted, rows->size);
+    for (uint32_t row = 0, usual_count = 0; row < rows->size; row++) {
+        usual_count = usual_count > 1 ? usual_count - 1 : count_usual(c, d, row);
+        const char *failure = clean(c, &d->records[row], usual_count, &texts[row]);
+        if (reader && texts[row].size) json_reader_read(reader, json_line_copy(c->arena, texts[row]), row, &failure);
         if (UNLIKELY(failure)) set_aside(c, d, row, failure);
-        if (json.size && (!failure || own->table->traces)) kept[kept_count++] = row;
+        kept[kept_count] = row;
+        kept_count += texts[row].size && !(reader && failure);
     }
-    if (own->reader) rows->columns = json_reader_finish(own->reader, rows->size);
+    column only = {.type = c->request->row->fields[0].type, .texts = texts};
+    rows->columns = reader ? json_reader_finish(reader, rows->size) : arena_copy(c->arena, &only, sizeof only);
     rows->selected = (selection){kept, kept_count};
 }
 

@@ -10,7 +10,7 @@ static void *decoder_init(setup *s)
 
 static weir_outcome decode(const void *state, void *local, const char *text, size_t size, record *r)
 {
-    weir_outcome outcome = grok_stage(state, local, r, (str){text, size});
+    weir_outcome outcome = grok_stage(state, local, r, r->line_count ? r->lines : &(str){text, size}, r->line_count);
     if (UNLIKELY(outcome == WEIR_RECORD_DROPPED))
         return grok_fail_unmatched(state, local, r, (str){text, size});
     if (LIKELY(outcome == WEIR_RECORD_OK)) record_replace(r);
@@ -42,7 +42,7 @@ static weir_outcome filter(const void *state, void *local, record *r)
     str text;
     weir_outcome outcome;
     if (!extractor_text(&how->extractor, r, &text, &outcome)) return outcome;
-    outcome = grok_stage(how->grok, local, r, text);
+    outcome = grok_stage(how->grok, local, r, &text, 0);
     if (outcome == WEIR_RECORD_DROPPED)
         return how->must_match ? grok_fail_unmatched(how->grok, local, r, text) : WEIR_RECORD_OK;
     return outcome == WEIR_RECORD_OK ? extractor_merge(&how->extractor, r) : outcome;

@@ -1,4 +1,4 @@
-/* The loop that takes a text through the states. */
+/* The loops that take one text, or several, through the states. */
 #include "base/utf8.h"
 #include "clean/grok/states.h"
 
@@ -8,30 +8,62 @@ typedef struct progress {
     size_t at;
 } progress;
 
-static inline unsigned find_stops(const stop_set *stops, chunk bytes, size_t size)
+/* Marks the bytes of the set among the first of the text: CHUNK_BYTES, or SIMD_BLOCK_BYTES. */
+typedef uint64_t stops_fn(const stop_set *stops, str text);
+
+ALWAYS_INLINE uint64_t find_stops(const stop_set *stops, str text)
 {
     typedef unsigned char wrapping __attribute__((vector_size(CHUNK_BYTES)));
+    chunk bytes = chunk_load(text.data, text.size);
     chunk found = (chunk)((wrapping)bytes + (wrapping)stops->shift) < stops->limit;
 #pragma GCC unroll 4
     for (int i = 0; i < STOP_BYTES; i++) found |= bytes == stops->listed[i];
-    return chunk_mask(found, size);
+    return chunk_mask(found, text.size);
 }
 
 /* Where the next byte of the set is, or the end. */
-static inline size_t skip(const stop_set *stops, str text, size_t at)
+ALWAYS_INLINE size_t skip_by(stops_fn *find, size_t width, const stop_set *stops, str text, size_t at)
 {
-    for (; text.size - at >= 2 * CHUNK_BYTES; at += 2 * CHUNK_BYTES) {
-        const chunk *bytes = (const chunk *)(text.data + at);
-        unsigned found = find_stops(stops, bytes[0], CHUNK_BYTES) |
-                         find_stops(stops, bytes[1], CHUNK_BYTES) << CHUNK_BYTES;
-        if (found) return at + (size_t)__builtin_ctz(found);
-    }
-    for (; at < text.size; at += CHUNK_BYTES) {
-        unsigned found =
-            find_stops(stops, chunk_load(text.data + at, text.size - at), text.size - at);
-        if (found) return at + (size_t)__builtin_ctz(found);
+    for (; at < text.size; at += width) {
+        uint64_t found = find(stops, str_slice(text, at, text.size));
+        if (found) return at + (size_t)__builtin_ctzll(found);
     }
     return text.size;
+}
+
+#ifdef __x86_64__
+#define WIDEN(bytes) _mm512_broadcast_i32x4((__m128i)(bytes))
+
+SIMD_WIDEST_TARGET ALWAYS_INLINE uint64_t find_stops_widest(const stop_set *stops, str text)
+{
+    uint64_t within = _bzhi_u64(UINT64_MAX, (unsigned)MIN(text.size, SIMD_BLOCK_BYTES));
+    __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
+    uint64_t found = _mm512_cmplt_epi8_mask(_mm512_add_epi8(bytes, WIDEN(stops->shift)), WIDEN(stops->limit));
+#pragma GCC unroll 4
+    for (int i = 0; i < STOP_BYTES; i++) found |= _mm512_cmpeq_epi8_mask(bytes, WIDEN(stops->listed[i]));
+    return found & within;
+}
+
+SIMD_WIDEST_TARGET static size_t skip_widest(const stop_set *stops, str text, size_t at)
+{
+    return skip_by(find_stops_widest, SIMD_BLOCK_BYTES, stops, text, at);
+}
+#endif
+
+static size_t skip(const automaton *a, const stop_set *stops, str text, size_t at)
+{
+#ifdef __x86_64__
+    if (a->simd == SIMD_WIDEST) return skip_widest(stops, text, at);
+#endif
+    (void)a;
+    return skip_by(find_stops, CHUNK_BYTES, stops, text, at);
+}
+
+/* The start of the character before `at`. */
+static inline size_t last_character(str text, size_t at)
+{
+    for (at--; UNLIKELY(utf8_is_continuation(text.data[at]));) at--;
+    return at;
 }
 
 ALWAYS_INLINE void enter(automaton *a, const program *p, const state *s, size_t at,
@@ -65,10 +97,8 @@ ALWAYS_INLINE const state *run(automaton *a, str text, size_t *position, progres
             s = state_build_next(a, from, (int)symbol);
             enter(a, p, s, at - 1, furthest);
         } else if (s->action == ACTION_SKIP) {
-            at = skip(s->stops, text, at);
-            size_t last = at - 1;
-            while (UNLIKELY(utf8_is_continuation(text.data[last]))) last--;
-            enter(a, p, s, last, furthest);
+            at = skip(a, s->stops, text, at);
+            enter(a, p, s, last_character(text, at), furthest);
         }
     }
     *position = at;
@@ -87,6 +117,75 @@ verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *
         *out = (tagged_positions){last->key->threads + 1, a->positions};
     return verdict_of(last);
 }
+
+/* ---- Several lines at once ----
+ *
+ * The lanes take a byte each in turn until all are in states that stop, which lines of one shape come
+ * to together. A lane that is done runs on harmlessly, into the next line or the padding. */
+
+#define STEPS_PER_TEST 4
+#define MOST_STEPS 64 /* between two looks at the lanes, and so past the end of a line */
+
+static void run_lanes(automaton *a, const str *lines, const uint8_t *symbols)
+{
+    const state *states[LANE_COUNT];
+    size_t at[LANE_COUNT] = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < LANE_COUNT; i++) states[i] = a->starts[SYMBOL_EDGE];
+    for (bool is_running = true; is_running;) {
+        const unsigned char *bytes[LANE_COUNT];
+#pragma GCC unroll 4
+        for (int i = 0; i < LANE_COUNT; i++) bytes[i] = (const unsigned char *)lines[i].data + at[i];
+        uint32_t taken = 0;
+        for (unsigned common = 0; !(common & ACTION_STOPS) && taken < MOST_STEPS;) {
+#pragma GCC unroll 4
+            for (int step = 0; step < STEPS_PER_TEST; step++, taken++) {
+#pragma GCC unroll 4
+                for (int i = 0; i < LANE_COUNT; i++) {
+                    states[i] = states[i]->after[symbols[bytes[i][taken]]];
+                    a->lanes[i].positions[states[i]->slot] = (uint32_t)at[i] + taken;
+                }
+            }
+            common = ACTION_STOPS;
+#pragma GCC unroll 4
+            for (int i = 0; i < LANE_COUNT; i++) common &= states[i]->action;
+        }
+        is_running = false;
+#pragma GCC unroll 4
+        for (int i = 0; i < LANE_COUNT; i++) {
+            const state *s = states[i];
+            is_running |= s->action < ACTION_BUILD;
+            at[i] = s->action < ACTION_BUILD ? at[i] + taken : 0;
+            if (s->action != ACTION_SKIP) continue;
+            at[i] = skip(a, s->stops, lines[i], at[i]);
+            a->lanes[i].positions[s->slot] = (uint32_t)last_character(lines[i], at[i]);
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < LANE_COUNT; i++) a->lanes[i].last = states[i]->action == ACTION_BUILD ? NULL : states[i];
+    a->lanes_left = LANE_COUNT;
+    a->run_count += LANE_COUNT;
+}
+
+/* They must all end at one byte, which none has inside it. */
+static void start_lanes(automaton *a, const str *lines)
+{
+    char end = lines->data[lines->size];
+    for (const str *line = lines; line < lines + LANE_COUNT; line++)
+        if (line->data[line->size] != end || (end == '\r' && memchr(line->data, end, line->size))) return;
+    run_lanes(a, lines, a->line_symbols[end == '\r']);
+}
+
+verdict automaton_capture_lines(automaton *a, const str *lines, size_t count, tagged_positions *out)
+{
+    if (!a->lanes_left && count >= LANE_COUNT && a->starts[SYMBOL_EDGE]) start_lanes(a, lines);
+    const lane *done = a->lanes_left ? &a->lanes[LANE_COUNT - a->lanes_left--] : NULL;
+    if (UNLIKELY(!done || !done->last)) return automaton_capture(a, *lines, &(size_t){0}, out);
+    *out = (tagged_positions){done->last->key->threads + 1, done->positions};
+    return verdict_of(done->last);
+}
+
+/* ---- Searching and explaining ---- */
 
 verdict automaton_search(automaton *a, str text, size_t *earliest)
 {

@@ -68,14 +68,15 @@ static grok_matcher *matchers_of(const grok *g, grok_local *own, record *r)
     return own->matchers;
 }
 
-weir_outcome grok_stage(const grok *g, grok_local *own, record *r, str text)
+weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts, size_t line_count)
 {
     grok_matcher *matchers = matchers_of(g, own, r);
     for (int i = 0; i < g->count; i++) {
         tagged_positions tags;
-        regex_outcome outcome = grok_match(&matchers[i], text, &tags);
+        /* Only the first expression sees every line. */
+        regex_outcome outcome = grok_match(&matchers[i], texts, i ? 0 : line_count, &tags);
         if (LIKELY(outcome == REGEX_FOUND))
-            return grok_fields_stage(g->entries[i].fields, r, text, tags);
+            return grok_fields_stage(g->entries[i].fields, r, *texts, tags);
         if (outcome == REGEX_GAVE_UP) return record_fail_work_limit(r);
     }
     return WEIR_RECORD_DROPPED;
@@ -86,7 +87,7 @@ regex_outcome grok_test(const grok *g, grok_local *own, record *r, str text)
     grok_matcher *matchers = matchers_of(g, own, r);
     regex_outcome outcome = REGEX_NOT_FOUND;
     for (int i = 0; i < g->count && outcome == REGEX_NOT_FOUND; i++)
-        outcome = grok_match(&matchers[i], text, &(tagged_positions){0});
+        outcome = grok_match(&matchers[i], &text, 0, &(tagged_positions){0});
     return outcome;
 }
 

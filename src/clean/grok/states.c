@@ -187,9 +187,19 @@ static void forget_states(automaton *a)
     builder *b = a->builder;
     if (a->run_count < LEAST_RUNS_PER_FILL) a->program = NULL;
     a->run_count = 0;
+    for (int i = 0; i < LANE_COUNT; i++) a->lanes[i].last = NULL;
     arena_deinit(&b->states);
     memset(b->buckets, 0, sizeof b->buckets);
     memset(a->starts, 0, sizeof a->starts);
+}
+
+/* Every symbol leads to `after`, or back to the state itself if that is NULL. */
+static state *state_new(arena *a, const program *p, const state *head, state *after)
+{
+    int symbol_count = p ? p->symbol_count : 0;
+    state *s = memcpy(arena_alloc(a, sizeof *s + (size_t)symbol_count * sizeof(state *)), head, sizeof *s);
+    for (int symbol = 0; symbol < symbol_count; symbol++) s->after[symbol] = after ? after : s;
+    return s;
 }
 
 /* The state that has the key just made, or NULL if there is no room for it. */
@@ -204,12 +214,11 @@ static state *find_state(automaton *a)
         forget_states(a);
         return NULL;
     }
-    int symbol_count = a->program->symbol_count;
-    state *s = arena_alloc(&b->states, sizeof *s + (size_t)symbol_count * sizeof(state *));
-    *s = (state){arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part,
-                 .slot = key->slot, .action = (uint16_t)action_of(a->program, key)};
-    for (int symbol = 0; symbol < symbol_count; symbol++) s->after[symbol] = b->unbuilt;
-    return *bucket = s;
+    state made = {arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part, .slot = key->slot,
+                  .action = (uint16_t)action_of(a->program, key)};
+    state *after = b->unbuilt;
+    if (made.action != ACTION_GO_ON) after = state_new(&b->states, a->program, &(state){made.key, .action = made.action}, NULL);
+    return *bucket = state_new(&b->states, a->program, &made, after);
 }
 
 /* The range of a stop_set starts at 0, or at the bytes outside ASCII, and takes in as few more as
@@ -220,9 +229,10 @@ static void examine_loop(automaton *a, state *s)
     builder *b = a->builder;
     s->is_loop_examined = true;
     bool loops[MAX_SYMBOLS] = {0};
-    for (int symbol = SYMBOL_WIDE; symbol < p->symbol_count; symbol++) {
+    for (int symbol = SYMBOL_CONTINUATION; symbol < p->symbol_count; symbol++) {
         make_next_key(a, s->key, symbol);
         loops[symbol] = key_is_of(b, s);
+        if (loops[symbol]) s->after[symbol] = s;
     }
     signed char listed[STOP_BYTES];
     int count = 0, range_end = 0x80;
@@ -270,24 +280,23 @@ static void release(void *object)
     buffer_deinit(&b->key);
 }
 
-static state *placeholder(arena *owner, state_action action)
-{
-    state *s = ARENA_NEW(owner, state, 1);
-    s->action = (uint16_t)action;
-    return s;
-}
-
 automaton *automaton_new(arena *owner, const program *p)
 {
     automaton *a = ARENA_NEW(owner, automaton, 1);
     builder *b = a->builder = ARENA_NEW(owner, builder, 1);
     a->program = p;
+    a->simd = simd_best_level();
     a->positions[SLOT_NO_POSITION] = NO_POSITION;
     b->states.budget = b->key.budget = owner->budget;
     arena_defer(owner, release, b);
-    b->unbuilt = placeholder(owner, ACTION_BUILD);
-    b->unsure = placeholder(owner, ACTION_UNSURE);
+    b->unbuilt = state_new(owner, p, &(state){.action = ACTION_BUILD}, NULL);
+    b->unsure = state_new(owner, p, &(state){.action = ACTION_UNSURE}, NULL);
     if (!p) return a;
+    for (int i = 0; i < LANE_COUNT; i++) a->lanes[i].positions[SLOT_NO_POSITION] = NO_POSITION;
+    for (int i = 0; i < 2; i++) {
+        memcpy(a->line_symbols[i], p->symbols, sizeof p->symbols);
+        a->line_symbols[i][i ? '\r' : '\n'] = SYMBOL_EDGE;
+    }
     b->thread_words = 1 + (size_t)p->tag_count;
     b->visited = ARENA_NEW(owner, uint32_t, p->step_count);
     b->listed = ARENA_NEW(owner, uint32_t, p->step_count);

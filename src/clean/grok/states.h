@@ -8,13 +8,16 @@
 #pragma once
 
 #include "base/chunk.h"
+#include "base/simd.h"
 #include "clean/grok/automaton.h"
 
 enum { SLOT_UNUSED, SLOT_NO_POSITION, FIRST_SLOT, SLOT_COUNT = 256 };
 
 typedef enum state_action {
     ACTION_GO_ON,
-    ACTION_SKIP,  /* most bytes lead back here, so look for one that does not */
+    /* The rest have one bit in common, so that several states can be tested at once. */
+    ACTION_STOPS = 8,
+    ACTION_SKIP = ACTION_STOPS,  /* most bytes lead back here, so look for one that does not */
     ACTION_BUILD, /* stands in for a state that is not built yet */
     ACTION_FOUND,
     ACTION_NONE,
@@ -47,8 +50,16 @@ typedef struct state {
     uint16_t part;
     uint16_t slot;
     uint16_t action;
-    struct state *after[]; /* by symbol */
+    struct state *after[]; /* by symbol; from ACTION_BUILD on, nothing leads elsewhere or stores */
 } state;
+
+/* One of the lines that are matched side by side. */
+typedef struct lane {
+    const state *last; /* NULL if it must be matched again, alone */
+    uint32_t positions[SLOT_COUNT];
+} lane;
+
+#define LANE_COUNT 4
 
 struct automaton {
     const program *program;     /* NULL once it has given up */
@@ -56,6 +67,11 @@ struct automaton {
     uint32_t positions[SLOT_COUNT];
     uint64_t run_count; /* since the states were last forgotten */
     struct state_builder *builder;
+    simd_level simd;
+
+    lane lanes[LANE_COUNT];
+    int lanes_left;               /* the last so many have not been asked for */
+    uint8_t line_symbols[2][256]; /* for lines that end at a newline, and at a return */
 };
 
 /* These two give a state with ACTION_UNSURE when there is no room, and then forget all others. */
