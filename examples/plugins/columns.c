@@ -32,14 +32,16 @@ static void *init(weir_setup *setup)
     return c;
 }
 
-static weir_outcome decode(const void *state, void *local, const char *text, size_t size_bytes, weir_record *record)
+static weir_outcome decode(const void *state, void *local, const char *text, size_t size_bytes,
+                           weir_record *record)
 {
     (void)local;
     const columns *c = state;
     const char *end = text + size_bytes;
     for (size_t i = 0; i < c->count; i++) {
         const char *cut = memchr(text, c->separator, (size_t)(end - text));
-        if ((cut == NULL) != (i + 1 == c->count)) return weir_record_fail(record, "the line does not have %zu columns", c->count);
+        if ((cut == NULL) != (i + 1 == c->count))
+            return weir_record_fail(record, "the line does not have %zu columns", c->count);
         weir_json value = {WEIR_JSON_STRING, (uint32_t)((cut ? cut : end) - text), {.text = text}};
         if (weir_record_set(record, c->keys[i], value) != WEIR_RECORD_OK) return WEIR_RECORD_FAILED;
         if (cut) text = cut + 1;

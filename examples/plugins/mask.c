@@ -11,7 +11,8 @@ typedef struct mask {
 static void *init(weir_setup *setup)
 {
     weir_json shown = weir_json_number(weir_setup_param(setup, "show"));
-    if (shown.kind != WEIR_JSON_INTEGER) weir_setup_refuse(setup, "show must be a number of digits");
+    if (shown.kind != WEIR_JSON_INTEGER)
+        weir_setup_refuse(setup, "show must be a number of digits");
     mask *m = weir_setup_alloc(setup, sizeof *m);
     *m = (mask){weir_setup_key(setup, weir_setup_text(setup, "field", NULL)), shown.integer};
     return m;

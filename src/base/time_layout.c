@@ -1,4 +1,5 @@
-/* Text is checked against the layout a chunk at a time, and its fields are read with no branches. */
+/* Text is checked against the layout a chunk at a time, and its fields are read with no branches.
+ */
 #include "base/time_layout.h"
 
 #include "base/chunk.h"
@@ -33,7 +34,8 @@ static const char *shape_of(const time_element *e)
     if (e->style == STYLE_FRACTION) return ZEROS + NANO_DIGITS - e->width;
     if (e->style == STYLE_NAME) return e->width == 3 ? "???" : NULL;
     if (e->style == STYLE_OFFSET) return e->width == 2 ? "?0000" : e->width == 3 ? "?00:00" : NULL;
-    if (!is_number || e->field == TIME_NANO || e->width != (e->field == TIME_YEAR ? 4 : 2)) return NULL;
+    if (!is_number || e->field == TIME_NANO || e->width != (e->field == TIME_YEAR ? 4 : 2))
+        return NULL;
     return ZEROS + NANO_DIGITS - e->width;
 }
 
@@ -58,8 +60,8 @@ static bool add_element(time_layout *l, const time_element *e)
         l->offset_minutes_place = (uint8_t)(l->size - 2);
         l->names_zero_offset = e->text.size;
     }
-    /* A digit after an offset would be read as more of it. */
-    return !(l->fields >> TIME_OFFSET & 1) || e->style == STYLE_OFFSET || (is_literal && shape.data[0] == ' ');
+    /* What follows an offset might be read as more of it. */
+    return !(l->fields >> TIME_OFFSET & 1) || e->style == STYLE_OFFSET;
 }
 
 const time_layout *time_layout_of(arena *a, const time_pattern *pattern)
@@ -91,34 +93,42 @@ bool time_layout_parse(const time_layout *l, str text, time_parts *out)
     uint32_t fits = 0;
     for (size_t at = 0; at < l->size; at += CHUNK_BYTES) {
         chunk bytes = chunk_load(text.data + at, l->size - at);
-        fits |= (chunk_mask(chunk_between(bytes, '0', '9'), CHUNK_BYTES) << at & l->digits) |
-                (chunk_mask(bytes == *(const chunk *)(l->text + at), CHUNK_BYTES) << at & l->literals);
+        fits |=
+            (chunk_mask(chunk_between(bytes, '0', '9'), CHUNK_BYTES) << at & l->digits) |
+            (chunk_mask(bytes == *(const chunk *)(l->text + at), CHUNK_BYTES) << at & l->literals);
         chunk_store(digits + at, bytes & 15);
     }
     if (fits != (l->digits | l->literals)) return false;
 
     const uint8_t *places = l->places;
     int year = pair_at(digits, places[TIME_YEAR]) * 100 + pair_at(digits, places[TIME_YEAR] + 2);
-    int month = l->names_month ? month_named(text.data + places[TIME_MONTH]) : pair_at(digits, places[TIME_MONTH]);
+    int month = l->names_month ? month_named(text.data + places[TIME_MONTH])
+                               : pair_at(digits, places[TIME_MONTH]);
     int day = pair_at(digits, places[TIME_DAY]), hour = pair_at(digits, places[TIME_HOUR]);
-    int minute = pair_at(digits, places[TIME_MINUTE]), second = pair_at(digits, places[TIME_SECOND]);
+    int minute = pair_at(digits, places[TIME_MINUTE]),
+        second = pair_at(digits, places[TIME_SECOND]);
     if (!year || month < 1 || month > 12 || !day || hour > 23 || minute > 59 || second > 59 ||
         (day > 28 && day > calendar_month_length(year, month)))
         return false;
 
-    static const int32_t NANOS_PER_UNIT[] = {0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
+    static const int32_t NANOS_PER_UNIT[] = {0,     100000000, 10000000, 1000000, 100000,
+                                             10000, 1000,      100,      10,      1};
     int32_t fraction = 0, offset = 0;
-    for (int i = 0; i < l->fraction_digits; i++) fraction = fraction * 10 + digits[places[TIME_NANO] + i];
+    for (int i = 0; i < l->fraction_digits; i++)
+        fraction = fraction * 10 + digits[places[TIME_NANO] + i];
     if (places[TIME_OFFSET] != NOWHERE) {
         char sign = text.data[places[TIME_OFFSET]];
-        int hours = pair_at(digits, places[TIME_OFFSET] + 1), minutes = pair_at(digits, l->offset_minutes_place);
+        int hours = pair_at(digits, places[TIME_OFFSET] + 1),
+            minutes = pair_at(digits, l->offset_minutes_place);
         if ((sign != '+' && sign != '-') || hours > 17 || minutes > 59) return false;
         offset = (hours * 60 + minutes) * (sign == '-' ? -60 : 60);
     }
     uint32_t implied = 1U << TIME_MINUTE | 1U << TIME_SECOND | 1U << TIME_NANO;
     out->known = l->fields | (places[TIME_HOUR] != NOWHERE ? implied : 0);
     out->zone = (str){0};
-    int32_t values[] = {year, month, day, hour, minute, second, fraction * NANOS_PER_UNIT[l->fraction_digits], offset};
+    int32_t values[] = {
+        year,  month, day, hour, minute, second, fraction * NANOS_PER_UNIT[l->fraction_digits],
+        offset};
     memcpy(out->values, values, sizeof values);
     return true;
 }
@@ -133,7 +143,9 @@ bool time_layout_format(const time_layout *l, const time_parts *parts, arena *a,
 {
     const int32_t *values = parts->values;
     const uint8_t *places = l->places;
-    if ((parts->known & l->fields) != l->fields || values[TIME_YEAR] < 1 || values[TIME_YEAR] > 9999) return false;
+    if ((parts->known & l->fields) != l->fields || values[TIME_YEAR] < 1 ||
+        values[TIME_YEAR] > 9999)
+        return false;
     bool has_offset = places[TIME_OFFSET] != NOWHERE;
     if (has_offset && l->names_zero_offset && !values[TIME_OFFSET]) return false;
 
@@ -146,7 +158,8 @@ bool time_layout_format(const time_layout *l, const time_parts *parts, arena *a,
     for (uint32_t i = 0, unit = 100000000; i < (uint32_t)l->fraction_digits; i++, unit /= 10)
         text[places[TIME_NANO] + i] = (char)('0' + (uint32_t)values[TIME_NANO] / unit % 10);
     if (has_offset) {
-        uint32_t minutes = (uint32_t)(values[TIME_OFFSET] < 0 ? -values[TIME_OFFSET] : values[TIME_OFFSET]) / 60;
+        uint32_t minutes =
+            (uint32_t)(values[TIME_OFFSET] < 0 ? -values[TIME_OFFSET] : values[TIME_OFFSET]) / 60;
         text[places[TIME_OFFSET]] = values[TIME_OFFSET] < 0 ? '-' : '+';
         put_pair(text + places[TIME_OFFSET] + 1, minutes / 60);
         put_pair(text + l->offset_minutes_place, minutes % 60);

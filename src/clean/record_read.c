@@ -9,7 +9,8 @@ static const char *read_nested(record *r, weir_key key, const char *at, int dept
 /* The strings of one line share room that is taken when the first needs it. */
 static const char *read_escaped(record *r, const char *quote, str *out)
 {
-    if (!r->unescaped) r->unescaped = arena_bytes(&r->scratch, (size_t)(r->line_end - quote) + JSON_PADDING_BYTES);
+    if (!r->unescaped)
+        r->unescaped = arena_bytes(&r->scratch, (size_t)(r->line_end - quote) + JSON_PADDING_BYTES);
     const char *end = json_read_string(quote, r->unescaped, out);
     r->unescaped += out->size;
     return end;

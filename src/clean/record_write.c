@@ -75,7 +75,8 @@ ALWAYS_INLINE void put_members_by(json_escape_fn *escape, writing *w)
         } else if (v.kind == WEIR_JSON_DIGITS) {
             at = chunk_copy(at, json_str(v));
         } else {
-            at = v.kind == WEIR_JSON_INTEGER ? text_write_int(at, v.integer) : json_write_scalar(at, v);
+            at = v.kind == WEIR_JSON_INTEGER ? text_write_int(at, v.integer)
+                                             : json_write_scalar(at, v);
         }
     }
     w->next = m;
@@ -105,7 +106,8 @@ static inline char *close_object(char *start, char *at)
     return at + 1;
 }
 
-void json_write_members(const key_table *keys, const weir_member *members, uint32_t count, buffer *out)
+void json_write_members(const key_table *keys, const weir_member *members, uint32_t count,
+                        buffer *out)
 {
     size_t start = out->size;
     for (writing w = {keys->entries, members, .end = members + count}; w.next < w.end;) {

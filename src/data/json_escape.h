@@ -58,7 +58,8 @@ SIMD_WIDEST_TARGET ALWAYS_INLINE uint64_t json_copy_widest(char *out, str text)
     __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
     _mm512_storeu_si512(out, bytes);
     return _mm512_mask_cmplt_epu8_mask(within, bytes, _mm512_set1_epi8(' ')) |
-           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) | _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
+           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
 }
 
 SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_escape_widest(char *out, str text)

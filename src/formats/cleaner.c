@@ -68,7 +68,8 @@ static void *decoder_new(arena *a, const void *config)
 {
     const cleaner_table *t = config;
     decoder *d = ARENA_NEW(a, decoder, 1);
-    *d = (decoder){cleaner_worker_new(a, t->cleaner), .trace = t->table->traces ? buffer_new_in(a) : NULL};
+    *d = (decoder){cleaner_worker_new(a, t->cleaner),
+                   .trace = t->table->traces ? buffer_new_in(a) : NULL};
     d->record = cleaner_record(d->worker);
     d->joins_lines = cleaner_multiline_wait_ms(t->cleaner);
     if (!t->table->cleaner)
@@ -184,7 +185,8 @@ static void set_aside(const decoding *c, decoded *d, uint32_t row, const char *m
 /* Why the record cannot even be tried, or NULL. */
 static const char *find_flaw(const decoding *c, str *input)
 {
-    if (input->size > c->request->max_record_bytes) return format_cut_long_record(c->arena, c->request, input);
+    if (input->size > c->request->max_record_bytes)
+        return format_cut_long_record(c->arena, c->request, input);
     return c->is_utf8 || glue_utf8_valid(input->data, input->size) ? NULL : "the line is not UTF-8";
 }
 
@@ -205,7 +207,8 @@ static uint32_t count_usual(const decoding *c, const decoded *d, uint32_t row)
 static str text_of(const decoding *c, weir_outcome outcome)
 {
     decoder *d = c->decoder;
-    if (LIKELY(!d->trace)) return outcome == WEIR_RECORD_OK ? record_json_in(d->record, c->arena) : (str){0};
+    if (LIKELY(!d->trace))
+        return outcome == WEIR_RECORD_OK ? record_json_in(d->record, c->arena) : (str){0};
     if (outcome == WEIR_RECORD_OK) record_write_json(d->record, d->trace);
     str text = without_line_ends(buffer_str(d->trace));
     d->trace->size = 0;
@@ -223,7 +226,8 @@ static inline const char *clean(const decoding *c, str *input, uint32_t usual_co
         const char *flaw = find_flaw(c, input);
         if (flaw) return flaw;
         str text = d->joins_lines ? without_returns(c->arena, *input) : *input;
-        outcome = d->trace ? cleaner_trace(d->worker, text, d->trace) : cleaner_run(d->worker, text);
+        outcome =
+            d->trace ? cleaner_trace(d->worker, text, d->trace) : cleaner_run(d->worker, text);
     }
     *out = text_of(c, outcome);
     return outcome == WEIR_RECORD_FAILED ? arena_cstring(c->arena, d->record->failure) : NULL;
@@ -239,13 +243,15 @@ static void decode_batch(const decoding *c, decoded *d)
     for (uint32_t row = 0, usual_count = 0; row < rows->size; row++) {
         usual_count = usual_count > 1 ? usual_count - 1 : count_usual(c, d, row);
         const char *failure = clean(c, &d->records[row], usual_count, &texts[row]);
-        if (reader && texts[row].size) json_reader_read(reader, json_line_copy(c->arena, texts[row]), row, &failure);
+        if (reader && texts[row].size)
+            json_reader_read(reader, json_line_copy(c->arena, texts[row]), row, &failure);
         if (UNLIKELY(failure)) set_aside(c, d, row, failure);
         kept[kept_count] = row;
         kept_count += texts[row].size && !(reader && failure);
     }
     column only = {.type = c->request->row->fields[0].type, .texts = texts};
-    rows->columns = reader ? json_reader_finish(reader, rows->size) : arena_copy(c->arena, &only, sizeof only);
+    rows->columns =
+        reader ? json_reader_finish(reader, rows->size) : arena_copy(c->arena, &only, sizeof only);
     rows->selected = (selection){kept, kept_count};
 }
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("cleaning")
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("WEIR", ROOT / "build" / "weir")).resolve()
 TIMEOUT_SECONDS = 120

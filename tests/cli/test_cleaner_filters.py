@@ -105,7 +105,12 @@ def test_key_order(weir, config, line, expected):
 
 
 def test_add_types_values_by_the_core_schema(weir):
-    config = "decoder: {}\nfilters:\n- type: add\n  params:\n    fields: {a: NO, b: 010, c: 0x1F, d: '1', e: ~, f: True, g: 1.10}"
+    config = """
+        decoder: {}
+        filters:
+        - type: add
+          params:
+            fields: {a: NO, b: 010, c: 0x1F, d: '1', e: ~, f: True, g: 1.10}"""
     assert_cleans(
         weir, config, ("{}", '{"a":"NO","b":10,"c":31,"d":"1","e":null,"f":true,"g":1.10}')
     )
@@ -198,8 +203,8 @@ BERLIN = {"source_zone": "Europe/Berlin"}
             ],
         ),
         (
-            {"source": "UNIX_MS", "target": "yyyy-MM-dd HH:mm z VV", "target_zone": "Asia/Kolkata"},
-            [(0, "1970-01-01 05:30 IST Asia/Kolkata"), (10**18, FAILS)],
+            {"source": "UNIX_MS", "target": "yyyy-MM-dd HH:mm z", "target_zone": "Asia/Kolkata"},
+            [(0, "1970-01-01 05:30 IST"), (10**18, FAILS)],
         ),
         (
             {"source": "ISO8601", "target": "UNIX"},

@@ -44,20 +44,26 @@ def test_inline_patterns_override_the_file_which_overrides_those_built_in(weir):
 
 
 def test_nginx(weir):
-    access = '192.0.2.14 - ann lee [09/Feb/2024:17:14:04 +0100] "GET /a HTTP/2.0" 200 12 "-" "curl/8.5" "10.0.0.1"'
+    access = (
+        '192.0.2.14 - ann lee [09/Feb/2024:17:14:04 +0100] "GET /a HTTP/2.0" '
+        '200 12 "-" "curl/8.5" "10.0.0.1"'
+    )
     error = (
-        '2024/02/09 17:14:04 [error] 31#32: *7 open() "/srv/a" failed (2: No such file, sorry), client: 192.0.2.14, '
-        'server: example.org, request: "GET /a HTTP/1.1", host: "example.org"'
+        '2024/02/09 17:14:04 [error] 31#32: *7 open() "/srv/a" failed (2: No such file, sorry), '
+        'client: 192.0.2.14, server: example.org, request: "GET /a HTTP/1.1", '
+        'host: "example.org"'
     )
     notice = "2024/02/09 17:14:05 [notice] 1#1: start worker processes"
     rows = clean(
         weir, grok(["NGINX_ACCESSLOG", "NGINX_ERRORLOG"]), f"{access}\n{error}\n{notice}"
     ).rows
     assert ["|".join(f"{key}={value}" for key, value in row.items()) for row in rows] == [
-        "clientip=192.0.2.14|ident=-|auth=ann lee|timestamp=09/Feb/2024:17:14:04 +0100|verb=GET|request=/a|httpversion=2.0"
-        "|response=200|bytes=12|referrer=-|agent=curl/8.5|forwarded_for=10.0.0.1",
-        'timestamp=2024/02/09 17:14:04|loglevel=error|pid=31|tid=32|connection=7|message=open() "/srv/a" failed '
-        "(2: No such file, sorry)|clientip=192.0.2.14|server=example.org|request=GET /a HTTP/1.1|host=example.org",
+        "clientip=192.0.2.14|ident=-|auth=ann lee|timestamp=09/Feb/2024:17:14:04 +0100"
+        "|verb=GET|request=/a|httpversion=2.0|response=200|bytes=12|referrer=-|agent=curl/8.5"
+        "|forwarded_for=10.0.0.1",
+        "timestamp=2024/02/09 17:14:04|loglevel=error|pid=31|tid=32|connection=7"
+        '|message=open() "/srv/a" failed (2: No such file, sorry)|clientip=192.0.2.14'
+        "|server=example.org|request=GET /a HTTP/1.1|host=example.org",
         "timestamp=2024/02/09 17:14:05|loglevel=notice|pid=1|tid=1|message=start worker processes",
     ]
 
@@ -82,7 +88,8 @@ START = '192.0.2.14 - - [09/Feb/2018:17:14:04 +0800] "GET /é HTTP/1.1" '
         (
             "COMBINEDAPACHELOG",
             START.replace("Feb", "02"),
-            ": at character 17, expected '%{HTTPDATE:timestamp}' but found '09/02/2018:17:14:04 ...'",
+            ": at character 17, expected '%{HTTPDATE:timestamp}' "
+            "but found '09/02/2018:17:14:04 ...'",
         ),
         (
             ["%{INT:a},", "%{INT:a} is %{IP:b}"],

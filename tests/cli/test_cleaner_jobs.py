@@ -198,7 +198,8 @@ def test_multiline_needs_a_start(weir):
 
 
 TABLE = """CREATE TABLE t (n INT, o ROW<a ARRAY<STRING>>)
-  WITH ('connector' = 'filesystem', 'path' = '-', 'format' = 'cleaner', 'cleaner.config' = 'c.yml');"""
+  WITH ('connector' = 'filesystem', 'path' = '-',
+        'format' = 'cleaner', 'cleaner.config' = 'c.yml');"""
 
 
 def test_sql_reads_columns_from_the_record(weir):

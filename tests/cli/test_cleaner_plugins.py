@@ -76,8 +76,13 @@ case "types":
     for (Object value : source.values()) names.add(value.getClass().getSimpleName());
     source.put("names", names);
     break;
-case "log": System.out.println("printed"); LOGGER.info("{} and {}", 1, config.getString("word")); break;
-case "make": source.put("v", List.of(new int[] {1}, Map.of("k", 0.5), JSON.parseObject("{\\"a\\":[]}"))); break;
+case "log":
+    System.out.println("printed");
+    LOGGER.info("{} and {}", 1, config.getString("word"));
+    break;
+case "make":
+    source.put("v", List.of(new int[] {1}, Map.of("k", 0.5), JSON.parseObject("{\\"a\\":[]}")));
+    break;
 case "read": source.put("v", source.getLongValue("v") + source.getIntValue("absent")); break;
 case "nan": source.put("v", Double.NaN); break;
 case "date": source.put("v", new java.util.Date()); break;

@@ -10,7 +10,8 @@ static void *decoder_init(setup *s)
 
 static weir_outcome decode(const void *state, void *local, const char *text, size_t size, record *r)
 {
-    weir_outcome outcome = grok_stage(state, local, r, r->line_count ? r->lines : &(str){text, size}, r->line_count);
+    weir_outcome outcome =
+        grok_stage(state, local, r, r->line_count ? r->lines : &(str){text, size}, r->line_count);
     if (UNLIKELY(outcome == WEIR_RECORD_DROPPED))
         return grok_fail_unmatched(state, local, r, (str){text, size});
     if (LIKELY(outcome == WEIR_RECORD_OK)) record_replace(r);

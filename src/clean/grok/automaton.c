@@ -22,7 +22,8 @@ ALWAYS_INLINE uint64_t find_stops(const stop_set *stops, str text)
 }
 
 /* Where the next byte of the set is, or the end. */
-ALWAYS_INLINE size_t skip_by(stops_fn *find, size_t width, const stop_set *stops, str text, size_t at)
+ALWAYS_INLINE size_t skip_by(stops_fn *find, size_t width, const stop_set *stops, str text,
+                             size_t at)
 {
     for (; at < text.size; at += width) {
         uint64_t found = find(stops, str_slice(text, at, text.size));
@@ -38,9 +39,11 @@ SIMD_WIDEST_TARGET ALWAYS_INLINE uint64_t find_stops_widest(const stop_set *stop
 {
     uint64_t within = _bzhi_u64(UINT64_MAX, (unsigned)MIN(text.size, SIMD_BLOCK_BYTES));
     __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
-    uint64_t found = _mm512_cmplt_epi8_mask(_mm512_add_epi8(bytes, WIDEN(stops->shift)), WIDEN(stops->limit));
+    uint64_t found =
+        _mm512_cmplt_epi8_mask(_mm512_add_epi8(bytes, WIDEN(stops->shift)), WIDEN(stops->limit));
 #pragma GCC unroll 4
-    for (int i = 0; i < STOP_BYTES; i++) found |= _mm512_cmpeq_epi8_mask(bytes, WIDEN(stops->listed[i]));
+    for (int i = 0; i < STOP_BYTES; i++)
+        found |= _mm512_cmpeq_epi8_mask(bytes, WIDEN(stops->listed[i]));
     return found & within;
 }
 
@@ -120,8 +123,8 @@ verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *
 
 /* ---- Several lines at once ----
  *
- * The lanes take a byte each in turn until all are in states that stop, which lines of one shape come
- * to together. A lane that is done runs on harmlessly, into the next line or the padding. */
+ * The lanes take a byte each in turn until all are in states that stop, which lines of one shape
+ * come to together. A lane that is done runs on harmlessly, into the next line or the padding. */
 
 #define STEPS_PER_TEST 4
 #define MOST_STEPS 64 /* between two looks at the lanes, and so past the end of a line */
@@ -135,7 +138,8 @@ static void run_lanes(automaton *a, const str *lines, const uint8_t *symbols)
     for (bool is_running = true; is_running;) {
         const unsigned char *bytes[LANE_COUNT];
 #pragma GCC unroll 4
-        for (int i = 0; i < LANE_COUNT; i++) bytes[i] = (const unsigned char *)lines[i].data + at[i];
+        for (int i = 0; i < LANE_COUNT; i++)
+            bytes[i] = (const unsigned char *)lines[i].data + at[i];
         uint32_t taken = 0;
         for (unsigned common = 0; !(common & ACTION_STOPS) && taken < MOST_STEPS;) {
 #pragma GCC unroll 4
@@ -162,7 +166,8 @@ static void run_lanes(automaton *a, const str *lines, const uint8_t *symbols)
         }
     }
 #pragma GCC unroll 4
-    for (int i = 0; i < LANE_COUNT; i++) a->lanes[i].last = states[i]->action == ACTION_BUILD ? NULL : states[i];
+    for (int i = 0; i < LANE_COUNT; i++)
+        a->lanes[i].last = states[i]->action == ACTION_BUILD ? NULL : states[i];
     a->lanes_left = LANE_COUNT;
     a->run_count += LANE_COUNT;
 }
@@ -172,7 +177,8 @@ static void start_lanes(automaton *a, const str *lines)
 {
     char end = lines->data[lines->size];
     for (const str *line = lines; line < lines + LANE_COUNT; line++)
-        if (line->data[line->size] != end || (end == '\r' && memchr(line->data, end, line->size))) return;
+        if (line->data[line->size] != end || (end == '\r' && memchr(line->data, end, line->size)))
+            return;
     run_lanes(a, lines, a->line_symbols[end == '\r']);
 }
 

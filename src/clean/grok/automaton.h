@@ -27,9 +27,10 @@ automaton *automaton_new(arena *owner, const program *p);
  * positions hold until the next call. */
 verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *out);
 
-/* The same at the start of lines[0], under the terms of cleaner_run_lines. Each lookup must wait for
- * the one before, so this matches several lines side by side, and keeps the answers. */
-verdict automaton_capture_lines(automaton *a, const str *lines, size_t count, tagged_positions *out);
+/* The same at the start of lines[0], under the terms of cleaner_run_lines. Each lookup must wait
+ * for the one before, so this matches several lines side by side, and keeps the answers. */
+verdict automaton_capture_lines(automaton *a, const str *lines, size_t count,
+                                tagged_positions *out);
 
 /* PURPOSE_SEARCH: whether there may be a match anywhere. None starts before `*earliest`. */
 verdict automaton_search(automaton *a, str text, size_t *earliest);

@@ -68,7 +68,8 @@ static grok_matcher *matchers_of(const grok *g, grok_local *own, record *r)
     return own->matchers;
 }
 
-weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts, size_t line_count)
+weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts,
+                        size_t line_count)
 {
     grok_matcher *matchers = matchers_of(g, own, r);
     for (int i = 0; i < g->count; i++) {

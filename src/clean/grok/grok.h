@@ -21,7 +21,8 @@ grok *grok_load(setup *s, grok_options names);
 
 /* Stages the captures of texts[0]. DROPPED means that nothing matches. `line_count` is 0 unless
  * the texts are the record's `lines`. */
-weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts, size_t line_count);
+weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts,
+                        size_t line_count);
 
 /* Only looks for a match. */
 regex_outcome grok_test(const grok *g, grok_local *own, record *r, str text);

@@ -79,11 +79,14 @@ static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tag
     return VERDICT_UNSURE;
 }
 
-verdict grok_match_quickly(grok_matcher *m, const str *texts, size_t line_count, tagged_positions *out)
+verdict grok_match_quickly(grok_matcher *m, const str *texts, size_t line_count,
+                           tagged_positions *out)
 {
     automaton *a = automaton_for(m, PURPOSE_CAPTURE);
-    verdict at_start = line_count ? automaton_capture_lines(a, texts, line_count, out) : automaton_capture(a, *texts, &(size_t){0}, out);
-    return LIKELY(at_start == VERDICT_FOUND) ? at_start : match_further_on(m, *texts, at_start, out);
+    verdict at_start = line_count ? automaton_capture_lines(a, texts, line_count, out)
+                                  : automaton_capture(a, *texts, &(size_t){0}, out);
+    return LIKELY(at_start == VERDICT_FOUND) ? at_start
+                                             : match_further_on(m, *texts, at_start, out);
 }
 
 regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *out)
@@ -108,7 +111,8 @@ regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *ou
     return outcome;
 }
 
-regex_outcome grok_match(grok_matcher *m, const str *texts, size_t line_count, tagged_positions *out)
+regex_outcome grok_match(grok_matcher *m, const str *texts, size_t line_count,
+                         tagged_positions *out)
 {
     verdict quick = grok_match_quickly(m, texts, line_count, out);
     if (UNLIKELY(quick == VERDICT_UNSURE)) return grok_match_plainly(m, *texts, out);

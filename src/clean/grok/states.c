@@ -197,7 +197,8 @@ static void forget_states(automaton *a)
 static state *state_new(arena *a, const program *p, const state *head, state *after)
 {
     int symbol_count = p ? p->symbol_count : 0;
-    state *s = memcpy(arena_alloc(a, sizeof *s + (size_t)symbol_count * sizeof(state *)), head, sizeof *s);
+    state *s =
+        memcpy(arena_alloc(a, sizeof *s + (size_t)symbol_count * sizeof(state *)), head, sizeof *s);
     for (int symbol = 0; symbol < symbol_count; symbol++) s->after[symbol] = after ? after : s;
     return s;
 }
@@ -214,10 +215,11 @@ static state *find_state(automaton *a)
         forget_states(a);
         return NULL;
     }
-    state made = {arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part, .slot = key->slot,
-                  .action = (uint16_t)action_of(a->program, key)};
+    state made = {arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part,
+                  .slot = key->slot, .action = (uint16_t)action_of(a->program, key)};
     state *after = b->unbuilt;
-    if (made.action != ACTION_GO_ON) after = state_new(&b->states, a->program, &(state){made.key, .action = made.action}, NULL);
+    if (made.action != ACTION_GO_ON)
+        after = state_new(&b->states, a->program, &(state){made.key, .action = made.action}, NULL);
     return *bucket = state_new(&b->states, a->program, &made, after);
 }
 

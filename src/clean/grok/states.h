@@ -17,8 +17,8 @@ typedef enum state_action {
     ACTION_GO_ON,
     /* The rest have one bit in common, so that several states can be tested at once. */
     ACTION_STOPS = 8,
-    ACTION_SKIP = ACTION_STOPS,  /* most bytes lead back here, so look for one that does not */
-    ACTION_BUILD, /* stands in for a state that is not built yet */
+    ACTION_SKIP = ACTION_STOPS, /* most bytes lead back here, so look for one that does not */
+    ACTION_BUILD,               /* stands in for a state that is not built yet */
     ACTION_FOUND,
     ACTION_NONE,
     ACTION_UNSURE,
