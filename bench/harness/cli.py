@@ -16,7 +16,7 @@ PEER_VERSIONS = {"flink": flink.version, "duckdb": duckdb.version, "java": java.
 
 
 def make_parser() -> argparse.ArgumentParser:
-    listing = "".join(f"\n  {name:<10}{' '.join(cases)}" for name, cases in SUITES.items())
+    listing = "".join(f"\n  {name:<13}{' '.join(cases)}" for name, cases in SUITES.items())
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,

@@ -32,10 +32,31 @@ class Form:
     name: str
     runtime_mode: str
     program: tuple[str, ...]  # a class in bench/peers/flink, and its arguments
+    settings: tuple[str, ...] = ()
 
 
 def sql(script: Path, runtime_mode: str) -> Form:
     return Form(f"{runtime_mode} SQL", runtime_mode, ("TimeSql", str(script)))
+
+
+def sql_on_rocksdb(script: Path, memory_bytes: int) -> Form:
+    """RocksDB gets that memory, and the JVM's heap comes on top."""
+    settings = (
+        "state.backend.type=rocksdb",
+        f"taskmanager.memory.managed.size={memory_bytes}b",
+        "state.backend.rocksdb.use-bloom-filter=true",
+        "state.backend.rocksdb.compression.per.level=NO_COMPRESSION",
+        "state.backend.rocksdb.timer-service.factory=HEAP",
+        # Nearly every key is new to a mini-batch, so a local phase would only add work.
+        "table.optimizer.agg-phase-strategy=ONE_PHASE",
+    )
+    return Form("SQL on RocksDB", "streaming", ("TimeSql", str(script)), settings)
+
+
+def restore(script: Path) -> Form:
+    """The web server would otherwise answer from a cache."""
+    settings = ("web.refresh-interval=10ms", "execution.checkpointing.timeout=30min")
+    return Form("heap state", "streaming", ("Restore", str(script)), settings)
 
 
 def hot_items_datastream(items: str, score: str, plan: str) -> Form:
@@ -57,8 +78,8 @@ def version() -> str:
 
 
 def command(form: Form, flags: list[str]) -> Command:
-    mode = f"-Dflink.execution.runtime-mode={form.runtime_mode}"
-    return ["java", *flags, mode, "-cp", install(), *form.program]
+    settings = [f"execution.runtime-mode={form.runtime_mode}", *form.settings]
+    return ["java", *flags, *(f"-Dflink.{s}" for s in settings), "-cp", install(), *form.program]
 
 
 def read_rows(output: Path) -> Rows:

@@ -21,6 +21,14 @@ def count_rows(text: bytes) -> Rows:
     return Counter(text.splitlines())
 
 
+def apply_changes(changes: Rows) -> Rows:
+    """The table that a changelog leaves, which does not depend on the steps in between."""
+    table: Rows = Counter()
+    for change, count in changes.items():
+        table[change[2:]] += count if change.startswith(b"+") else -count
+    return Counter({row: count for row, count in table.items() if count})
+
+
 def require_same_rows(first: Outcome, *others: Outcome) -> None:
     if not first.rows:
         raise BenchError(f"{first.engine} wrote no rows")

@@ -42,6 +42,7 @@ weir_status section_load(const section *s, snapshot_file from, heap *into, arena
                          weir_error *err)
 {
     size_t count = s->page_count, limit = pages_holding(heap_size(into));
+    if (!count) return WEIR_OK;
     if (count > limit) return fail_as_corrupt(s, from, err);
     uint32_t *numbers = ARENA_ARRAY(scratch, uint32_t, count);
     TRY(file_read_exactly(from.fd, numbers, count * sizeof *numbers, s->offset, from.name, err));

@@ -93,7 +93,9 @@ def test_a_pattern_picks_files_by_their_whole_path(weir):
 
 
 def monitor(path):
-    return files("t", "n INT", path, options={"source.monitor-interval": "5 ms"}) + "SELECT * FROM t"
+    return (
+        files("t", "n INT", path, options={"source.monitor-interval": "5 ms"}) + "SELECT * FROM t"
+    )
 
 
 def deliver(weir, name, text):

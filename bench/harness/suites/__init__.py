@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ..options import Options
 from ..report import Finding
-from . import cleaner, headline, latency, scaling, startup, variants
+from . import checkpoints, cleaner, headline, latency, scaling, startup, variants
 
 Case = Callable[[Options], list[Finding]]
 
@@ -15,4 +15,5 @@ SUITES: dict[str, Mapping[str, Case]] = {
     "startup": startup.CASES,
     "latency": latency.CASES,
     "variants": variants.CASES,
+    "checkpoints": checkpoints.CASES,
 }
