@@ -200,13 +200,13 @@ column expr_eval(evaluator *ev, const expr *e, const batch *input, selection row
 {
     if (e->kind == EXPR_COLUMN) return input->columns[e->column];
     if (e->kind == EXPR_LITERAL) return eval_literal(ev, e, input->size);
-    return eval_call(&(call){.ev = ev, .arena = ev->arena, .expr = e}, input, rows);
+    return eval_call(&(call){.ev = ev, .arena = ev->arena, .expr = e, .input = input}, input, rows);
 }
 
 selection expr_select(evaluator *ev, const expr *condition, const batch *input, selection rows)
 {
     if (rows.count == 0) return rows;
-    call c = {.ev = ev, .arena = ev->arena, .expr = condition};
+    call c = {.ev = ev, .arena = ev->arena, .expr = condition, .input = input};
     if (condition->kind == EXPR_CALL && condition->kernel->lazy_keep) {
         rows = condition->kernel->lazy_keep(&c, input, rows);
     } else if (condition->kind == EXPR_CALL && condition->kernel->keep) {

@@ -15,6 +15,8 @@ typedef struct evaluator {
     int64_t now_ms; /* the time of this step, for PROCTIME() and CURRENT_TIMESTAMP */
     /* The watermark as a row arrived, or INT64_MIN for none. NULL if rows have no lineage. */
     int64_t (*watermark_of)(const batch *input, uint32_t row);
+    /* The number of a row's record in the job's input, or else one that stands for the row. */
+    uint64_t (*record_of)(const batch *input, uint32_t row);
 
     /* Each failed row once, with its first cause, since the last evaluator_clear_failures. */
     eval_failure failures[BATCH_MAX_ROWS];

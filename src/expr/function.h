@@ -11,7 +11,8 @@ typedef struct call {
     evaluator *ev;
     arena *arena;     /* for the contents of results */
     const expr *expr; /* its type, its arguments' types and what was prepared */
-    uint32_t row;     /* the row that a `per_row` kernel is on */
+    const batch *input;
+    uint32_t row; /* the row that a `per_row` kernel is on */
 } call;
 
 /* A kernel sets one of the first four functions. Unless it `sees_nulls`, a row with a NULL argument

@@ -25,6 +25,12 @@ static void release_worker(void *object)
     arena_deinit(&w->scratch);
 }
 
+static uint64_t record_of(const batch *rows, uint32_t row)
+{
+    position at = batch_position(rows, row);
+    return (uint64_t)at.major + at.minor;
+}
+
 crew *crew_new(arena *a, int worker_count)
 {
     crew *c = ARENA_NEW(a, crew, 1);
@@ -40,6 +46,7 @@ crew *crew_new(arena *a, int worker_count)
         arena_defer(a, release_worker, w);
         w->ev = evaluator_new(a->budget);
         w->ev->watermark_of = batch_watermark;
+        w->ev->record_of = record_of;
         w->ev->arena = &w->scratch;
     }
     c->pool = pool_new(a, worker_count);

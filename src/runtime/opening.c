@@ -192,6 +192,8 @@ static weir_status open_all(void *context, weir_error *err)
     TRY(open_sink(o, err));
     j->intake = intake_new(a, j->crew, j->plan, &j->pipeline, j->report->record_count);
     j->rejects = reject_log_new(a, chosen, j->report);
+    for (stream **s = j->pipeline.keyed; s < j->pipeline.keyed + j->pipeline.keyed_count; s++)
+        if ((*s)->op->exchange->is_ordered) reject_log_wait_for(j->rejects, a, (*s)->op->exchange);
     j->watch = (watch){&j->env->notifier, chosen->source_idle_timeout_ms, START_OF_TIME,
                        START_OF_TIME, INT64_MAX};
     j->checkpointer = checkpointer_new(j);

@@ -20,6 +20,8 @@ struct reject_log {
     int fd;
     buffer sorted; /* of const reject * */
     buffer lines;
+    const exchange **awaited;
+    int awaited_count;
     const char *staging_folder; /* or NULL */
     int64_t staging_number, staged_bytes;
 };
@@ -138,8 +140,15 @@ static bool repeats(const reject *r, const reject *before)
            r->origin.record == before->origin.record && before->cause != REJECT_IGNORED;
 }
 
+void reject_log_wait_for(reject_log *log, arena *a, const exchange *x)
+{
+    ARENA_PUSH(a, log->awaited, log->awaited_count, x);
+}
+
 weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err)
 {
+    for (int i = 0; i < log->awaited_count; i++)
+        if (exchange_held_bytes(log->awaited[i])) return WEIR_OK;
     log->sorted.size = 0;
     for (const worker *w = c->workers; w < c->workers + c->worker_count; w++)
         for (size_t i = 0; i < BUFFER_COUNT(&w->rejects.items, reject); i++)

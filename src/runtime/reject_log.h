@@ -9,6 +9,9 @@ typedef struct reject_log reject_log;
 /* Counts in `report`, and writes to its path. Released with the arena. */
 reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report);
 
+/* For an operator that may set aside records which are still in its exchange. Later ones wait. */
+void reject_log_wait_for(reject_log *log, arena *a, const exchange *x);
+
 /* Between phases: takes what the workers have set aside. Fails if the job must stop for it. */
 weir_status reject_log_collect(reject_log *log, crew *c, weir_error *err);
 
