@@ -36,12 +36,18 @@ void text_write_utf8(buffer *out, str bytes)
         at += write_character(out, str_slice(bytes, at, bytes.size));
 }
 
+SIMD_WIDEST_TARGET static char *escape_widest(char *out, str text)
+{
+    return json_escape_widest(out, text);
+}
+
 static void write_escaped(buffer *out, str text)
 {
     for (size_t at = 0; at < text.size; at += PIECE_BYTES) {
         str piece = str_slice(text, at, MIN(at + PIECE_BYTES, text.size));
         char *room = buffer_reserve(out, JSON_ESCAPE_GROWTH * piece.size + SIMD_BLOCK_BYTES);
-        buffer_commit(out, json_escape(room, piece));
+        bool is_widest = piece.size > CHUNK_BYTES && simd_best_level() == SIMD_WIDEST;
+        buffer_commit(out, is_widest ? escape_widest(room, piece) : json_escape(room, piece));
     }
 }
 

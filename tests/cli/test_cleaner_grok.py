@@ -43,6 +43,12 @@ def test_inline_patterns_override_the_file_which_overrides_those_built_in(weir):
     assert_cleans(weir, config, ("m/9/MMXX", '{"day":"m/9/MMXX"}'), ("2/9/2020", FAILS))
 
 
+def test_a_pattern_may_be_larger_than_pcre2_allows(weir):
+    entry = "(?>x|y)" + "".join(f" %{{IPORHOST:h{i}}}" for i in range(40)) + "(?:,%{IP}){,50};"
+    rows = clean(weir, grok(entry), "x" + " ::1 a.b" * 20 + ",1.2.3.4;").rows
+    assert rows == [{f"h{i}": "a.b" if i % 2 else "::1" for i in range(40)}]
+
+
 def test_nginx(weir):
     access = (
         '192.0.2.14 - ann lee [09/Feb/2024:17:14:04 +0100] "GET /a HTTP/2.0" '

@@ -72,8 +72,8 @@ static void write_choice(buffer *out, uint64_t *seed, int depth);
 static void write_item(buffer *out, uint64_t *seed, int depth)
 {
     static const char *const SETS[] = {
-        "a",   "b",    "a",    " ",    ",", ".",           ".",      "\\d",         "\\w",
-        "\\S", "[^,]", "[ab]", "[^a]", "é", "[[:alpha:]]", "(?i:A)", "[\\w&&[^b]]", "\\n"};
+        "a",    "b",    "a", " ", ",",    ".", ".",           "\\d",    "\\w",         "\\S",
+        "[^,]", "[ab]", "=", "=", "[^a]", "é", "[[:alpha:]]", "(?i:A)", "[\\w&&[^b]]", "\\n"};
     static const char *const TESTS[] = {"^",         "$",      "\\b",    "\\B",     "\\A",
                                         "\\z",       "\\Z",    "(?!a)",  "(?=\\d)", "(?<!b)",
                                         "(?<=[a ])", "(?!ab)", "(?=a,)", "(?<!ab)"};
@@ -93,7 +93,9 @@ static void write_item(buffer *out, uint64_t *seed, int depth)
     } else {
         buffer_append_str(out, str_of(PICK(seed, SETS)));
     }
-    buffer_append_str(out, str_of(PICK(seed, REPEATS)));
+    /* PCRE2 copies a group for each count, and limits its size. */
+    const char *repeat = PICK(seed, REPEATS);
+    buffer_append_str(out, str_of(roll < 5 && depth < 2 && strchr(repeat, '7') ? "" : repeat));
 }
 
 static void write_choice(buffer *out, uint64_t *seed, int depth)
@@ -107,7 +109,7 @@ static void write_choice(buffer *out, uint64_t *seed, int depth)
 
 static str random_text(arena *a, uint64_t *seed, buffer *scratch)
 {
-    static const char *const PIECES[] = {"a", "a", "b", "ab", " ", ",",  "1",  "A", "a",
+    static const char *const PIECES[] = {"a", "a", "b", "ab", " ", ",",  "1",  "=", "A",
                                          "b", " ", ",", "7",  "é", "\r", "\n", "…"};
     scratch->size = 0;
     bool is_plain = random_below(seed, 2);

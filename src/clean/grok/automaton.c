@@ -2,12 +2,6 @@
 #include "base/utf8.h"
 #include "clean/grok/states.h"
 
-/* The furthest that a run has come in the pattern. */
-typedef struct progress {
-    int part;
-    size_t at;
-} progress;
-
 /* Marks the bytes of the set among the first of the text: CHUNK_BYTES, or SIMD_BLOCK_BYTES. */
 typedef uint64_t stops_fn(const stop_set *stops, str text);
 
@@ -69,16 +63,8 @@ static inline size_t last_character(str text, size_t at)
     return at;
 }
 
-ALWAYS_INLINE void enter(automaton *a, const program *p, const state *s, size_t at,
-                         progress *furthest)
-{
-    a->positions[s->slot] = (uint32_t)at;
-    if (furthest && s->part && p->part_ranks[s->part] >= p->part_ranks[furthest->part])
-        *furthest = (progress){s->part, at};
-}
-
 /* Returns the state that decides. */
-ALWAYS_INLINE const state *run(automaton *a, str text, size_t *position, progress *furthest)
+static const state *run(automaton *a, str text, size_t *position)
 {
     const program *p = a->program;
     if (UNLIKELY(!p)) return state_build_start(a, SYMBOL_EDGE);
@@ -94,14 +80,14 @@ ALWAYS_INLINE const state *run(automaton *a, str text, size_t *position, progres
             from = s;
             symbol = LIKELY(at < text.size) ? p->symbols[bytes[at]] : SYMBOL_EDGE;
             s = from->after[symbol];
-            enter(a, p, s, at++, furthest);
+            a->positions[s->slot] = (uint32_t)at++;
         } while (LIKELY(s->action == ACTION_GO_ON));
         if (UNLIKELY(s->action == ACTION_BUILD)) {
             s = state_build_next(a, from, (int)symbol);
-            enter(a, p, s, at - 1, furthest);
+            a->positions[s->slot] = (uint32_t)at - 1;
         } else if (s->action == ACTION_SKIP) {
             at = skip(a, s->stops, text, at);
-            enter(a, p, s, last_character(text, at), furthest);
+            a->positions[s->slot] = (uint32_t)last_character(text, at);
         }
     }
     *position = at;
@@ -115,7 +101,7 @@ static verdict verdict_of(const state *s)
 
 verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *out)
 {
-    const state *last = run(a, text, at, NULL);
+    const state *last = run(a, text, at);
     if (LIKELY(last->action == ACTION_FOUND))
         *out = (tagged_positions){last->key->threads + 1, a->positions};
     return verdict_of(last);
@@ -197,7 +183,7 @@ verdict automaton_search(automaton *a, str text, size_t *earliest)
 {
     /* A state with no thread left notes the character that it has passed. */
     a->positions[FIRST_SLOT] = NO_POSITION;
-    verdict found = verdict_of(run(a, text, &(size_t){0}, NULL));
+    verdict found = verdict_of(run(a, text, &(size_t){0}));
     uint32_t passed = a->positions[FIRST_SLOT];
     *earliest = passed < text.size ? passed + utf8_char_size(text.data[passed]) : 0;
     return found;
@@ -205,8 +191,7 @@ verdict automaton_search(automaton *a, str text, size_t *earliest)
 
 int automaton_explain(automaton *a, str text, size_t *reached_at)
 {
-    progress furthest = {0};
-    run(a, text, &(size_t){0}, &furthest);
-    *reached_at = furthest.at;
-    return furthest.part;
+    const state *last = run(a, text, &(size_t){0});
+    *reached_at = a->positions[FIRST_SLOT];
+    return last->key ? last->key->part : 0;
 }

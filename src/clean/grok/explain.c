@@ -8,13 +8,6 @@
 #define LABEL_CHARACTERS 100
 #define FOUND_CHARACTERS 20
 
-static bool captures(const grok_node *node)
-{
-    for (int i = 0; !node->number && i < node->count; i++)
-        if (captures(node->children[i])) return true;
-    return node->number;
-}
-
 static void add_part(arena *a, grok_parts *parts, str label, int rank)
 {
     int count = parts->count;
@@ -26,7 +19,7 @@ static void add_part(arena *a, grok_parts *parts, str label, int rank)
 static int mark(arena *a, grok_parts *parts, grok_node *node, int rank, bool is_whole)
 {
     if (node->kind == GROK_GROUP && !node->number && !node->pcre &&
-        (is_whole || node->is_reference) && captures(node) &&
+        (is_whole || node->is_reference) && grok_captures(node) &&
         (is_whole || grok_unwrap(node)->kind == GROK_SEQUENCE))
         return mark(a, parts, node->children[0], rank, is_whole);
     if (node->kind == GROK_CHOICE) {

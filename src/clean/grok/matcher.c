@@ -36,6 +36,32 @@ static bool may_run_away(const grok_node *node)
     return false;
 }
 
+static bool is_rare_character(const char_set *set)
+{
+    for (const char *rare = "[]{}()<>\"'|=#@;!?*~^$&%`\\\t"; *rare && !set->wide; rare++)
+        if (set->ascii == (uint128)1 << *rare) return true;
+    return false;
+}
+
+/* What any match of the node ends with, from a rare character on; or NULL. A search for that skips
+ * most of a text, where one for a word or a number must look at every byte. */
+static grok_node *tail_of(arena *a, grok_node *node)
+{
+    if (node->kind == GROK_SET) return is_rare_character(&node->set) ? node : NULL;
+    if (node->kind == GROK_GROUP || node->kind == GROK_ATOMIC) return tail_of(a, node->children[0]);
+    if (node->kind != GROK_SEQUENCE && node->kind != GROK_CHOICE) return NULL;
+    grok_node *made = ARENA_NEW(a, grok_node, 1);
+    made->kind = node->kind;
+    for (int i = 0; i < node->count; i++) {
+        grok_node *next = node->kind == GROK_SEQUENCE && made->count
+                              ? node->children[i]
+                              : tail_of(a, node->children[i]);
+        if (!next && node->kind == GROK_CHOICE) return NULL;
+        if (next) ARENA_PUSH(a, made->children, made->count, next);
+    }
+    return made->count ? made : NULL;
+}
+
 weir_status grok_pattern_compile(arena *a, const grok_library *library, str source, place at,
                                  grok_pattern *out, weir_error *err)
 {
@@ -43,36 +69,43 @@ weir_status grok_pattern_compile(arena *a, const grok_library *library, str sour
     if (out->tree.capture_count > MAX_CAPTURES)
         return refuse(err, at, "the pattern has over %d captures", MAX_CAPTURES);
     out->parts = grok_find_parts(a, &out->tree);
+    out->tail = (grok_tree){.root = tail_of(a, out->tree.root)};
     out->may_run_away = may_run_away(out->tree.root);
-    buffer *text = buffer_new_in(a);
-    grok_write_pcre(&out->tree, text);
     weir_error cause;
-    if (regex_compile(a, buffer_str(text), REGEX_PCRE, &out->regex, &cause) != WEIR_OK)
+    if (grok_compile_regex(a, &out->tree, &out->regex, &cause) != WEIR_OK)
         return refuse(err, at, "the pattern does not compile: %s", cause.message);
     return WEIR_OK;
 }
 
-static automaton *automaton_for(grok_matcher *m, program_purpose purpose)
+static automaton *automaton_for(const grok_matcher *m, const grok_tree *tree,
+                                program_purpose purpose)
 {
-    if (UNLIKELY(!m->automata[purpose])) {
-        program *p = program_compile(m->owner, &m->pattern->tree, purpose);
-        if (p) p->part_ranks = m->pattern->parts.ranks;
-        m->automata[purpose] = automaton_new(m->owner, p);
+    program *p = program_compile(m->owner, tree, purpose);
+    if (p) p->part_ranks = m->pattern->parts.ranks;
+    return automaton_new(m->owner, p);
+}
+
+static verdict search(grok_matcher *m, str text, size_t *earliest)
+{
+    if (m->pattern->tail.root) {
+        if (!m->tail_search) m->tail_search = automaton_for(m, &m->pattern->tail, PURPOSE_SEARCH);
+        if (automaton_search(m->tail_search, text, earliest) == VERDICT_NONE) return VERDICT_NONE;
     }
-    return m->automata[purpose];
+    if (!m->search) m->search = automaton_for(m, &m->pattern->tree, PURPOSE_SEARCH);
+    return automaton_search(m->search, text, earliest);
 }
 
 static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tagged_positions *out)
 {
     size_t start;
     if (m->pattern->may_run_away) return VERDICT_UNSURE;
-    verdict anywhere = automaton_search(automaton_for(m, PURPOSE_SEARCH), text, &start);
+    verdict anywhere = search(m, text, &start);
     if (anywhere != VERDICT_FOUND) return anywhere;
     if (at_start == VERDICT_UNSURE) return at_start;
     for (size_t read = 0; read <= MOST_PASSES * text.size;
          start += utf8_char_size(text.data[start])) {
         size_t end = start;
-        verdict here = automaton_capture(m->automata[PURPOSE_CAPTURE], text, &end, out);
+        verdict here = automaton_capture(m->capture, text, &end, out);
         if (here != VERDICT_NONE || start == text.size) return here;
         read += end - start;
     }
@@ -82,7 +115,8 @@ static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tag
 verdict grok_match_quickly(grok_matcher *m, const str *texts, size_t line_count,
                            tagged_positions *out)
 {
-    automaton *a = automaton_for(m, PURPOSE_CAPTURE);
+    if (UNLIKELY(!m->capture)) m->capture = automaton_for(m, &m->pattern->tree, PURPOSE_CAPTURE);
+    automaton *a = m->capture;
     verdict at_start = line_count ? automaton_capture_lines(a, texts, line_count, out)
                                   : automaton_capture(a, *texts, &(size_t){0}, out);
     return LIKELY(at_start == VERDICT_FOUND) ? at_start
@@ -121,5 +155,6 @@ regex_outcome grok_match(grok_matcher *m, const str *texts, size_t line_count,
 
 int grok_find_fault(grok_matcher *m, str text, size_t *reached_at)
 {
-    return automaton_explain(automaton_for(m, PURPOSE_EXPLAIN), text, reached_at);
+    if (!m->explain) m->explain = automaton_for(m, &m->pattern->tree, PURPOSE_EXPLAIN);
+    return automaton_explain(m->explain, text, reached_at);
 }

@@ -7,6 +7,8 @@
 
 typedef struct grok_pattern {
     grok_tree tree;
+    grok_tree
+        tail; /* the pattern from its first rare character on; it has no root if there is none */
     grok_parts parts;
     const regex *regex;
     bool may_run_away;
@@ -20,7 +22,7 @@ weir_status grok_pattern_compile(arena *a, const grok_library *library, str sour
 typedef struct grok_matcher {
     const grok_pattern *pattern;
     arena *owner;
-    automaton *automata[PURPOSE_COUNT];
+    automaton *capture, *tail_search, *search, *explain; /* each is made when first needed */
     regex_matcher *backtracker;
     uint16_t *slots;
     uint32_t *positions;

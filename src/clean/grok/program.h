@@ -11,7 +11,6 @@ typedef enum program_purpose {
     /* These two match all that the pattern does, and perhaps more. */
     PURPOSE_SEARCH,
     PURPOSE_EXPLAIN, /* notes the parts that it reaches */
-    PURPOSE_COUNT,
 } program_purpose;
 
 typedef enum step_kind {

@@ -74,7 +74,10 @@ static void add_thread(automaton *a, uint16_t step, const uint16_t *slots, int l
 
 static void reach_part(const program *p, state_key *key, uint16_t part)
 {
-    if (!key->part || p->part_ranks[part] > p->part_ranks[key->part]) key->part = part;
+    /* Of equal parts that are reached at once, the one that is tried first stands. */
+    if (p->part_ranks[part] < p->part_ranks[key->part] + (key->slot == FIRST_SLOT)) return;
+    key->part = part;
+    key->slot = FIRST_SLOT;
 }
 
 /* Adds all that a thread becomes on taking the symbol. False if it has matched, or cannot tell, so
@@ -156,10 +159,11 @@ static void make_next_key(automaton *a, const state_key *from, int symbol)
     if (symbol == SYMBOL_CONTINUATION) {
         b->key.size = 0;
         buffer_append(&b->key, from, key_size(b, from));
-        key_in(b)->slot = key_in(b)->part = 0;
+        key_in(b)->slot = SLOT_UNUSED;
         return;
     }
     begin_key(b);
+    key_in(b)->part = from->part;
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < from->thread_count; i++) {
         const uint16_t *thread = &from->threads[i * b->thread_words];
@@ -215,8 +219,8 @@ static state *find_state(automaton *a)
         forget_states(a);
         return NULL;
     }
-    state made = {arena_copy(&b->states, key, b->key.size), *bucket, .part = key->part,
-                  .slot = key->slot, .action = (uint16_t)action_of(a->program, key)};
+    state made = {arena_copy(&b->states, key, b->key.size), *bucket, .slot = key->slot,
+                  .action = (uint16_t)action_of(a->program, key)};
     state *after = b->unbuilt;
     if (made.action != ACTION_GO_ON)
         after = state_new(&b->states, a->program, &(state){made.key, .action = made.action}, NULL);

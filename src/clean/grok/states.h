@@ -36,7 +36,7 @@ typedef struct stop_set {
 typedef struct state_key {
     uint16_t slot;   /* that entering it stores to */
     uint16_t behind; /* the symbol before, if a thread may look at it */
-    uint16_t part;   /* the one that entering it reached, or 0 */
+    uint16_t part;   /* the furthest reached, or 0; reaching it stores to FIRST_SLOT */
     uint16_t thread_count;
     uint16_t is_over; /* the text has ended */
     uint16_t threads[];
@@ -47,7 +47,6 @@ typedef struct state {
     struct state *next_in_bucket;
     const stop_set *stops; /* of ACTION_SKIP */
     bool is_loop_examined;
-    uint16_t part;
     uint16_t slot;
     uint16_t action;
     struct state *after[]; /* by symbol; from ACTION_BUILD on, nothing leads elsewhere or stores */

@@ -54,8 +54,10 @@ typedef struct grok_tree {
 weir_status grok_parse(arena *a, const grok_library *library, str source, place at, grok_tree *out,
                        weir_error *err);
 
-/* A pattern for REGEX_PCRE, whose groups are the captures. */
-void grok_write_pcre(const grok_tree *tree, buffer *out);
+/* A regex whose first groups are the captures. A refusal says only what is wrong. */
+weir_status grok_compile_regex(arena *a, const grok_tree *tree, const regex **out, weir_error *err);
+
+bool grok_captures(const grok_node *node);
 
 /* Whether it may match empty text. */
 bool grok_is_optional(const grok_node *node);
