@@ -21,6 +21,7 @@
 struct regex {
     pcre2_code *code;
     int group_count;
+    uint32_t least_size; /* of the text from a match's start on */
     bool is_machine_code;
     bool is_anchored; /* to where the search starts, so it cannot be cut into slices */
 };
@@ -65,6 +66,7 @@ weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const re
     pcre2_pattern_info(code, PCRE2_INFO_ALLOPTIONS, &options);
     regex *re = ARENA_NEW(a, regex, 1);
     re->code = code;
+    pcre2_pattern_info(code, PCRE2_INFO_MINLENGTH, &re->least_size);
     re->group_count = (int)group_count;
     re->is_machine_code = pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0;
     re->is_anchored = (options & PCRE2_ANCHORED) || memmem(pattern.data, pattern.size, "\\G", 2);
@@ -135,6 +137,7 @@ static int search_slice(regex_matcher *m, size_t from, size_t last)
 static regex_outcome search(regex_matcher *m, size_t from)
 {
     str text = m->text;
+    if (text.size - from < m->regex->least_size) return REGEX_NOT_FOUND;
     size_t slice = LONGEST_SLICE_BYTES;
     if (text.size > SCANNED_BYTES_PER_SLICE / LONGEST_SLICE_BYTES)
         slice = MAX(SCANNED_BYTES_PER_SLICE / text.size, 64);

@@ -130,7 +130,7 @@ static int order_as_text(const condition *c, record *r)
 
 static int order_as_number(const condition *c, record *r, weir_json v)
 {
-    weir_json number = weir_json_number(v);
+    weir_json number = json_number(v);
     if (number.kind == WEIR_JSON_MISSING) {
         record_fail_field(r, c->field, "not a number");
         return 0;

@@ -25,11 +25,21 @@ static void rebuild_index(key_table *table)
     for (weir_key key = 1; key < table->count; key++) *find(table, key_name(table, key)) = key;
 }
 
-static void add_entries(key_table *table, const key_entry *entries, uint32_t count)
+static void add_entries(key_table *table, const key_entry *entries, const str *names,
+                        uint32_t count)
 {
     buffer_append(&table->entry_memory, entries, count * sizeof *entries);
     table->entries = BUFFER_ITEMS(&table->entry_memory, key_entry);
+    buffer_append(&table->name_memory, names, count * sizeof *names);
+    table->names = BUFFER_ITEMS(&table->name_memory, str);
     table->count += count;
+}
+
+void key_write_label(str name, buffer *out)
+{
+    buffer_append_char(out, ',');
+    text_write_json_string(out, name);
+    buffer_append_char(out, ':');
 }
 
 weir_key key_of(key_table *table, str name)
@@ -39,14 +49,11 @@ weir_key key_of(key_table *table, str name)
 
     buffer *label = &table->label;
     label->size = 0;
-    buffer_append_char(label, ',');
-    text_write_json_string(label, name);
-    buffer_append_char(label, ':');
-    char *kept = arena_alloc_zeroed(&table->texts, label->size + KEY_LABEL_PADDING_BYTES);
-    key_entry entry = {.name = {arena_cstring(&table->texts, name), name.size},
-                       .label = memcpy(kept, label->data, label->size),
-                       .label_size = (uint32_t)label->size};
-    add_entries(table, &entry, 1);
+    key_write_label(name, label);
+    key_entry entry = {.label_size = (uint32_t)label->size};
+    memcpy(entry.label, label->data, MIN(label->size, KEY_LABEL_BYTES));
+    add_entries(table, &entry, &(str){arena_cstring(&table->texts, name), name.size}, 1);
+    table->added_bytes += sizeof entry + name.size;
 
     weir_key key = *found = table->count - 1;
     if (2 * (size_t)table->count > BUFFER_COUNT(&table->index, weir_key)) rebuild_index(table);
@@ -55,13 +62,13 @@ weir_key key_of(key_table *table, str name)
 
 void key_table_forget(key_table *table)
 {
-    static const char NO_LABEL[KEY_LABEL_PADDING_BYTES];
     arena_reset(&table->texts);
-    table->entry_memory.size = table->count = 0;
+    table->entry_memory.size = table->name_memory.size = table->added_bytes = table->count = 0;
     if (table->original)
-        add_entries(table, table->original->entries, table->original->count);
+        add_entries(table, table->original->entries, table->original->names,
+                    table->original->count);
     else
-        add_entries(table, &(key_entry){.name = STR(""), .label = NO_LABEL}, 1);
+        add_entries(table, &(key_entry){.label_size = UINT32_MAX}, &STR(""), 1);
     rebuild_index(table);
 }
 
@@ -69,6 +76,7 @@ static void release(void *object)
 {
     key_table *table = object;
     buffer_deinit(&table->entry_memory);
+    buffer_deinit(&table->name_memory);
     buffer_deinit(&table->index);
     buffer_deinit(&table->label);
     arena_deinit(&table->texts);
@@ -77,7 +85,8 @@ static void release(void *object)
 void key_table_init(key_table *table, arena *owner, const key_table *original)
 {
     buffer empty = {.budget = owner->budget};
-    *table = (key_table){NULL, 0, empty, empty, empty, {.budget = owner->budget}, original};
+    *table = (key_table){NULL, NULL,    0, empty, empty, empty, empty, {.budget = owner->budget},
+                         0,    original};
     arena_defer(owner, release, table);
     key_table_forget(table);
 }

@@ -10,13 +10,12 @@
 
 #define NO_KEY ((weir_key)0)
 
-/* So much may be read from the start of any label. */
-#define KEY_LABEL_PADDING_BYTES 32
+#define KEY_LABEL_BYTES 32
 
+/* What is looked at for each field of each record, in one cache line's worth. */
 typedef struct key_entry {
-    str name;
-    const char *label; /* ,"name": */
-    uint32_t label_size;
+    char label[KEY_LABEL_BYTES]; /* the start of ,"name": */
+    uint32_t label_size;         /* of all of it */
 
     /* Where the key was last put in the record, and in a nested object. Both may be stale: they
      * count only if the key is found there. */
@@ -31,11 +30,13 @@ typedef struct key_entry {
 
 typedef struct key_table {
     key_entry *entries; /* by key */
+    str *names;         /* by key, terminated */
     uint32_t count;
-    buffer entry_memory;
+    buffer entry_memory, name_memory;
     buffer index; /* of weir_key, open addressing, at most half full */
     buffer label; /* scratch */
     arena texts;
+    size_t added_bytes;
     const struct key_table *original; /* what this is a copy of, or NULL */
 } key_table;
 
@@ -46,7 +47,7 @@ weir_key key_of(key_table *table, str name);
 
 static inline str key_name(const key_table *table, weir_key key)
 {
-    return table->entries[key].name;
+    return table->names[key];
 }
 
 /* Where the name that comes after `previous` is remembered, or else the first name inside it. */
@@ -65,10 +66,13 @@ static inline weir_key key_after(key_table *table, weir_key previous, bool is_in
     return *key_guess(table, previous, is_inside) = key;
 }
 
+/* Appends ,"name": */
+void key_write_label(str name, buffer *out);
+
 void key_table_forget(key_table *table);
 
 /* Between records, keeps a copy from growing without end. */
 static inline void key_table_prune(key_table *table)
 {
-    if (UNLIKELY(table->texts.held_bytes > 256 * KIB)) key_table_forget(table);
+    if (UNLIKELY(table->added_bytes > 256 * KIB)) key_table_forget(table);
 }

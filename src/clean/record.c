@@ -40,7 +40,11 @@ ALWAYS_INLINE void merge(record *r, const weir_member *members, uint32_t count, 
 {
     weir_member *fields = r->fields;
     key_entry *entries = r->keys.entries;
-    for (const weir_member *m = members, *end = m + r->staged; m < end; m++) {
+    const weir_member *m = members, *end = m + r->staged;
+    /* As a rule each is in its place already, which is where its key was last time. */
+    if (m == fields + count)
+        for (; m < end && entries[m->key].slot == count; m++) count++;
+    for (; m < end; m++) {
         uint32_t slot = entries[m->key].slot;
         if (UNLIKELY(slot < count && fields[slot].key == m->key)) {
             if (slot >= fixed) fields[slot].value = m->value;

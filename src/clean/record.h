@@ -93,13 +93,12 @@ static inline void record_remove(record *r, weir_key key)
     if (found) record_drop(r, found);
 }
 
-/* Fills a gap with the value that it still has, under a key that replaces any field of its name. */
-static inline void record_revive(record *r, weir_member *gap, weir_key key)
+/* Gives the value in a slot another key, which replaces any field of that name. */
+static inline void record_rename(record *r, uint32_t slot, weir_key key)
 {
     record_remove(r, key);
-    gap->key = key;
-    r->gaps--;
-    r->keys.entries[key].slot = (uint32_t)(gap - r->fields);
+    r->fields[slot].key = key;
+    r->keys.entries[key].slot = slot;
 }
 
 static inline void record_stage(record *r, weir_key key, weir_json v)

@@ -52,7 +52,8 @@ ALWAYS_INLINE const char *stage_value(record *r, weir_key key, const char *at, i
     return end;
 }
 
-static const char *read_unexpected_key(record *r, const char *at, bool is_first, weir_key *key)
+/* Passes a key and its colon, and moves `*key` on. */
+static const char *read_key(record *r, const char *at, bool is_first, weir_key *key)
 {
     str name;
     at = *at == '"' ? read_string(r, at, &name) : NULL;
@@ -62,25 +63,45 @@ static const char *read_unexpected_key(record *r, const char *at, bool is_first,
     return *at == ':' ? at + 1 : NULL;
 }
 
-/* Passes a key and its colon, and moves `*key` on. As a rule it is the one that followed last time,
- * spelt as in its label. A label has no newline, so the comparison stays within the line. */
-ALWAYS_INLINE const char *read_key(record *r, const char *at, bool is_first, weir_key *key)
+/* Whether the text after a comma or brace is the entry's label. A label has no newline, so the
+ * comparison stays within the line. */
+ALWAYS_INLINE bool has_label(const char *at, const key_entry *entry)
 {
-    weir_key expected = *key_guess(&r->keys, *key, is_first);
-    const key_entry *entry = &r->keys.entries[expected];
-    size_t size = entry->label_size - 1;
-    for (size_t done = 0; LIKELY(expected); done += CHUNK_BYTES) {
-        chunk differs = *(const chunk *)(at + done) != *(const chunk *)(entry->label + 1 + done);
-        size_t same = (size_t)__builtin_ctz(chunk_mask(differs, CHUNK_BYTES) | 1U << CHUNK_BYTES);
-        if (LIKELY(done + same >= size)) {
-            *key = expected;
-            return at + size;
+    const chunk *text = (const chunk *)at, *label = (const chunk *)entry->label;
+    uint32_t same = chunk_mask(text[0] == label[0], CHUNK_BYTES) | 1;
+    if (LIKELY((uint32_t)__builtin_ctz(~same) >= entry->label_size)) return true;
+    if (same != UINT16_MAX) return false;
+    return CHUNK_BYTES + (uint32_t)__builtin_ctz(~chunk_mask(text[1] == label[1], CHUNK_BYTES)) >=
+           entry->label_size;
+}
+
+/* As a rule a member has the key that came there last time, no spaces, and plain text or a number.
+ * Stages all such members from the comma or brace at `at` on, and returns what follows the last. */
+ALWAYS_INLINE const char *stage_usual_members(record *r, const char *at, bool is_first,
+                                              weir_key *last)
+{
+    const key_entry *entries = r->keys.entries;
+    weir_member *first = r->fields + r->count + r->staged, *next = first,
+                *limit = r->fields + r->capacity;
+    for (weir_key key = *key_guess(&r->keys, *last, is_first); next < limit;
+         key = entries[key].follower) {
+        if (!has_label(at, &entries[key])) break;
+        const char *start = at + entries[key].label_size, *end;
+        if (*start == '"') {
+            end = json_find_special(++start);
+            if (UNLIKELY(*end != '"')) break;
+            next->value = json_of_string((str){start, (size_t)(end++ - start)});
+        } else {
+            end = json_skip_number(start);
+            if (UNLIKELY(!end)) break;
+            next->value = (weir_json){WEIR_JSON_DIGITS, (uint32_t)(end - start), {.text = start}};
         }
-        if (same < CHUNK_BYTES) break;
+        next++->key = key;
+        at = end;
+        if (*at != ',') break;
     }
-    weir_key found = *key;
-    at = read_unexpected_key(r, at, is_first, &found);
-    *key = found;
+    if (next > first) *last = next[-1].key;
+    r->staged += (uint32_t)(next - first);
     return at;
 }
 
@@ -89,12 +110,21 @@ static const char *stage_members(record *r, const char *brace, int depth, weir_k
 {
     const char *at = json_skip_space(brace + 1);
     if (*at == '}') return at + 1;
-    for (bool is_first = true;; is_first = false, at = json_skip_space(at + 1)) {
-        at = read_key(r, at, is_first, &key);
-        if (LIKELY(at)) at = stage_value(r, key, json_skip_space(at), depth);
-        if (UNLIKELY(!at)) return NULL;
-        if (LIKELY(*at == ',')) continue;
-        at = json_skip_space(at);
+    for (at = brace;;) {
+        const char *after = stage_usual_members(r, at, at == brace, &key);
+        if (after == at || *after == ',') {
+            bool is_first = after == brace;
+            weir_key expected = *key_guess(&r->keys, key, is_first);
+            if (has_label(after, &r->keys.entries[expected])) {
+                key = expected;
+                after += r->keys.entries[key].label_size;
+            } else {
+                after = read_key(r, json_skip_space(after + 1), is_first, &key);
+            }
+            if (after) after = stage_value(r, key, json_skip_space(after), depth);
+            if (UNLIKELY(!after)) return NULL;
+        }
+        at = json_skip_space(after);
         if (*at != ',') return *at == '}' ? at + 1 : NULL;
     }
 }

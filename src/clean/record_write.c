@@ -7,7 +7,7 @@
 
 /* Longer text is not given room for the worst case. */
 #define SHORT_TEXT_BYTES 4096
-#define SLACK_BYTES (KEY_LABEL_PADDING_BYTES + TEXT_MAX_SCALAR_BYTES + SIMD_BLOCK_BYTES)
+#define SLACK_BYTES (KEY_LABEL_BYTES + TEXT_MAX_SCALAR_BYTES + SIMD_BLOCK_BYTES)
 
 static void write_array(const key_table *keys, weir_json array, buffer *out)
 {
@@ -30,24 +30,15 @@ void json_write_tree(const key_table *keys, weir_json v, buffer *out)
     }
 }
 
-static inline char *put_label(char *at, const key_entry *entry)
+/* The most that a short member takes. */
+static inline size_t room_for(weir_json v)
 {
-    const char *label = entry->label;
-    size_t size = entry->label_size;
-    memcpy(at, label, KEY_LABEL_PADDING_BYTES);
-    if (UNLIKELY(size > KEY_LABEL_PADDING_BYTES)) memcpy(at, label, size);
-    return at + size;
+    return SLACK_BYTES + JSON_ESCAPE_GROWTH * (size_t)v.size;
 }
 
-/* The most that a member takes, unless its value is nested or long. */
-static inline size_t room_for(const key_entry *entries, const weir_member *m)
+static inline bool is_short(const key_entry *entry, weir_json v)
 {
-    return entries[m->key].label_size + SLACK_BYTES + JSON_ESCAPE_GROWTH * (size_t)m->value.size;
-}
-
-static inline bool is_short(weir_json v)
-{
-    return !json_is_nested(v) && v.size <= SHORT_TEXT_BYTES;
+    return entry->label_size <= KEY_LABEL_BYTES && !json_is_nested(v) && v.size <= SHORT_TEXT_BYTES;
 }
 
 /* Members that are yet to be written, and the room for them. */
@@ -57,7 +48,7 @@ typedef struct writing {
     char *at, *limit;
 } writing;
 
-/* Stops at a member that is not short, or does not fit. */
+/* Stops at a member that is nested, has a long label, or might not fit. */
 ALWAYS_INLINE void put_members_by(json_escape_fn *escape, writing *w)
 {
     const key_entry *entries = w->entries;
@@ -66,8 +57,12 @@ ALWAYS_INLINE void put_members_by(json_escape_fn *escape, writing *w)
     for (; m < end; m++) {
         if (!m->key) continue;
         weir_json v = m->value;
-        if (UNLIKELY(!is_short(v) || room_for(entries, m) > (size_t)(limit - at))) break;
-        at = put_label(at, &entries[m->key]);
+        const key_entry *entry = &entries[m->key];
+        size_t label_size = entry->label_size;
+        if (UNLIKELY(label_size > KEY_LABEL_BYTES || json_is_nested(v) ||
+                     room_for(v) > (size_t)(limit - at)))
+            break;
+        at = (char *)memcpy(at, entry->label, KEY_LABEL_BYTES) + label_size;
         if (LIKELY(v.kind == WEIR_JSON_STRING)) {
             *at = '"';
             at = escape(at + 1, json_str(v));
@@ -111,13 +106,12 @@ void json_write_members(const key_table *keys, const weir_member *members, uint3
 {
     size_t start = out->size;
     for (writing w = {keys->entries, members, .end = members + count}; w.next < w.end;) {
-        if (w.next->key && !is_short(w.next->value)) {
-            const key_entry *entry = &w.entries[w.next->key];
-            buffer_append(out, entry->label, entry->label_size);
+        if (w.next->key && !is_short(&w.entries[w.next->key], w.next->value)) {
+            key_write_label(key_name(keys, w.next->key), out);
             json_write_tree(keys, w.next++->value, out);
             continue;
         }
-        w.at = buffer_reserve(out, w.next->key ? room_for(w.entries, w.next) : 0);
+        w.at = buffer_reserve(out, w.next->key ? room_for(w.next->value) : 0);
         w.limit = out->data + out->capacity;
         put_members(&w);
         buffer_commit(out, w.at);

@@ -3,9 +3,7 @@
 
 #include <math.h>
 
-#include "base/chunk.h"
 #include "base/utf8.h"
-#include "data/swar.h"
 #include "data/text_parse.h"
 #include "data/text_write.h"
 
@@ -33,27 +31,8 @@ size_t json_number_size(str text)
     return after > exponent ? after : end;
 }
 
-/* One to eight bytes of digits, with perhaps a point among them; else MISSING. Numbers vary in
- * length, so no branch depends on that. */
-static inline weir_json parse_short(str text)
+weir_json json_parse_any_number(str text)
 {
-    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-    chunk bytes = chunk_load(text.data, text.size);
-    uint64_t digits = (swar_load((const char *)&bytes) ^ EACH_BYTE('0')) << (8 - text.size) * 8;
-    uint64_t others = swar_above_nine(digits);
-    if (!others) return json_of_integer((int64_t)swar_number(digits));
-    unsigned point = swar_first(others);
-    uint64_t before = (UINT64_C(1) << point * 8) - 1;
-    bool is_point = (uint8_t)(digits >> point * 8) == ('.' ^ '0');
-    digits = (digits & before) << 8 | (digits & ~before << 8);
-    if (!is_point || swar_above_nine(digits) || text.size == 1) return JSON_MISSING;
-    return json_of_float((double)(int64_t)swar_number(digits) / POWERS[7 - point]);
-}
-
-weir_json json_parse_number(str text)
-{
-    weir_json number = text.size - 1 < 8 ? parse_short(text) : JSON_MISSING;
-    if (LIKELY(number.kind != WEIR_JSON_MISSING)) return number;
     int64_t integer;
     double real;
     if (text_parse_int(text, &integer)) return json_of_integer(integer);
@@ -65,18 +44,12 @@ weir_json json_parse_number(str text)
 
 weir_json weir_json_number(weir_json value)
 {
-    switch (value.kind) {
-    case WEIR_JSON_INTEGER:
-    case WEIR_JSON_FLOAT: return value;
-    case WEIR_JSON_DIGITS:
-    case WEIR_JSON_STRING: return json_parse_number(json_str(value));
-    default: return JSON_MISSING;
-    }
+    return json_number(value);
 }
 
 weir_json json_whole_part(weir_json v)
 {
-    weir_json number = weir_json_number(v);
+    weir_json number = json_number(v);
     if (number.kind != WEIR_JSON_FLOAT) return number;
     if (v.kind != WEIR_JSON_FLOAT) { /* the digits before the point are exact; the double is not */
         str text = json_str(v);

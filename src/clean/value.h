@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/chunk.h"
+#include "data/swar.h"
 #include "weir_plugin.h"
 
 /* No filter makes a longer text. */
@@ -68,7 +70,38 @@ static inline double json_double(weir_json number)
 size_t json_number_size(str text);
 
 /* A numeric string as an INTEGER or a FLOAT; MISSING if it is none, or is too large. */
-weir_json json_parse_number(str text);
+weir_json json_parse_any_number(str text);
+
+/* One to eight bytes of digits, with perhaps a point among them; else MISSING. Numbers vary in
+ * length, so no branch depends on that. */
+ALWAYS_INLINE weir_json json_parse_short_number(str text)
+{
+    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    chunk bytes = chunk_load(text.data, text.size);
+    uint64_t digits = (swar_load((const char *)&bytes) ^ EACH_BYTE('0')) << (8 - text.size) * 8;
+    uint64_t others = swar_above_nine(digits);
+    if (!others) return json_of_integer((int64_t)swar_number(digits));
+    unsigned point = swar_first(others);
+    uint64_t before = (UINT64_C(1) << point * 8) - 1;
+    bool is_point = (uint8_t)(digits >> point * 8) == ('.' ^ '0');
+    digits = (digits & before) << 8 | (digits & ~before << 8);
+    if (!is_point || swar_above_nine(digits) || text.size == 1) return JSON_MISSING;
+    return json_of_float((double)(int64_t)swar_number(digits) / POWERS[7 - point]);
+}
+
+ALWAYS_INLINE weir_json json_parse_number(str text)
+{
+    weir_json number = LIKELY(text.size - 1 < 8) ? json_parse_short_number(text) : JSON_MISSING;
+    return LIKELY(number.kind != WEIR_JSON_MISSING) ? number : json_parse_any_number(text);
+}
+
+/* As weir_json_number. */
+ALWAYS_INLINE weir_json json_number(weir_json v)
+{
+    if (v.kind == WEIR_JSON_DIGITS || v.kind == WEIR_JSON_STRING)
+        return json_parse_number(json_str(v));
+    return v.kind == WEIR_JSON_INTEGER || v.kind == WEIR_JSON_FLOAT ? v : JSON_MISSING;
+}
 
 /* The INTEGER in a number or numeric string, its fraction cut off; MISSING if it does not fit. */
 weir_json json_whole_part(weir_json v);

@@ -39,11 +39,16 @@ ALWAYS_INLINE char *json_escape_by(json_copy_fn *copy, size_t width, char *out, 
     }
 }
 
+static inline chunk json_mark_special(chunk bytes)
+{
+    return ((bytes & -' ') == 0) | (bytes == '"') | (bytes == '\\');
+}
+
 ALWAYS_INLINE uint64_t json_copy_chunk(char *out, str text)
 {
     chunk bytes = chunk_load(text.data, text.size);
     chunk_store(out, bytes);
-    return chunk_mask(((bytes & -' ') == 0) | (bytes == '"') | (bytes == '\\'), text.size);
+    return chunk_mask(json_mark_special(bytes), text.size);
 }
 
 ALWAYS_INLINE char *json_escape(char *out, str text)

@@ -3,7 +3,7 @@
 
 #include <utf8proc.h>
 
-#include "base/chunk.h"
+#include "data/json_escape.h"
 
 /* What each letter after a backslash stands for, but for 'u'. */
 static const char UNESCAPED[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
@@ -86,9 +86,13 @@ const char *json_read_string(const char *quote, char *out, str *text)
 {
     const char *start = out;
     for (const char *at = quote + 1;;) {
-        const char *special = json_find_special(at);
-        out = chunk_copy(out, (str){at, (size_t)(special - at)});
-        at = special;
+        chunk bytes = *(const chunk *)at;
+        chunk_store(out, bytes);
+        unsigned special = chunk_mask(json_mark_special(bytes), CHUNK_BYTES);
+        unsigned plain = (unsigned)__builtin_ctz(special | 1U << CHUNK_BYTES);
+        out += plain;
+        at += plain;
+        if (!special) continue;
         if (*at != '\\') {
             *text = (str){start, (size_t)(out - start)};
             return *at == '"' ? at + 1 : NULL;

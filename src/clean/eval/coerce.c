@@ -76,7 +76,7 @@ bool script_other_number(record *r, weir_json v, double *out)
         *out = v.kind == WEIR_JSON_BOOL ? v.boolean : number_of_string(json_str(v));
         return true;
     }
-    weir_json number = weir_json_number(v);
+    weir_json number = json_number(v);
     *out = json_double(number);
     if (number.kind == WEIR_JSON_INTEGER
             ? number.integer >= -LARGEST_EXACT && number.integer <= LARGEST_EXACT

@@ -30,10 +30,10 @@ static weir_outcome rename_filter(const void *state, void *local, record *r)
     weir_member **moved = ARENA_ARRAY(&r->scratch, weir_member *, count);
     for (int i = 0; i < count; i++) {
         moved[i] = record_find(r, names->from.keys[i]);
-        if (moved[i]) record_drop(r, moved[i]);
+        if (moved[i]) moved[i]->key = NO_KEY;
     }
     for (int i = 0; i < count; i++)
-        if (moved[i]) record_revive(r, moved[i], names->to.keys[i]);
+        if (moved[i]) record_rename(r, (uint32_t)(moved[i] - r->fields), names->to.keys[i]);
     return WEIR_RECORD_OK;
 }
 
@@ -63,8 +63,13 @@ static weir_outcome keep_filter(const void *state, void *local, record *r)
 {
     (void)local;
     const key_set kept = *(const key_set *)state;
-    for (weir_member *m = r->fields, *end = m + r->count; m < end; m++)
-        if (m->key && !key_set_has(kept, m->key)) record_drop(r, m);
+    uint32_t gaps = 0;
+    for (weir_member *m = r->fields, *end = m + r->count; m < end; m++) {
+        if (key_set_has(kept, m->key)) continue;
+        m->key = NO_KEY;
+        gaps++;
+    }
+    r->gaps = gaps;
     return WEIR_RECORD_OK;
 }
 
@@ -102,13 +107,12 @@ static weir_outcome underline_filter(const void *state, void *local, record *r)
 {
     (void)local;
     const underlining u = *(const underlining *)state;
-    for (weir_member *m = r->fields, *end = m + r->count; m < end; m++) {
-        if (!m->key || !(u.takes_all || key_set_has(u.fields, m->key))) continue;
-        weir_key underlined = r->keys.entries[m->key].underlined;
-        if (UNLIKELY(!underlined)) underlined = find_underlined(r, m->key);
-        if (underlined == m->key) continue;
-        record_drop(r, m);
-        record_revive(r, m, underlined);
+    weir_member *fields = r->fields;
+    for (uint32_t slot = 0, count = r->count; slot < count; slot++) {
+        weir_key key = fields[slot].key, underlined = r->keys.entries[key].underlined;
+        if (underlined == key || !(u.takes_all || key_set_has(u.fields, key))) continue;
+        if (UNLIKELY(!underlined)) underlined = find_underlined(r, key);
+        if (underlined != key) record_rename(r, slot, underlined);
     }
     return WEIR_RECORD_OK;
 }

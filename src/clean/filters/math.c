@@ -169,7 +169,7 @@ static weir_outcome filter(const void *state, void *local, record *r)
     weir_json values[MAX_ARGUMENTS] = {json_of_integer(0), json_of_integer(0)};
     for (int i = 0; i < c->arguments.count; i++) {
         weir_key key = c->arguments.keys[i];
-        values[i] = weir_json_number(record_get(r, key));
+        values[i] = json_number(record_get(r, key));
         if (values[i].kind == WEIR_JSON_MISSING) return record_fail_field(r, key, "not a number");
         if (values[i].kind == WEIR_JSON_FLOAT && !m->of_one && !m->of_two)
             return record_fail_field(r, key, "not an integer");

@@ -34,12 +34,24 @@ static void *init(setup *s)
     return arena_copy(s->arena, &made, sizeof made);
 }
 
+/* chunk_find, inlined for the usual separator of one byte. */
+ALWAYS_INLINE size_t find_literal(str text, str literal, size_t from)
+{
+    if (UNLIKELY(literal.size > 1)) return chunk_find(text, literal, from);
+    for (size_t at = from; at < text.size; at += CHUNK_BYTES) {
+        chunk bytes = chunk_load(text.data + at, text.size - at);
+        unsigned found = chunk_mask(bytes == (signed char)literal.data[0], text.size - at);
+        if (found) return at + (size_t)__builtin_ctz(found);
+    }
+    return SIZE_MAX;
+}
+
 /* Finds the first separator from `from` on, which is 0 or the end of the last that `*m` found. */
 ALWAYS_INLINE regex_outcome find(const separator *sep, record *r, regex_matcher **m, str text,
                                  size_t from, str *out)
 {
     if (LIKELY(!sep->regex)) {
-        size_t at = chunk_find(text, sep->literal, from);
+        size_t at = find_literal(text, sep->literal, from);
         if (at == SIZE_MAX) return REGEX_NOT_FOUND;
         *out = (str){text.data + at, sep->literal.size};
         return REGEX_FOUND;
