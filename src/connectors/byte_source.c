@@ -190,7 +190,7 @@ static weir_status start_input(byte_source *s, byte_input *p, int fd, weir_error
     text_stream_skip(&p->stream, p->at.offset);
     p->file_offset = text_stream_file_offset(&p->stream);
     p->file_size = p->stream.size;
-    p->stage = p->file_offset < 0 || p->stream.is_ended ? STAGE_STREAM : STAGE_RANGES;
+    p->stage = p->file_offset < 0 || p->stream.is_ended || p->stream.is_log ? STAGE_STREAM : STAGE_RANGES;
     if (p->stage == STAGE_RANGES) text_stream_deinit(&p->stream);
     return WEIR_OK;
 }
@@ -249,8 +249,8 @@ static weir_status claim_stream(reader *r, byte_input *p, size_t max_bytes, clai
     buffer_append(&r->block.bytes, text.data, size);
     bool has_more_lines = size < lines_whole_size(text);
     r->block.is_urgent =
-        !stream->is_file && !has_more_lines &&
-        (text.size < max_bytes || stream->packing != PACKING_NONE || !descriptor_is_ready(p->fd));
+        !has_more_lines && (stream->is_file ? stream->is_log && stream->offset == stream->size :
+        text.size < max_bytes || stream->packing != PACKING_NONE || !descriptor_is_ready(p->fd));
     p->is_at_line_start = size && text.data[size - 1] == '\n';
     text_stream_take(stream, size);
     *out = (claim){true, stream->is_ended && size == text.size, size};
@@ -269,8 +269,12 @@ static weir_status claim_block(source *base, void *object, int index, size_t max
     if (must_wait(s, index)) return WEIR_OK;
     block_reset(b);
     TRY(open_input(s, r, p, err));
-    if (p->stage < STAGE_STREAM) TRY(start_input(s, p, descriptor_of(r, p), err));
-    if (p->stage < STAGE_STREAM) return WEIR_OK;
+    if (p->stage < STAGE_STREAM) {
+        TRY(start_input(s, p, descriptor_of(r, p), err));
+        if (p->stage < STAGE_STREAM) return WEIR_OK;
+        if (b->quiet_ms && p->at.seam.tail.size)
+            p->pause_at_ms = wall_clock_now_ms(s->env.clock) + b->quiet_ms;
+    }
 
     r->range_offset = -1;
     b->request.dialect = p->dialect;
@@ -391,28 +395,38 @@ void byte_source_init(byte_source *s, const source_methods *methods, const byte_
 byte_input *byte_source_add(byte_source *s, str name, int fd)
 {
     arena *a = s->env.arena;
-    byte_input *p = ARENA_NEW(a, byte_input, 1);
-    p->fd = fd;
-    p->name.budget = p->at.seam.tail.budget = p->findings.budget = a->budget;
-    ARENA_PUSH(a, s->inputs, s->base.partition_count, p);
-    byte_input_rename(p, name);
-    return p;
+    byte_input *in = ARENA_NEW(a, byte_input, 1);
+    in->fd = fd;
+    in->name.budget = in->at.seam.tail.budget = in->findings.budget = a->budget;
+    ARENA_PUSH(a, s->inputs, s->base.partition_count, in);
+    byte_input_rename(in, name);
+    return in;
 }
 
-void byte_input_rename(byte_input *p, str name)
+void byte_input_rename(byte_input *in, str name)
 {
-    p->name.size = 0;
-    buffer_append_str(&p->name, name);
-    *buffer_reserve(&p->name, 1) = '\0';
-    p->stream.name = p->name.data;
+    in->name.size = 0;
+    buffer_append_str(&in->name, name);
+    *buffer_reserve(&in->name, 1) = '\0';
+    in->stream.name = in->name.data;
 }
 
-void byte_input_close(byte_input *p)
+void byte_input_follow(const byte_source *s, byte_input *in, int fd, int64_t size)
 {
-    if (p->owns_fd) close(p->fd);
-    text_stream_deinit(&p->stream);
-    arena_deinit(&p->findings);
-    *p = (byte_input){p->name, -1, .mark = p->mark, .at = p->at, .findings = p->findings};
+    in->stage = STAGE_SNIFFING;
+    in->fd = fd;
+    in->owns_fd = fd >= 0;
+    text_stream_init(&in->stream, s->env.arena->budget, in->name.data, s->planned->encoding);
+    if (in->owns_fd) text_stream_set_log(&in->stream, fd, size);
+    in->stream.is_ended = !in->owns_fd;
+}
+
+void byte_input_close(byte_input *in)
+{
+    if (in->owns_fd) close(in->fd);
+    text_stream_deinit(&in->stream);
+    arena_deinit(&in->findings);
+    *in = (byte_input){in->name, -1, .mark = in->mark, .at = in->at, .findings = in->findings};
 }
 
 void byte_position_pass(wire_pass *p, byte_position *at)

@@ -84,5 +84,9 @@ byte_input *byte_source_add(byte_source *s, str name, int fd);
 
 void byte_input_rename(byte_input *in, str name);
 
+/* Has a closed input go on from its position in a log's file, whose descriptor it takes over. With
+ * -1 for that, the input ends at its position. */
+void byte_input_follow(const byte_source *s, byte_input *in, int fd, int64_t size);
+
 /* Between steps: drops all but its name, mark and position, from which the next claim goes on. */
 void byte_input_close(byte_input *in);

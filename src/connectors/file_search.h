@@ -38,12 +38,17 @@ typedef struct file_search {
 
     found_file *files;
     int count;
+    regex_matcher *matcher;
     bool was_missing; /* a path that is no glob was not there */
 } file_search;
 
 /* Adds the file at `path`, or all below the folder in the order of their names, or so for each
  * match of the glob. */
 weir_status file_search_add(file_search *s, local_path path, weir_error *err);
+
+/* Whether file_search_add, which has been called, would find a file at `name` if there were one. It
+ * may say no for a glob that is spelt oddly. */
+bool file_search_would_find(const file_search *s, local_path path, const char *name);
 
 /* Whether readers pass over a file or folder of this name. */
 static inline bool file_name_is_hidden(const char *name)

@@ -6,6 +6,7 @@
 #include "base/calendar.h"
 #include "connectors/manifest.h"
 
+#define FOLLOW_INTERVAL_MS 50
 /* A source waits at least this many times as long as its last look took. */
 #define REST_PER_LOOK 5
 
@@ -18,6 +19,8 @@ static const option_spec OPTIONS[] = {
     ENCODING_OPTION,
     {"source.monitor-interval", OPTION_DURATION, FIELD(look_interval_ms), NULL,
      "How often to look for new files. With it, the source never ends.", NULL},
+    {"source.follow", OPTION_BOOL, FIELD(follows), "false",
+     "Follows logs as they grow and are rotated. With it, the source never ends.", NULL},
     {.key = "source.path.regex-pattern",
      .kind = OPTION_IGNORED,
      .description = "Reads only the files whose whole absolute path matches."},
@@ -139,13 +142,14 @@ static const table_source *plan_source(const connector_request *request)
     files_plan *planned = ARENA_NEW(request->arena, files_plan, 1);
     filesystem_options options = filesystem_read_options(request);
     local_path path = options.path;
+    if (options.follows && !options.look_interval_ms) options.look_interval_ms = FOLLOW_INTERVAL_MS;
     *planned = (files_plan){byte_plan_of(request, path.text), path, plan_pattern(request),
                             options.look_interval_ms};
     planned->base.partitions = options.partitions;
     table_source *base = &planned->base.base;
     base->bounded = !planned->look_interval_ms;
     base->replayable = true;
-    base->open = file_source_open;
+    base->open = options.follows ? log_source_open : file_source_open;
     note_path(base, path);
     for (const char *const *more = request->table->more_paths; more && *more; more++)
         note_path(base, filesystem_plain_path(*more));

@@ -45,4 +45,8 @@ int64_t filesystem_next_look_ms(int64_t now_ms, int64_t wait_ms, int64_t look_be
 weir_status file_source_open(const table_source *base, const source_env *env, source **out,
                              weir_error *err);
 
+/* Follows logs as they grow. */
+weir_status log_source_open(const table_source *base, const source_env *env, source **out,
+                            weir_error *err);
+
 const table_sink *filesystem_plan_sink(const connector_request *request);

@@ -77,6 +77,9 @@ static weir_status read_more(text_stream *s, int fd, size_t size, size_t *got, w
             return fail_errno(err, "cannot read %s", s->name);
         *got = (size_t)MAX(count, 0);
         s->is_read = count == 0;
+    } else if (s->is_growing) {
+        size = MIN(size, (size_t)(s->size - s->offset));
+        TRY(file_read_at(fd, queue_reserve(&s->packed, size), size, s->offset, got, s->name, err));
     } else if (s->size == UNKNOWN_SIZE) {
         TRY(file_read_at(fd, queue_reserve(&s->packed, size), size, s->offset, got, s->name, err));
         s->is_read = *got < size;
@@ -210,6 +213,8 @@ static weir_status read_byte_order_mark(text_stream *s, weir_error *err)
                  {STR("\xff\xfe"), "UTF-16LE"},
                  {STR("\xfe\xff"), "UTF-16BE"}};
     str start = queue_peek(&s->encoded);
+    for (; s->is_log && !s->encoding && start.size && !*start.data; s->encoded.taken++)
+        start = str_slice(start, 1, start.size);
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (!s->is_ended && may_become(start, marks[i].mark)) return WEIR_OK;
         /* UTF-32's mark begins as UTF-16's does. */
@@ -287,6 +292,20 @@ void text_stream_set_file(text_stream *s, int64_t offset, int64_t size)
     s->offset = offset;
     /* Files that the kernel makes up as they are read claim to be empty. */
     s->size = size ? MAX(size, offset) : UNKNOWN_SIZE;
+}
+
+void text_stream_set_log(text_stream *s, int fd, int64_t size)
+{
+    int64_t data_offset = s->encoding ? 0 : lseek(fd, 0, SEEK_DATA);
+    s->is_file = s->is_log = s->is_growing = true;
+    s->offset = MIN(MAX(data_offset, 0), size);
+    s->size = size;
+}
+
+void text_stream_end_log(text_stream *s)
+{
+    s->is_growing = false;
+    s->size = s->offset;
 }
 
 static void release_stages(text_stream *s)

@@ -19,6 +19,7 @@ typedef struct text_stream {
     const char *name;
     const char *encoding; /* NULL for UTF-8, or what a byte order mark says */
     bool is_file;
+    bool is_log, is_growing; /* see text_stream_set_log */
     int64_t offset, size; /* of a file: where the next read starts, and where it ends */
 
     byte_queue packed, encoded, text;
@@ -41,6 +42,11 @@ bool text_encoding_is_utf8(const char *encoding);
 void text_stream_init(text_stream *s, memory *budget, const char *name, const char *encoding);
 /* The descriptor is a regular file, to be read from `offset` up to `size`. */
 void text_stream_set_file(text_stream *s, int64_t offset, int64_t size);
+/* The descriptor is a file that does not end at `size`, which may be raised, but only with
+ * text_stream_end_log. Zeros at its start are no text: they are what a truncated file gets from a
+ * writer that goes on at its old offset. */
+void text_stream_set_log(text_stream *s, int fd, int64_t size);
+void text_stream_end_log(text_stream *s);
 /* May be called twice, or on a zeroed stream. */
 void text_stream_deinit(text_stream *s);
 
