@@ -285,7 +285,9 @@ def test_logrotate(weir, log, directives):
             try:
                 for first in range(2500 * run, 2500 * run + 2500, 500):
                     append(log, "".join(f"{n},text\n" for n in range(first, first + 500)))
-                    subprocess.run([program, "-f", "-s", weir.folder / "status", config], check=True)
+                    subprocess.run(
+                        [program, "-f", "-s", weir.folder / "status", config], check=True
+                    )
             finally:
                 job.kill()
     check_all_is_read(weir, script, 5000)

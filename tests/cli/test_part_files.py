@@ -171,7 +171,9 @@ def test_typed_partition_columns_are_read_back(weir):
     row = "VALUES (DATE '2024-01-31', 'a', TIMESTAMP '2024-01-31 10:00:00', 1.50, TRUE, {})"
     row = row.format("CAST(NULL AS INT)")
     result = weir.run(f"{table} INSERT INTO o {row}; SELECT * FROM o; {row}")
-    assert contents(weir) == {"n=none/d=2024-01-31/t=2024-01-31T10%3A00/x=1.50/b=true": ['{"s":"a"}\n']}
+    assert contents(weir) == {
+        "n=none/d=2024-01-31/t=2024-01-31T10%3A00/x=1.50/b=true": ['{"s":"a"}\n']
+    }
     read, given = values(result)
     assert read == given
 
@@ -225,7 +227,9 @@ def test_the_watermark_brings_a_success_file_even_after_a_restart(weir):
             "partition.time-extractor.timestamp-formatter": "yyyyMMdd HH",
         }
     )
-    deliver(weir, "a", "".join(f"2024-01-31 {t}:00\n" for t in ["10:05", "11:00", "11:01", "11:02"]))
+    deliver(
+        weir, "a", "".join(f"2024-01-31 {t}:00\n" for t in ["10:05", "11:00", "11:01", "11:02"])
+    )
     weir.run(script, *steps(2))
     assert len(contents(weir)) == 2 and not contents(weir, "_DONE")
     with weir.start(script, *STATE, *OFTEN) as job:
