@@ -25,51 +25,51 @@ static inline char *json_escape_byte(char *out, char byte)
     return out + 6;
 }
 
-/* Copies one vector of the text, and marks the bytes in it that need an escape. */
-typedef uint64_t json_copy_fn(char *out, str text);
-
-ALWAYS_INLINE char *json_escape_by(json_copy_fn *copy, size_t width, char *out, str text)
-{
-    for (;;) {
-        uint64_t special = copy(out, text);
-        if (LIKELY(!special && text.size <= width)) return out + text.size;
-        size_t plain = special ? (size_t)__builtin_ctzll(special) : width;
-        out = special ? json_escape_byte(out + plain, text.data[plain]) : out + plain;
-        text = str_slice(text, plain + (special != 0), text.size);
-    }
-}
-
 static inline chunk json_mark_special(chunk bytes)
 {
     return ((bytes & -' ') == 0) | (bytes == '"') | (bytes == '\\');
 }
 
-ALWAYS_INLINE uint64_t json_copy_chunk(char *out, str text)
-{
-    chunk bytes = chunk_load(text.data, text.size);
-    chunk_store(out, bytes);
-    return chunk_mask(json_mark_special(bytes), text.size);
-}
-
 ALWAYS_INLINE char *json_escape(char *out, str text)
 {
-    return json_escape_by(json_copy_chunk, CHUNK_BYTES, out, text);
+    for (;;) {
+        chunk bytes = chunk_load(text.data, text.size);
+        chunk_store(out, bytes);
+        unsigned special = chunk_mask(json_mark_special(bytes), text.size);
+        if (LIKELY(!special && text.size <= CHUNK_BYTES)) return out + text.size;
+        size_t plain = (size_t)__builtin_ctz(special | 1U << CHUNK_BYTES);
+        out = special ? json_escape_byte(out + plain, text.data[plain]) : out + plain;
+        text = str_slice(text, plain + (special != 0), text.size);
+    }
 }
 
 #ifdef __x86_64__
-SIMD_WIDEST_TARGET ALWAYS_INLINE uint64_t json_copy_widest(char *out, str text)
+/* Puts a backslash before each of the bytes, and squeezes out those that `marks` does not ask for. */
+SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_add_backslashes(char *out, __m256i bytes, uint32_t within, uint32_t marks)
 {
-    uint64_t within = _bzhi_u64(UINT64_MAX, (unsigned)MIN(text.size, SIMD_BLOCK_BYTES));
-    __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
-    _mm512_storeu_si512(out, bytes);
-    return _mm512_mask_cmplt_epu8_mask(within, bytes, _mm512_set1_epi8(' ')) |
-           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
-           _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+    const uint64_t firsts = UINT64_C(0x5555555555555555);
+    __m512i pairs = _mm512_or_si512(_mm512_slli_epi16(_mm512_cvtepu8_epi16(bytes), 8), _mm512_set1_epi16('\\'));
+    uint64_t kept = _pdep_u64(marks, firsts) | _pdep_u64(within, ~firsts);
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi8(pairs, kept, pairs));
+    return out + __builtin_popcountll(kept);
 }
 
 SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_escape_widest(char *out, str text)
 {
-    return json_escape_by(json_copy_widest, SIMD_BLOCK_BYTES, out, text);
+    for (;; text = str_slice(text, SIMD_BLOCK_BYTES, text.size)) {
+        size_t size = MIN(text.size, SIMD_BLOCK_BYTES);
+        uint64_t within = _bzhi_u64(UINT64_MAX, (unsigned)size);
+        __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
+        if (UNLIKELY(_mm512_mask_cmplt_epu8_mask(within, bytes, _mm512_set1_epi8(' ')))) return json_escape(out, text);
+        uint64_t marks = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) | _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+        if (LIKELY(!marks && size == text.size)) {
+            _mm512_storeu_si512(out, bytes);
+            return out + size;
+        }
+        out = json_add_backslashes(out, _mm512_castsi512_si256(bytes), (uint32_t)within, (uint32_t)marks);
+        out = json_add_backslashes(out, _mm512_extracti64x4_epi64(bytes, 1), (uint32_t)(within >> 32), (uint32_t)(marks >> 32));
+        if (size == text.size) return out;
+    }
 }
 #else
 #define json_escape_widest json_escape

@@ -112,6 +112,8 @@ verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *
  * The lanes take a byte each in turn until all are in states that stop, which lines of one shape
  * come to together. A lane that is done runs on harmlessly, into the next line or the padding. */
 
+static_assert(LANE_COUNT == 4, "run_lanes names each");
+
 #define STEPS_PER_TEST 4
 #define MOST_STEPS 64 /* between two looks at the lanes, and so past the end of a line */
 
@@ -136,9 +138,7 @@ static void run_lanes(automaton *a, const str *lines, const uint8_t *symbols)
                     a->lanes[i].positions[states[i]->slot] = (uint32_t)at[i] + taken;
                 }
             }
-            common = ACTION_STOPS;
-#pragma GCC unroll 4
-            for (int i = 0; i < LANE_COUNT; i++) common &= states[i]->action;
+            common = states[0]->action & states[1]->action & states[2]->action & states[3]->action;
         }
         is_running = false;
 #pragma GCC unroll 4

@@ -157,14 +157,16 @@ static weir_outcome stage_any(const grok_fields *plan, record *r, str text, tagg
 
 weir_outcome grok_fields_stage(const grok_fields *plan, record *r, str text, tagged_positions tags)
 {
-    if (!plan->is_plain) return stage_any(plan, r, text, tags);
+    if (!plan->is_plain || !plan->capture_count) return stage_any(plan, r, text, tags);
     weir_member *next = record_stage_room(r, (uint32_t)plan->capture_count), *first = next;
-    for (int i = 0, count = plan->capture_count; i < count; i++) {
-        uint32_t start = tags.positions[tags.slots[2 * i]],
-                 end = tags.positions[tags.slots[2 * i + 1]];
-        if (start == end) continue;
-        next->key = plan->fields[i].key;
-        next++->value = json_of_string(str_slice(text, start, end));
+    const uint16_t *slots = tags.slots;
+    for (const grok_field *field = plan->fields, *last = field + plan->capture_count; field != last; field++, slots += 2) {
+        uint32_t start = tags.positions[slots[0]], size = tags.positions[slots[1]] - start;
+        if (!size) continue;
+        next->key = field->key;
+        next->value.kind = WEIR_JSON_STRING;
+        next->value.size = size;
+        next++->value.text = text.data + start;
     }
     r->staged += (uint32_t)(next - first);
     return WEIR_RECORD_OK;
