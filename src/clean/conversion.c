@@ -3,14 +3,13 @@
 
 #include "clean/record_json.h"
 
-const char *const CONVERSION_NAMES[] = {"string", "int",   "integer", "long",    "short",
-                                        "byte",   "float", "double",  "boolean", NULL};
+const char *const CONVERSION_NAMES[] = {"string", "int",    "long",    "short", "byte",
+                                        "float",  "double", "boolean", NULL};
 
 conversion conversion_at(int index)
 {
-    static const conversion MEANINGS[] = {TO_STRING,  TO_INTEGER, TO_INTEGER,
-                                          TO_INTEGER, TO_INTEGER, TO_INTEGER,
-                                          TO_FLOAT,   TO_FLOAT,   TO_BOOLEAN};
+    static const conversion MEANINGS[] = {TO_STRING,  TO_INTEGER, TO_INTEGER, TO_INTEGER,
+                                          TO_INTEGER, TO_FLOAT,   TO_FLOAT,   TO_BOOLEAN};
     return MEANINGS[index];
 }
 

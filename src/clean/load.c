@@ -52,7 +52,9 @@ static void load_filter(setup s, const registry *known, const config_node *node,
     s.params = params ? params : &CONFIG_EMPTY_MAP;
     if (type) start_stage(&s, known, ROLE_FILTER, type, out);
 
-    const config_node *inner = setup_optional(&s, "when", CONFIG_SCALAR);
+    /* A filter that takes any parameter may have its own use for one of that name. */
+    bool has_fixed_params = out->plugin && out->plugin->params;
+    const config_node *inner = has_fixed_params ? setup_optional(&s, "when", CONFIG_SCALAR) : NULL;
     if (when && inner) setup_refuse(&s, inner->key->at, "'when' is given twice");
     out->when = condition_compile(&s, when ? when : inner);
 }

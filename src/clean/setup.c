@@ -79,7 +79,10 @@ static bool has_kind(setup *s, const config_node *node, config_kind kind)
     static const char *const NAMES[] = {"text", "a list", "a map"};
     if (node->kind == kind) return true;
     setup_refuse(s, node->at, "%s must be %s, not %s%s", node->key ? node->key->text.data : "this",
-                 NAMES[kind], NAMES[node->kind], kind == CONFIG_SCALAR ? "; put it in quotes" : "");
+                 NAMES[kind], NAMES[node->kind],
+                 kind == CONFIG_SCALAR ? "; put it in quotes"
+                 : kind == CONFIG_LIST ? "; write one as [a, b]"
+                                       : "");
     return false;
 }
 
@@ -113,18 +116,30 @@ const config_node *setup_map(setup *s, const char *name)
     return map ? map : &CONFIG_EMPTY_MAP;
 }
 
-const config_node *setup_texts(setup *s, const char *name, bool is_required)
+static const config_node *texts_in(setup *s, const config_node *node, bool may_be_one)
 {
-    const config_node *node = find(s, name, CONFIG_LIST, is_required);
     config_node *list = ARENA_NEW(s->arena, config_node, 1);
     *list = (config_node){CONFIG_LIST, node ? node->at : s->at, .items = list};
-    if (node && node->kind == CONFIG_SCALAR) {
+    if (node && node->kind == CONFIG_SCALAR && may_be_one) {
         ARENA_PUSH(s->arena, list->items, list->count, *node);
     } else if (node && has_kind(s, node, CONFIG_LIST)) {
         FOR_EACH_ITEM (item, node)
             if (setup_is_scalar(s, item)) ARENA_PUSH(s->arena, list->items, list->count, *item);
     }
     return list;
+}
+
+const config_node *setup_texts(setup *s, const char *name, bool is_required)
+{
+    return texts_in(s, find(s, name, CONFIG_LIST, is_required), false);
+}
+
+const config_node *setup_one_or_more(setup *s, const char *name, bool is_required)
+{
+    const config_node *node = find(s, name, CONFIG_LIST, is_required);
+    if (node && node->kind == CONFIG_LIST && !node->count && is_required)
+        setup_refuse(s, node->at, "%s is an empty list", name);
+    return texts_in(s, node, true);
 }
 
 bool setup_bool(setup *s, const char *name, bool fallback)

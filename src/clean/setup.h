@@ -43,8 +43,10 @@ const config_node *setup_required(setup *s, const char *name, config_kind kind);
 /* Never NULL: a required map, which is empty if it was refused. */
 const config_node *setup_map(setup *s, const char *name);
 
-/* Never NULL: a list of scalars, for which a single one may stand. Empty if there is none. */
+/* Never NULL: a list of scalars, which is empty if there is none. For the second, a single scalar
+ * may stand for the list. */
 const config_node *setup_texts(setup *s, const char *name, bool is_required);
+const config_node *setup_one_or_more(setup *s, const char *name, bool is_required);
 
 bool setup_is_scalar(setup *s, const config_node *node);
 bool setup_bool(setup *s, const char *name, bool fallback);

@@ -6,6 +6,10 @@
 #include "cli/execute.h"
 #include "optimizer/optimizer.h"
 
+/* Small steps keep the output in the cache, and memory low however many threads there are. */
+#define STEP_BYTES (2 * MIB)
+#define CHUNK_OF_STEP_BYTES (64 * KIB)
+
 bool is_clean_job(const char *path)
 {
     const char *dot = strrchr(path, '.');
@@ -79,6 +83,8 @@ static plan *plan_new(const arguments *args, const table_source *from, const tab
     arena *a = args->arena;
     plan *p = ARENA_NEW(a, plan, 1);
     settings_init(&p->settings);
+    p->settings.step_bytes = STEP_BYTES;
+    p->settings.chunk_bytes = CHUNK_OF_STEP_BYTES;
     for (int i = 0; i < args->overrides.count; i++)
         settings_apply(&p->settings, &args->overrides.items[i], found);
     if (!from || !to || found->error_count) return NULL;

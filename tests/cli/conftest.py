@@ -78,5 +78,11 @@ class Weir:
 
 
 @pytest.fixture
+def jvm(monkeypatch):
+    """For a test that starts a JVM, which LeakSanitizer cannot look through."""
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+
+
+@pytest.fixture
 def weir(tmp_path):
     return Weir(tmp_path)

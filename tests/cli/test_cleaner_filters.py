@@ -361,6 +361,7 @@ def test_random_differs_for_each_record(weir):
         ("a: &a [1, *a]", "nests over"),
         (filtered("iptolong", field="a", new_field="b", newField="b"), "not both"),
         (filtered("add", fields={}, preserve_existing="perhaps"), "true or false"),
+        (filtered("remove", fields="a, b"), "fields must be a list"),
         (filtered("rename", fields=["a"]), "fields must be a map"),
         (filtered("convert", fields={"a": "flaot"}), "did you mean 'float'?"),
         (filtered("date", field="a", source="YYYY", target="yyyy"), "write yyyy"),

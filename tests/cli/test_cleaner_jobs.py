@@ -23,7 +23,9 @@ def messages(result):
 
 @pytest.mark.conformance
 @pytest.mark.parametrize("family", ["decoder", "filter", "grok", "java"])
-def test_conformance(weir, family):
+def test_conformance(weir, family, request):
+    if family == "java":
+        request.getfixturevalue("jvm")
     command = [
         ROOT / "tests/conformance/run-cleaner",
         "--only",

@@ -1,6 +1,5 @@
 """Plugins in C and in Java, the java filter, and the Cleaner as a library."""
 
-import os
 import shutil
 import subprocess
 
@@ -94,7 +93,7 @@ return source;
 """
 
 
-def test_java_snippets(weir):
+def test_java_snippets(weir, jvm):
     config = filtered("java", code=SNIPPET, word="é", **{"import": ["java.util.*", "java.util.*"]})
     config["filters"].append({"type": "java", "params": {"code": "return source; // unchanged"}})
     numbers = '"i":1,"l":3000000000,"b":30000000000000000000,"d":1.0e3,"s":"😀\\n"'
@@ -115,7 +114,7 @@ def test_java_snippets(weir):
     assert result.rejects[-1]["error"] == "filter 1 (java): java.io.IOException: no luck"
 
 
-def test_a_snippet_that_does_not_compile_is_refused_with_its_line(weir):
+def test_a_snippet_that_does_not_compile_is_refused_with_its_line(weir, jvm):
     assert_refused(
         weir,
         filtered("java", code="int a = 1;\nreturn b;"),
@@ -124,7 +123,7 @@ def test_a_snippet_that_does_not_compile_is_refused_with_its_line(weir):
 
 
 def test_only_java_stages_need_a_jdk(weir, monkeypatch):
-    monkeypatch.setitem(os.environ, "JAVA_HOME", str(weir.folder))
+    monkeypatch.setenv("JAVA_HOME", str(weir.folder))
     assert_refused(weir, filtered("java", code="return source;"), "it needs a JDK")
     assert clean(weir, filtered("trim", fields=["a"]), '{"a":" b"}').rows == [{"a": "b"}]
 
@@ -157,7 +156,7 @@ public class Plugins {
 """
 
 
-def test_java_classes_load_by_annotation_and_by_name_on_many_threads(weir):
+def test_java_classes_load_by_annotation_and_by_name_on_many_threads(weir, jvm):
     weir.write("Plugins.java", JAVA_PLUGINS)
     jar = weir.program.parent / "weir-stages.jar"
     subprocess.run(

@@ -12,9 +12,12 @@ static void *init(setup *s)
 {
     const config_node *fields = setup_map(s, "fields");
     target *targets = ARENA_NEW(s->arena, target, fields->count + 1), *next = targets;
-    FOR_EACH_ITEM (item, fields)
-        *next++ = (target){key_of(s->keys, item->key->text),
-                           conversion_at(setup_choice(s, item, CONVERSION_NAMES))};
+    FOR_EACH_ITEM (item, fields) {
+        bool is_integer = str_equal(item->text, STR("integer")); /* as Logstash spells it */
+        conversion to =
+            is_integer ? TO_INTEGER : conversion_at(setup_choice(s, item, CONVERSION_NAMES));
+        *next++ = (target){key_of(s->keys, item->key->text), to};
+    }
     return targets;
 }
 

@@ -39,9 +39,7 @@ static void *init(setup *s)
 {
     dating *d = ARENA_NEW(s->arena, dating, 1);
     d->field = setup_field(s, "field");
-    const config_node *sources = setup_texts(s, "source", true);
-    if (!sources->count && config_find(s->params, "source"))
-        setup_refuse(s, sources->at, "source has no pattern");
+    const config_node *sources = setup_one_or_more(s, "source", true);
     d->mismatch = "which is no time in the form";
     FOR_EACH_ITEM (source, sources) {
         d->mismatch = arena_printf(s->arena, "%s%s %s", d->mismatch, d->source_count ? " or" : "",

@@ -28,9 +28,7 @@ static void warn_of_empty_alternative(setup *s, place at, const grok_node *root)
 grok *grok_load(setup *s, grok_options names)
 {
     grok_library library = grok_library_load(s, names.files, names.patterns);
-    const config_node *sources = setup_texts(s, names.entry, true);
-    if (!sources->count && config_find(s->params, names.entry))
-        setup_refuse(s, sources->at, "%s has no pattern", names.entry);
+    const config_node *sources = setup_one_or_more(s, names.entry, true);
     bool keeps_empty = setup_bool(s, "keep_empty_captures", false);
     grok *g = ARENA_NEW(s->arena, grok, 1);
     g->entries = ARENA_NEW(s->arena, entry, sources->count);

@@ -35,7 +35,8 @@ grok_library grok_library_load(setup *s, const char *files_param, const char *ma
 {
     grok_library library = {0};
     add_lines(&library, s->arena, EMBEDDED_PATTERNS_TXT.data, NO_PLACE);
-    const config_node *files = files_param ? setup_texts(s, files_param, false) : &CONFIG_EMPTY_MAP;
+    const config_node *files =
+        files_param ? setup_one_or_more(s, files_param, false) : &CONFIG_EMPTY_MAP;
     str text;
     FOR_EACH_ITEM (file, files)
         if (setup_read_file(s, file, &text)) add_lines(&library, s->arena, text.data, file->at);

@@ -90,7 +90,6 @@ static weir_status add_capture(parser *p, str text, grok_node *group)
             return syntax_refuse(p, "'%.*s' is no type; there are int, float, boolean and string",
                                  STR_ARG(type));
         made.to = conversion_at(index);
-        made.is_typed = made.to != TO_STRING;
     }
     if (str_equal(made.name, STR("UNWANTED"))) return WEIR_OK;
     grok_tree *tree = p->whole->tree;
