@@ -190,7 +190,8 @@ static weir_status start_input(byte_source *s, byte_input *p, int fd, weir_error
     text_stream_skip(&p->stream, p->at.offset);
     p->file_offset = text_stream_file_offset(&p->stream);
     p->file_size = p->stream.size;
-    p->stage = p->file_offset < 0 || p->stream.is_ended || p->stream.is_log ? STAGE_STREAM : STAGE_RANGES;
+    p->stage =
+        p->file_offset < 0 || p->stream.is_ended || p->stream.is_log ? STAGE_STREAM : STAGE_RANGES;
     if (p->stage == STAGE_RANGES) text_stream_deinit(&p->stream);
     return WEIR_OK;
 }
@@ -249,8 +250,10 @@ static weir_status claim_stream(reader *r, byte_input *p, size_t max_bytes, clai
     buffer_append(&r->block.bytes, text.data, size);
     bool has_more_lines = size < lines_whole_size(text);
     r->block.is_urgent =
-        !has_more_lines && (stream->is_file ? stream->is_log && stream->offset == stream->size :
-        text.size < max_bytes || stream->packing != PACKING_NONE || !descriptor_is_ready(p->fd));
+        !has_more_lines &&
+        (stream->is_file ? stream->is_log && stream->offset == stream->size
+                         : text.size < max_bytes || stream->packing != PACKING_NONE ||
+                               !descriptor_is_ready(p->fd));
     p->is_at_line_start = size && text.data[size - 1] == '\n';
     text_stream_take(stream, size);
     *out = (claim){true, stream->is_ended && size == text.size, size};

@@ -116,10 +116,14 @@ static const char *without_braces(arena *a, const char *pattern)
     char *start = arena_bytes(a, 2 * strlen(pattern) + 1), *out = start;
     for (int depth = 0; *pattern; pattern++) {
         char c = *pattern;
-        if (c == '{') out = stpcpy(out, "@(");
-        else if (depth && c == '}') *out++ = ')';
-        else if (depth && c == ',') *out++ = '|';
-        else *out++ = c;
+        if (c == '{')
+            out = stpcpy(out, "@(");
+        else if (depth && c == '}')
+            *out++ = ')';
+        else if (depth && c == ',')
+            *out++ = '|';
+        else
+            *out++ = c;
         depth += (c == '{') - (depth && c == '}');
     }
     while (out > start && out[-1] == '/') out--;

@@ -14,11 +14,12 @@
 #define MOST_FOLDER_BYTES 2048
 
 #define ESCAPE_BYTES 3
+#define MOST_DAY_DIGITS 5
 
 static const bool IS_ESCAPED[UCHAR_MAX + 1] = {
-    [0 ... ' ' - 1] = true, ['"'] = true, ['#'] = true, ['%'] = true,  ['\''] = true, ['*'] = true,
-    ['/'] = true,           [':'] = true, ['='] = true, ['?'] = true,  ['['] = true,  ['\\'] = true,
-    [']'] = true,           ['^'] = true, ['{'] = true, [0x7f] = true,
+    [0 ... ' ' - 1] = true, ['"'] = true, ['#'] = true, ['%'] = true, ['\''] = true, ['*'] = true,
+    ['/'] = true,           [':'] = true, ['='] = true, ['?'] = true, ['['] = true,  ['\\'] = true,
+    [']'] = true,           ['^'] = true, ['{'] = true, ['}'] = true, [0x7f] = true,
 };
 
 static char *escape(char *out, str text)
@@ -158,6 +159,15 @@ bool partitioning_find(const partitioning *p, arena *a, const char *path, int ke
     return found.data;
 }
 
+/* Flink names a DATE's folder by its days from 1970. */
+static bool parse_key(const partitioning *p, const type *t, str text, value *out)
+{
+    *out = (value){0};
+    if (t->kind == TYPE_DATE && text.size <= MOST_DAY_DIGITS && text_parse_int(text, &out->as_int))
+        return true;
+    return text_parse_value(t, text, p->table->local_zone, out);
+}
+
 weir_status partitioning_read(const partitioning *p, arena *a, const char *path, const value **out,
                               weir_error *err)
 {
@@ -173,7 +183,7 @@ weir_status partitioning_read(const partitioning *p, arena *a, const char *path,
         keys[key] = NULL_VALUE;
         if (str_equal(text, str_of(p->null_name))) continue;
         if (type_is_text(f->type)) text = utf8_repair(a, text);
-        if (!text_parse_value(f->type, text, p->table->local_zone, &keys[key]))
+        if (!parse_key(p, f->type, text, &keys[key]))
             return fail(err, WEIR_BAD_DATA, "%s: for the partition column '%s', %s", path, f->name,
                         text_parse_failure(a, f->type, text));
     }

@@ -20,7 +20,7 @@ typedef struct text_stream {
     const char *encoding; /* NULL for UTF-8, or what a byte order mark says */
     bool is_file;
     bool is_log, is_growing; /* see text_stream_set_log */
-    int64_t offset, size; /* of a file: where the next read starts, and where it ends */
+    int64_t offset, size;    /* of a file: where the next read starts, and where it ends */
 
     byte_queue packed, encoded, text;
     int64_t skip_bytes; /* of text that is yet to come */

@@ -178,6 +178,12 @@ def test_typed_partition_columns_are_read_back(weir):
     assert read == given
 
 
+def test_flinks_folder_for_a_date_is_read(weir):
+    weir.write("out/d=19753/part-0", "1\n")
+    result = weir.run(partitioned("n INT, d DATE", "d") + "SELECT * FROM o")
+    assert values(result) == [(1, "2024-01-31")]
+
+
 def test_overwrite_replaces_only_the_partitions_that_it_writes(weir):
     table = partitioned("n INT, a STRING, b INT", "a, b", SUCCESS)
     script = """

@@ -53,7 +53,8 @@ static void pair(const pairer *p, int file, int index)
 
 /* ---- Files that need not be read ---- */
 
-/* Generations tend to be in the order of their files, so each search starts where the last ended. */
+/* Generations tend to be in the order of their files, so each search starts where the last ended.
+ */
 static void pair_unchanged(const pairer *p)
 {
     for (int file = 0, index = 0; file < p->files.count; file++) {

@@ -33,7 +33,7 @@ enum { GENERATION_NEW = -1, GENERATION_NONE = -2 };
 
 /* What a file turned out to hold. */
 typedef struct sighting {
-    int generation;   /* an index; or NEW; or NONE for an empty file, or a copy that is being made */
+    int generation; /* an index; or NEW; or NONE for an empty file, or a copy that is being made */
     const head *head; /* NULL if the file has not changed */
 } sighting;
 

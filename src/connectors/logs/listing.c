@@ -122,7 +122,8 @@ static weir_status add_folder(lister *l, const char *folder, const char **found,
     TRY(folder_list(l->arena, *folder ? folder : ".", "", &entries, err));
     for (int i = 0; i < entries.count; i++) {
         const char *path = arena_printf(l->arena, "%s%s", folder, entries.names[i]);
-        add_file(l, path, bsearch(&path, found, (size_t)l->search.count, sizeof path, compare_texts));
+        add_file(l, path,
+                 bsearch(&path, found, (size_t)l->search.count, sizeof path, compare_texts));
     }
     return WEIR_OK;
 }
@@ -143,7 +144,8 @@ static weir_status add_folders(lister *l, weir_error *err)
     qsort(found, (size_t)l->search.count, sizeof *found, compare_texts);
     qsort(folders, count, sizeof *folders, compare_texts);
     for (size_t i = 0; i < count; i++)
-        if (!i || strcmp(folders[i - 1], folders[i]) != 0) TRY(add_folder(l, folders[i], found, err));
+        if (!i || strcmp(folders[i - 1], folders[i]) != 0)
+            TRY(add_folder(l, folders[i], found, err));
     return WEIR_OK;
 }
 

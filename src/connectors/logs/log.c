@@ -71,13 +71,15 @@ void log_pass(wire_pass *p, followed_log *log)
     wire_pass_count(p, &count);
     for (int i = 0; i < count && !p->in.is_broken; i++) {
         generation *g = p->out ? generation_at(log, i) : add_generation(log);
-        int64_t *const numbers[] = {&g->print.size, &g->print.hash, &g->print.line_hash, &g->inode,
-                                    &g->stamp.size, &g->stamp.modified_nanos, &g->read_size};
+        int64_t *const numbers[] = {&g->print.size, &g->print.hash, &g->print.line_hash,
+                                    &g->inode,      &g->stamp.size, &g->stamp.modified_nanos,
+                                    &g->read_size};
         for (size_t k = 0; k < COUNT_OF(numbers); k++) wire_pass_int(p, numbers[k]);
         wire_pass_flag(p, &g->is_live);
         wire_pass_flag(p, &g->is_unfinished);
         byte_position_pass(p, i == log->current ? &log->input->at : &g->at);
-        p->in.is_broken |= (uint64_t)g->print.size > HEAD_BYTES || g->stamp.size < 0 || g->read_size < READ_ELSEWHERE;
+        p->in.is_broken |= (uint64_t)g->print.size > HEAD_BYTES || g->stamp.size < 0 ||
+                           g->read_size < READ_ELSEWHERE;
     }
 }
 
@@ -176,7 +178,11 @@ static weir_status check_current(const log_env *env, followed_log *log, head *ou
 
 static void place_generation(const log_env *env, generation *g, const log_file *file, const head *h)
 {
-    if (g->inode != file->inode) g->read_size = g->read_size && (g->read_size >= g->stamp.size || g->read_size == READ_ELSEWHERE) ? READ_ELSEWHERE : 0;
+    if (g->inode != file->inode)
+        g->read_size =
+            g->read_size && (g->read_size >= g->stamp.size || g->read_size == READ_ELSEWHERE)
+                ? READ_ELSEWHERE
+                : 0;
     if (h && g->inode != file->inode && (int64_t)h->size < g->print.size)
         g->print = head_print_of(h); /* a short copy */
     if (h) note_head(env, g, h, true);
@@ -270,12 +276,15 @@ static void report_loss(const log_env *env, const followed_log *log, generation 
     const notifier *user = &env->source->env.notifier;
     bool may_have_more = g->stamp.size > g->read_size;
     if (may_have_more && g->read_size != READ_ELSEWHERE && g->at.offset < g->stamp.size)
-        notify(user, "%s: lines are lost: a file of this log was removed or truncated before it had "
-                     "been read to its end, after line %" PRId64,
+        notify(user,
+               "%s: lines are lost: a file of this log was removed or truncated before it had "
+               "been read to its end, after line %" PRId64,
                log->path.data, MAX(g->at.seam.next_line - 1, 0));
-    else if (g->is_live || may_have_more || lines_whole_size(buffer_str(&g->at.seam.tail)) < g->at.seam.tail.size)
-        notify(user, "%s: a file of this log was removed or truncated, and there is no copy; "
-                     "whatever it had after line %" PRId64 " is lost",
+    else if (g->is_live || may_have_more ||
+             lines_whole_size(buffer_str(&g->at.seam.tail)) < g->at.seam.tail.size)
+        notify(user,
+               "%s: a file of this log was removed or truncated, and there is no copy; "
+               "whatever it had after line %" PRId64 " is lost",
                log->path.data, MAX(g->at.seam.next_line - 1, 0));
     g->read_size = g->stamp.size;
     g->is_live = false;

@@ -15,7 +15,7 @@ typedef struct followed_log {
     buffer generations; /* oldest first, but a live one is the newest wherever it stands */
     byte_input *input;
 
-    bool is_listed;       /* the generations' names and stamps are to be trusted */
+    bool is_listed; /* the generations' names and stamps are to be trusted */
     bool has_files, has_copy;
     uint64_t names_hash, stamps_hash; /* of those files */
 

@@ -108,7 +108,8 @@ static weir_status take_look(log_source *s, buffer *begun, weir_error *err)
     look l = {0};
     TRY(list_logs(s, &l, &l.listing, err));
     if (!s->has_looked && l.listing.was_missing && !l.listing.count)
-        notify(&s->base.env.notifier, "waiting for %s, which does not exist", s->planned->path.text);
+        notify(&s->base.env.notifier, "waiting for %s, which does not exist",
+               s->planned->path.text);
     s->has_looked = true;
     begin_new_logs(s, &l, begun);
     TRY(pair_logs(s, &l, err));
@@ -213,7 +214,8 @@ weir_status log_source_open(const table_source *base, const source_env *env, sou
     s->scratch.budget = env->arena->budget;
     struct rlimit descriptors = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &descriptors);
-    s->env = (log_env){&s->base, .most_open = (int)MIN(descriptors.rlim_cur / DESCRIPTOR_SHARE, MOST_OPEN)};
+    s->env = (log_env){&s->base,
+                       .most_open = (int)MIN(descriptors.rlim_cur / DESCRIPTOR_SHARE, MOST_OPEN)};
     arena_defer(env->arena, source_free, s);
     byte_source_init(&s->base, &s->methods, &s->planned->base, env);
     *out = &s->base.base;
