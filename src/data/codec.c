@@ -41,7 +41,7 @@ static uint64_t take_number(const char **in)
     return number;
 }
 
-static size_t size_bound(const type *t, value v)
+static inline size_t size_bound(const type *t, value v)
 {
     size_t size = (size_t)2 * NUMBER_MAX_BYTES;
     if (v.is_null || t->storage < STORAGE_TEXT) return size;
@@ -115,12 +115,16 @@ str codec_encode(arena *a, const type *t, value v)
 
 str codec_encode_row(arena *a, const column *columns, int column_count, uint32_t row)
 {
-    size_t bound = 0;
-    for (int i = 0; i < column_count; i++)
-        bound += size_bound(columns[i].type, column_get(&columns[i], row));
+    const column *const last = columns + column_count;
+    size_t bound = (size_t)column_count * 2 * NUMBER_MAX_BYTES;
+    for (const column *c = columns; c < last; c++)
+        if (c->type->storage >= STORAGE_TEXT) bound += size_bound(c->type, column_get(c, row));
     char *start = arena_bytes(a, bound), *end = start;
-    for (int i = 0; i < column_count; i++)
-        end = put_value(end, columns[i].type, column_get(&columns[i], row));
+    for (const column *c = columns; c < last; c++) {
+        bool is_plain_int = c->type->storage == STORAGE_INT && !column_is_null(c, row);
+        end = is_plain_int ? put_number(end, zigzag(c->ints[row]))
+                           : put_value(end, c->type, column_get(c, row));
+    }
     return finish(a, start, end);
 }
 

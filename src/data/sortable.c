@@ -51,6 +51,11 @@ static void write_nested(buffer *out, const type *t, nested n)
 
 void sortable_write(buffer *out, const type *t, value v, bool descending, bool nulls_first)
 {
+    if (LIKELY(!v.is_null && t->storage < STORAGE_WIDE)) {
+        buffer_append_char(out, SORTABLE_VALUE);
+        sortable_write_word(out, sortable_word(t->storage, v) ^ (descending ? UINT64_MAX : 0));
+        return;
+    }
     buffer_append_char(out, (char)(!v.is_null    ? SORTABLE_VALUE
                                    : nulls_first ? SORTABLE_FIRST
                                                  : SORTABLE_LAST));
@@ -62,8 +67,7 @@ void sortable_write(buffer *out, const type *t, value v, bool descending, bool n
         sortable_write_word(out, (uint64_t)v.as_wide);
         break;
     case STORAGE_TEXT: write_text(out, v.as_text); break;
-    case STORAGE_NESTED: write_nested(out, t, v.as_nested); break;
-    default: sortable_write_word(out, sortable_word(t->storage, v)); break;
+    default: write_nested(out, t, v.as_nested); break;
     }
     for (size_t i = start; descending && i < out->size; i++) out->data[i] = (char)~out->data[i];
 }

@@ -6,10 +6,13 @@
  * and the sort key ends with the row's position, so no two are equal. */
 #include "data/codec.h"
 #include "data/sortable.h"
+#include "operators/boards.h"
 #include "operators/outbox.h"
 #include "operators/window/slices.h"
 
 #define CHUNK_ROWS 256
+/* With more, clearing a board would cost more than it could save. */
+#define MOST_LEADERS_ON_BOARDS 128
 
 typedef struct rank_record {
     key key;
@@ -26,6 +29,7 @@ typedef struct sender {
 typedef struct rank {
     op op;
     sender *senders;
+    boards **boards; /* or NULL */
 } rank;
 
 static str sort_key_of(const char *kept)
@@ -80,6 +84,41 @@ static str pack_row(rank *self, worker *w, const batch *rows, uint32_t row)
     return (str){packed, size};
 }
 
+/* The window's end is left out, as the row's span holds it, and most keys are then short. */
+static key *partition_keys(const rank_node *node, worker *w, const batch *rows, selection selected)
+{
+    const expr *end = node->window.kind == WINDOW_ATTACHED ? node->window.time : NULL;
+    column *partition = ARENA_ARRAY(&w->scratch, column, node->partition_count);
+    int count = 0;
+    for (const int *by = node->partition; by < node->partition + node->partition_count; by++)
+        if (!end || end->kind != EXPR_COLUMN || end->column != *by)
+            partition[count++] = rows->columns[*by];
+    key *keys = ARENA_ARRAY(&w->scratch, key, selected.count);
+    keys_from_columns(&w->scratch, partition, count, selected, keys);
+    return keys;
+}
+
+/* Narrows the selection, and the keys and spans beside it, to the rows that may win. */
+static selection keep_leaders(const rank *self, worker *w, const batch *rows, selection selected,
+                              key *keys, span *spans)
+{
+    sort_key order = self->op.node->rank.order[0];
+    boards *own = self->boards[w->index];
+    uint64_t scores[BATCH_MAX_ROWS];
+    board_scores(order, &rows->columns[order.column], selected, scores);
+    uint32_t *kept = ARENA_ARRAY(&w->scratch, uint32_t, selected.count), count = 0;
+    for (uint32_t i = 0; i < selected.count; i++) {
+        int64_t end = spans ? spans[i].last : END_OF_TIME;
+        if (!key_is_long(keys[i]) &&
+            !board_offer(own, boards_find(own, keys[i], end, key_hash(keys[i])), scores[i]))
+            continue;
+        keys[count] = keys[i];
+        if (spans) spans[count] = spans[i];
+        kept[count++] = selected.rows[i];
+    }
+    return (selection){kept, count};
+}
+
 static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
 {
     const rank_node *node = &self->node->rank;
@@ -87,11 +126,9 @@ static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
     span *spans;
     TRY(window_assign(self, &node->window, true, w, rows, &selected, &spans, err));
 
-    column *partition = ARENA_ARRAY(&w->scratch, column, node->partition_count);
-    for (int i = 0; i < node->partition_count; i++)
-        partition[i] = rows->columns[node->partition[i]];
-    key *keys = ARENA_ARRAY(&w->scratch, key, selected.count);
-    keys_from_columns(&w->scratch, partition, node->partition_count, selected, keys);
+    key *keys = partition_keys(node, w, rows, selected);
+    if (((rank *)self)->boards)
+        selected = keep_leaders((rank *)self, w, rows, selected, keys, spans);
 
     char *posted[BATCH_MAX_ROWS];
     exchange_post(self->exchange, w, keys, selected.count, posted);
@@ -206,6 +243,9 @@ op *rank_new(const op_env *env, const plan_node *node)
     rank *self = op_alloc(env, node, &METHODS, sizeof *self);
     op_make_keyed(&self->op, env, sizeof(rank_record), false);
     self->op.follows_clock = node->rank.window.is_processing_time;
+    int64_t wanted = node->rank.last;
+    if (node->rank.order_count && wanted > 0 && wanted <= MOST_LEADERS_ON_BOARDS)
+        self->boards = boards_new(env->arena, env->worker_count, (size_t)wanted);
     self->senders = ARENA_NEW(env->arena, sender, env->worker_count);
     for (sender *own = self->senders; own < self->senders + env->worker_count; own++) {
         own->sort_key.budget = env->arena->budget;

@@ -1,33 +1,51 @@
 /* A binary heap. */
 #include "state/queue.h"
 
-static bool leaves_first(const heap *h, queued a, queued b, queue_tie_fn *before)
+static inline bool leaves_first(const heap *h, queued a, queued b, queue_tie_fn *before)
 {
-    if (a.priority != b.priority) return a.priority < b.priority;
-    return before && before(h, a, b);
+    if (UNLIKELY(before && a.priority == b.priority)) return before(h, a, b);
+    return a.priority < b.priority;
+}
+
+static inline queued item_at(const heap *h, ref items, size_t index)
+{
+    return *(const queued *)heap_read_at(h, items, index * sizeof(queued), sizeof(queued));
+}
+
+static inline void set_item(heap *h, ref items, size_t index, queued item)
+{
+    *(queued *)heap_write_at(h, items, index * sizeof item, sizeof item) = item;
+}
+
+static void rise(heap *h, ref items, size_t at, queued item, queue_tie_fn *before)
+{
+    for (; at > 0 && leaves_first(h, item, item_at(h, items, (at - 1) / 2), before);
+         at = (at - 1) / 2)
+        set_item(h, items, at, item_at(h, items, (at - 1) / 2));
+    set_item(h, items, at, item);
 }
 
 void queue_push(heap *h, ref queue, queued added, queue_tie_fn *before)
 {
-    size_t at = queue_count(h, queue);
-    vector_resize(h, queue, (at + 1) * sizeof added);
-    for (; at > 0 && leaves_first(h, added, queue_item(h, queue, (at - 1) / 2), before);
-         at = (at - 1) / 2)
-        *VECTOR_WRITE(h, queued, queue, at) = queue_item(h, queue, (at - 1) / 2);
-    *VECTOR_WRITE(h, queued, queue, at) = added;
+    size_t count = queue_count(h, queue);
+    vector_resize(h, queue, (count + 1) * sizeof added);
+    rise(h, HEAP_READ(h, vector, queue)->bytes, count, added, before);
 }
 
+/* The hole sinks all the way, which takes no branch that could be mispredicted, and the last item
+ * rises from there, which is seldom far. */
 queued queue_pop(heap *h, ref queue, queue_tie_fn *before)
 {
+    const ref items = HEAP_READ(h, vector, queue)->bytes;
     size_t count = queue_count(h, queue) - 1, at = 0;
-    queued first = queue_item(h, queue, 0), sinking = queue_item(h, queue, count);
+    queued first = item_at(h, items, 0), last = item_at(h, items, count);
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && leaves_first(h, queue_item(h, queue, child + 1),
-                                                   queue_item(h, queue, child), before);
-        if (!leaves_first(h, queue_item(h, queue, child), sinking, before)) break;
-        *VECTOR_WRITE(h, queued, queue, at) = queue_item(h, queue, child);
+        heap_prefetch(h, items + (ref)(MIN(4 * child + 3, count) * sizeof first / WORD_BYTES));
+        child += child + 1 < count &&
+                 leaves_first(h, item_at(h, items, child + 1), item_at(h, items, child), before);
+        set_item(h, items, at, item_at(h, items, child));
     }
-    *VECTOR_WRITE(h, queued, queue, at) = sinking;
+    if (count) rise(h, items, at, last, before);
     vector_resize(h, queue, count * sizeof first);
     return first;
 }

@@ -292,6 +292,13 @@ void table_remove(heap *h, ref t, ref entry)
     h->header.key_count -= header->holds_keys;
 }
 
+void table_remove_all(heap *h, ref t, const ref *entries, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        heap_prefetch(h, home_slot(h, t, *key_of_entry(h, entries[i])));
+    for (uint32_t i = 0; i < count; i++) table_remove(h, t, entries[i]);
+}
+
 void table_clear(heap *h, ref t)
 {
     const table header = *HEAP_READ(h, table, t);

@@ -40,6 +40,9 @@ ref table_find(const heap *h, ref t, key k);
 
 void table_remove(heap *h, ref t, ref entry);
 
+/* The same for each, with their cache misses overlapped. */
+void table_remove_all(heap *h, ref t, const ref *entries, uint32_t count);
+
 /* Frees the entries and leaves the table empty. */
 void table_clear(heap *h, ref t);
 

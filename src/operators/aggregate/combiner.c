@@ -7,6 +7,8 @@
 #define MAX_TABLE_BYTES (48 * MIB)
 /* The table is also judged at this size, before it has outgrown the cache. */
 #define TRIAL_ROWS 32768
+/* Above this size, it is emptied as soon as time has moved on from most of it. */
+#define CACHED_TABLE_BYTES MIB
 #define FIRST_PAUSE_ROWS (16 * TRIAL_ROWS)
 #define LONGEST_PAUSE_ROWS (512 * TRIAL_ROWS)
 
@@ -102,6 +104,13 @@ bool combiner_holds_much(const op *self)
     return entry_count > BATCH_MAX_ROWS;
 }
 
+static bool is_mostly_past(const combiner_table *own, span latest)
+{
+    const heap *h = &own->heap;
+    return heap_size(h) > CACHED_TABLE_BYTES &&
+           table_count(h, slices_find(h, h->header.root, latest)) * (int64_t)8 < own->entry_count;
+}
+
 static void combine(combiner *c, worker *w, const aggregate_input *input, selection rows,
                     const span *spans, const key *keys)
 {
@@ -116,6 +125,7 @@ static void combine(combiner *c, worker *w, const aggregate_input *input, select
     aggregator_contribute(&c->aggregator, w, input, rows, states, 0, NULL);
 
     if (heap_size(h) > c->max_table_bytes ||
+        (spans && is_mostly_past(own, spans[rows.count - 1])) ||
         (own->row_count >= TRIAL_ROWS && has_shrunk_little(own)))
         empty_table(c, w, own);
 }

@@ -245,8 +245,10 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
     ref timers = timers_of(h), ended[AGGREGATE_CHUNK];
     uint32_t count = 0;
     while (queue_peek(h, timers).priority <= watermark) {
+        heap_prefetch(h, queue_peek(h, timers).item);
         queued timer = queue_pop(h, timers, NULL);
         const session *timed = HEAP_READ(h, session, timer.item);
+        ref owner = timed->owner;
         timer.priority = window_due(s->window, timed->end);
         if (timed->stage == SESSION_ABSORBED)
             heap_free(h, timer.item, session_bytes(s));
@@ -254,6 +256,7 @@ static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_er
             queue_push(h, timers, timer, NULL);
         else
             ended[count++] = timer.item;
+        heap_prefetch(h, owner);
         if (count < AGGREGATE_CHUNK) continue;
         TRY(emit_sessions(s, w, h, ended, count, err));
         count = 0;

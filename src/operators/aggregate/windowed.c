@@ -1,43 +1,37 @@
 /* GROUP BY over tumbling, hopping and cumulating windows, and in batch mode over the whole input.
  *
- * A row updates one slice. A slice waits until its first window closes, and is then live until its
- * last does. `running` is the sum of the live slices:
- *
- *   waiting --- merged into running ---> live --- subtracted, or running is rebuilt ---> dropped
- *
- * A window that consists of one slice is emitted from that slice. */
+ * A row updates one slice, which waits until its first window closes. A window that consists of one
+ * slice is emitted from that slice, and any other from the sliding total. */
 #include "operators/aggregate/combiner.h"
-#include "operators/aggregate/leaders.h"
+#include "operators/aggregate/sliding.h"
+#include "operators/boards.h"
 
 typedef struct windowed {
     combiner combiner;
-    leaders *leaders; /* or NULL */
+    boards **boards; /* if only each window's leaders are wanted */
 } windowed;
 
 /* The root of each heap. */
 typedef struct group_windows {
     slices slices;
-    table running;
-    vector live;      /* a queue of slices, by their last window */
+    live_slices live;
     int64_t next_end; /* while any slice is live */
 } group_windows;
 
-/* What firing works on. */
-typedef struct firing {
-    windowed *self;
-    const aggregator *aggregator;
-    const window_spec *window;
-    worker *worker;
-    heap *heap;
-    ref all, running, live;
-} firing;
+static sliding sliding_of(const op *self, worker *w, heap *h)
+{
+    ref root = heap_root(h, sizeof(group_windows));
+    return (sliding){
+        &((const combiner *)self)->aggregator,  &self->node->aggregate.window,       w, h,
+        FIELD_REF(root, group_windows, slices), FIELD_REF(root, group_windows, live)};
+}
 
 static int64_t next_window(const heap *h)
 {
     ref root = h->header.root;
-    if (queue_count(h, FIELD_REF(root, group_windows, live)))
-        return HEAP_READ(h, group_windows, root)->next_end;
-    return slices_next_window(h, FIELD_REF(root, group_windows, slices));
+    if (sliding_is_empty(h, FIELD_REF(root, group_windows, live)))
+        return slices_next_window(h, FIELD_REF(root, group_windows, slices));
+    return HEAP_READ(h, group_windows, root)->next_end;
 }
 
 static void set_due(const op *self, heap *h)
@@ -46,142 +40,75 @@ static void set_due(const op *self, heap *h)
     h->header.due = end == INT64_MAX ? INT64_MAX : window_due(&self->node->aggregate.window, end);
 }
 
-static void clear_states(const firing *f, ref t)
+/* Narrows `entries` to those that may be among the first in the window, across key groups. */
+static weir_status keep_leaders(const windowed *self, const sliding *s, int64_t end, ref *entries,
+                                uint32_t *count, weir_error *err)
 {
-    ref states[AGGREGATE_CHUNK];
-    table_cursor cursor = table_begin(f->heap, t);
-    for (uint32_t count; !f->aggregator->is_flat &&
-                         (count = table_next(f->heap, &cursor, states, AGGREGATE_CHUNK));)
-        aggregator_release(f->aggregator, f->heap, states, count);
-    table_clear(f->heap, t);
-}
+    const plan_node *node = s->aggregator->node;
+    sort_key order = node->aggregate.leader_order;
+    arena *scratch = &s->worker->scratch;
+    arena_mark mark = arena_save(scratch);
+    column results = column_new_nullable(scratch, node->row->fields[order.column].type, *count);
+    TRY(aggregator_result(s->aggregator, order.column - node->aggregate.key_count, s->heap, entries,
+                          entries, *count, &results, scratch, err));
+    uint64_t scores[AGGREGATE_CHUNK];
+    board_scores(order, &results, selection_all(*count), scores);
+    arena_rewind(scratch, mark);
 
-/* Adds one table to another, or with a `sign` of -1 takes it out. */
-static void apply(const firing *f, ref into, ref from, int sign)
-{
-    heap *h = f->heap;
-    arena *scratch = &f->worker->scratch;
-    ref sources[AGGREGATE_CHUNK], totals[AGGREGATE_CHUNK];
-    key keys[AGGREGATE_CHUNK];
-    table_cursor cursor = table_begin(h, from);
-    for (uint32_t count; (count = table_next(h, &cursor, sources, AGGREGATE_CHUNK));) {
-        arena_mark mark = arena_save(scratch);
-        table_keys(h, sources, count, scratch, keys);
-        table_upsert(h, into, f->aggregator->state_bytes, keys, count, totals);
-        aggregator_merge(f->aggregator, f->worker, h, totals, sources, count, sign);
-        arena_rewind(scratch, mark);
-        if (sign > 0) continue;
-
-        uint32_t empty_count = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            totals[empty_count] = totals[i];
-            empty_count += aggregator_row_count(h, totals[i]) == 0;
-        }
-        aggregator_release(f->aggregator, h, totals, empty_count);
-        for (uint32_t i = 0; i < empty_count; i++) table_remove(h, into, totals[i]);
+    boards *own = self->boards[s->worker->index];
+    uint64_t *board =
+        boards_find(own, (key){0, 0}, end, (uint64_t)floor_div(end, MAX(s->window->slide_ms, 1)));
+    uint32_t candidates = 0, kept = 0;
+    for (uint32_t i = 0, all = *count; i < all; i++) {
+        if (!board_offer(own, board, scores[i])) continue;
+        scores[candidates] = scores[i];
+        entries[candidates++] = entries[i];
     }
+    for (uint32_t i = 0; i < candidates; i++)
+        if (scores[i] >= board[0]) entries[kept++] = entries[i];
+    *count = kept;
+    return WEIR_OK;
 }
 
-static void merge_shelves(const firing *f, ref s)
+static weir_status emit_window(windowed *self, const sliding *s, ref from, int64_t end,
+                               weir_error *err)
 {
-    for (ref taken; (taken = slice_take_shelf(f->heap, s));) {
-        apply(f, s, taken, 1);
-        clear_states(f, taken);
-        shelf_drop(f->heap, taken);
-    }
-}
-
-static weir_status emit_window(const firing *f, ref from, int64_t end, weir_error *err)
-{
-    op *self = &f->self->combiner.op;
-    const aggregate_node *node = &self->node->aggregate;
-    bool gives_window = f->window->kind != WINDOW_NONE && f->window->kind != WINDOW_ATTACHED;
+    const aggregate_node *node = &s->aggregator->node->aggregate;
+    bool gives_window = s->window->kind != WINDOW_NONE && s->window->kind != WINDOW_ATTACHED;
     ref entries[AGGREGATE_CHUNK];
-    table_cursor cursor = table_begin(f->heap, from);
-    for (uint32_t count; (count = table_next(f->heap, &cursor, entries, AGGREGATE_CHUNK));) {
-        if (f->self->leaders)
-            TRY(leaders_keep(f->self->leaders, f->worker, f->heap, end, entries, &count, err));
+    table_cursor cursor = table_begin(s->heap, from);
+    for (uint32_t count; (count = table_next(s->heap, &cursor, entries, AGGREGATE_CHUNK));) {
+        if (self->boards) TRY(keep_leaders(self, s, end, entries, &count, err));
         if (!count) continue;
         outbox_rows out;
-        TRY(aggregator_emit(f->aggregator, self, f->worker, f->heap, entries, entries, count,
-                            f->heap->header.due, &out, err));
+        TRY(aggregator_emit(s->aggregator, &self->combiner.op, s->worker, s->heap, entries, entries,
+                            count, s->heap->header.due, &out, err));
         if (gives_window) {
-            window_set_columns(f->window, window_start(f->window, end), end,
+            window_set_columns(s->window, window_start(s->window, end), end,
                                out.columns + node->key_count + node->call_count, 0, count);
         }
     }
     return WEIR_OK;
 }
 
-static void drop_slice(const firing *f, ref dropped)
+static weir_status close_window(windowed *self, const sliding *s, int64_t end, weir_error *err)
 {
-    clear_states(f, dropped);
-    slices_drop(f->heap, f->all, dropped);
-}
-
-static void enter(const firing *f, ref entering)
-{
-    if (f->window->kind == WINDOW_CUMULATE)
-        HEAP_WRITE(f->heap, table, f->running)->holds_keys = true;
-    apply(f, f->running, entering, 1);
-    /* The slices of a cumulating window all leave together, so none is needed again. */
-    if (f->window->kind == WINDOW_CUMULATE) clear_states(f, entering);
-    int64_t last = HEAP_READ(f->heap, slice, entering)->span.last;
-    queue_push(f->heap, f->live, (queued){last, .item = entering}, NULL);
-}
-
-static void leave(const firing *f, int64_t end)
-{
-    heap *h = f->heap;
-    bool subtracts = f->aggregator->subtracts_exactly && f->window->kind != WINDOW_CUMULATE;
-    bool must_rebuild = false;
-    while (queue_peek(h, f->live).priority <= end) {
-        ref leaving = queue_pop(h, f->live, NULL).item;
-        if (subtracts && queue_count(h, f->live))
-            apply(f, f->running, leaving, -1);
-        else
-            must_rebuild = true;
-        drop_slice(f, leaving);
-    }
-    if (!must_rebuild) return;
-    clear_states(f, f->running);
-    for (size_t i = 0; i < queue_count(h, f->live); i++)
-        apply(f, f->running, queue_item(h, f->live, i).item, 1);
-}
-
-static weir_status close_window(const firing *f, int64_t end, weir_error *err)
-{
-    heap *h = f->heap;
-    while (slices_next_window(h, f->all) == end) {
-        ref entering = slices_take_next(h, f->all);
-        merge_shelves(f, entering);
-        if (HEAP_READ(h, slice, entering)->span.last == end && !queue_count(h, f->live) &&
-            slices_next_window(h, f->all) != end) {
-            TRY(emit_window(f, entering, end, err));
-            drop_slice(f, entering);
+    heap *h = s->heap;
+    while (slices_next_window(h, s->all) == end) {
+        ref entering = slices_take_next(h, s->all);
+        sliding_merge_shelves(s, entering);
+        if (HEAP_READ(h, slice, entering)->span.last == end && sliding_is_empty(h, s->live) &&
+            slices_next_window(h, s->all) != end) {
+            TRY(emit_window(self, s, entering, end, err));
+            sliding_drop(s, entering);
             return WEIR_OK;
         }
-        enter(f, entering);
+        sliding_enter(s, entering);
     }
-    TRY(emit_window(f, f->running, end, err));
-    leave(f, end);
-    HEAP_WRITE(h, group_windows, h->header.root)->next_end = end + f->window->slide_ms;
+    TRY(emit_window(self, s, s->live, end, err));
+    sliding_leave(s, end);
+    HEAP_WRITE(h, group_windows, h->header.root)->next_end = end + s->window->slide_ms;
     return WEIR_OK;
-}
-
-static firing start_firing(op *self, worker *w, heap *h)
-{
-    ref root = heap_root(h, sizeof(group_windows));
-    return (firing){
-        .self = (windowed *)self,
-        .aggregator = &((combiner *)self)->aggregator,
-        .window = &self->node->aggregate.window,
-        .worker = w,
-        .heap = h,
-        .all = FIELD_REF(root, group_windows, slices),
-        .running = FIELD_REF(root, group_windows, running),
-        .live = FIELD_REF(root, group_windows, live),
-    };
 }
 
 static weir_status receive(op *self, worker *w, heap *h, const char *const *records, size_t count,
@@ -189,23 +116,25 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
 {
     (void)err;
     const combiner *c = (const combiner *)self;
-    const firing f = start_firing(self, w, h);
-    if (h->is_paged) HEAP_WRITE(h, slices, f.all)->may_shelve = true;
+    const sliding s = sliding_of(self, w, h);
+    if (h->is_paged) HEAP_WRITE(h, slices, s.all)->may_shelve = true;
     ref entries[AGGREGATE_CHUNK];
     for (size_t at = 0; at < count; at += AGGREGATE_CHUNK) {
         uint32_t size = (uint32_t)MIN(count - at, AGGREGATE_CHUNK);
-        combiner_locate(c, h, f.all, c->aggregator.state_bytes, records + at, size, entries);
+        combiner_locate(c, h, s.all, c->aggregator.state_bytes, records + at, size, entries);
         combiner_absorb(c, w, h, records + at, size, entries);
     }
-    for (ref s; (s = slices_take_outgrown(h, f.all));) merge_shelves(&f, s);
+    for (ref outgrown; (outgrown = slices_take_outgrown(h, s.all));)
+        sliding_merge_shelves(&s, outgrown);
     set_due(self, h);
     return WEIR_OK;
 }
 
 static weir_status fire(op *self, worker *w, heap *h, int64_t watermark, weir_error *err)
 {
-    const firing f = start_firing(self, w, h);
-    for (; h->header.due <= watermark; set_due(self, h)) TRY(close_window(&f, next_window(h), err));
+    const sliding s = sliding_of(self, w, h);
+    for (; h->header.due <= watermark; set_due(self, h))
+        TRY(close_window((windowed *)self, &s, next_window(h), err));
     return WEIR_OK;
 }
 
@@ -222,9 +151,9 @@ static void flush(op *self, worker *w)
 
 static void reshape(op *self, worker *w, heap *h, const reshaping *how)
 {
-    (void)self;
-    slices_reshape(h, FIELD_REF(h->header.root, group_windows, slices), how, &w->scratch);
-    table_reshape(h, FIELD_REF(h->header.root, group_windows, running), how, &w->scratch);
+    const sliding s = sliding_of(self, w, h);
+    slices_reshape(h, s.all, how, &w->scratch);
+    sliding_reshape(&s, how);
 }
 
 op *window_aggregate_new(const op_env *env, const plan_node *node)
@@ -233,6 +162,7 @@ op *window_aggregate_new(const op_env *env, const plan_node *node)
                                        receive,    fire,          reshape};
     windowed *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(&self->combiner, env);
-    if (node->aggregate.leader_count) self->leaders = leaders_new(env, &self->combiner.aggregator);
+    size_t leader_count = (size_t)node->aggregate.leader_count;
+    if (leader_count) self->boards = boards_new(env->arena, env->worker_count, leader_count);
     return &self->combiner.op;
 }

@@ -11,11 +11,14 @@ static void shelve_if_evicted(heap *h, ref all, ref s)
         return;
     ref added = heap_alloc(h, sizeof(shelf));
     *HEAP_WRITE(h, shelf, added) = (shelf){now.by_key, now.shelves};
-    *HEAP_WRITE(h, slice, s) = (slice){.by_key.holds_keys = true, .span = now.span, .shelves = added};
+    *HEAP_WRITE(h, slice, s) =
+        (slice){.by_key.holds_keys = true, .span = now.span, .shelves = added};
 
     uint64_t total = 0, oldest = 0;
-    for (ref at = added; at; at = HEAP_READ(h, shelf, at)->older) total += oldest = table_count(h, at);
-    if (total > 3 * oldest) queue_push(h, FIELD_REF(all, slices, outgrown), (queued){.item = s}, NULL);
+    for (ref at = added; at; at = HEAP_READ(h, shelf, at)->older)
+        total += oldest = table_count(h, at);
+    if (total > 3 * oldest)
+        queue_push(h, FIELD_REF(all, slices, outgrown), (queued){.item = s}, NULL);
 }
 
 ref slices_take_outgrown(heap *h, ref all)
@@ -45,14 +48,23 @@ void shelf_drop(heap *h, ref taken)
     heap_free(h, taken, sizeof(shelf));
 }
 
-static ref find_slice(heap *h, ref all, span s)
+static key name_of(span s)
 {
-    key name = {(uint64_t)s.first, (uint64_t)(s.last - s.first)};
-    ref by_span = FIELD_REF(all, slices, by_span);
-    ref found = table_find(h, by_span, name);
+    return (key){(uint64_t)s.first, (uint64_t)(s.last - s.first)};
+}
+
+ref slices_find(const heap *h, ref all, span s)
+{
+    return table_find(h, FIELD_REF(all, slices, by_span), name_of(s));
+}
+
+static ref find_or_add(heap *h, ref all, span s)
+{
+    ref found = slices_find(h, all, s);
     if (UNLIKELY(found && h->is_paged)) shelve_if_evicted(h, all, found);
     if (LIKELY(found)) return found;
-    table_upsert(h, by_span, sizeof(slice), &name, 1, &found);
+    key name = name_of(s);
+    table_upsert(h, FIELD_REF(all, slices, by_span), sizeof(slice), &name, 1, &found);
     *HEAP_WRITE(h, slice, found) = (slice){.by_key.holds_keys = true, .span = s};
     queue_push(h, FIELD_REF(all, slices, waiting), (queued){s.first, .item = found}, NULL);
     return found;
@@ -66,7 +78,7 @@ uint32_t slices_upsert(heap *h, ref all, size_t payload_bytes, const span *spans
         span s = spans ? spans[at] : WHOLE_INPUT;
         for (run = spans ? 1 : count; at + run < count && span_equal(spans[at + run], s);) run++;
         added +=
-            table_upsert(h, find_slice(h, all, s), payload_bytes, keys + at, run, entries + at);
+            table_upsert(h, find_or_add(h, all, s), payload_bytes, keys + at, run, entries + at);
     }
     return added;
 }

@@ -9,7 +9,7 @@
 /* Zeroed when empty. */
 typedef struct slices {
     table by_span;
-    vector waiting; /* a queue of slices, by their first window */
+    vector waiting;  /* a queue of slices, by their first window */
     vector outgrown; /* a queue of slices */
     bool may_shelve; /* set by an operator that merges a slice's shelves before it uses the slice */
 } slices;
@@ -30,6 +30,9 @@ typedef struct slice {
 /* As table_upsert, with each key in the slice of its span. NULL spans stand for WHOLE_INPUT. */
 uint32_t slices_upsert(heap *h, ref all, size_t payload_bytes, const span *spans, const key *keys,
                        uint32_t count, ref *entries);
+
+/* 0 if there is none. */
+ref slices_find(const heap *h, ref all, span s);
 
 /* The earliest first window of a waiting slice, or INT64_MAX. */
 static inline int64_t slices_next_window(const heap *h, ref all)
