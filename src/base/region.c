@@ -18,7 +18,12 @@ size_t region_size(size_t size)
 
 void *region_resize(void *region, size_t old_size, size_t new_size, bool is_sparse)
 {
-    if (new_size < REGION_LEAST_MAPPED_BYTES) return realloc(region, new_size);
+    if (new_size < REGION_LEAST_MAPPED_BYTES) {
+        /* Zeroed like the others, since regions are written to files whole. */
+        char *grown = realloc(region, new_size);
+        if (grown) memset(grown + old_size, 0, new_size - old_size);
+        return grown;
+    }
     bool was_mapped = old_size >= REGION_LEAST_MAPPED_BYTES;
     size_t mapped_size = was_mapped ? old_size : 0;
     void *mapped = was_mapped ? mremap(region, old_size, new_size, MREMAP_MAYMOVE)

@@ -49,6 +49,12 @@ static inline bool str_equal_nocase(str a, str b)
     return a.size == b.size && (a.size == 0 || strncasecmp(a.data, b.data, a.size) == 0);
 }
 
+/* False for a NUL, unlike strchr. */
+static inline bool is_one_of(char c, const char *characters)
+{
+    return c && strchr(characters, c);
+}
+
 /* Without the spaces and control characters at either end, as Java's trim() leaves it. */
 static inline str str_trim(str text)
 {

@@ -90,7 +90,8 @@ static bool read_zone(reader *r, str *out)
     for (bool is_region = false; size < text.size; size++) {
         unsigned char next = (unsigned char)text.data[size];
         is_region |= size && next == '/';
-        if (!isalpha(next) && !(is_region && (isdigit(next) || memchr("/_+-", next, 4)))) break;
+        if (!isalpha(next) && !(is_region && (isdigit(next) || is_one_of((char)next, "/_+-"))))
+            break;
     }
     advance(r, size);
     advance(r, zone_scan_offset(r->rest, &(int64_t){0}));

@@ -74,8 +74,10 @@ exit_status execute(arena *a, const document *from, const plan *p, const char *s
     weir_status status = job_run(p, &env, &report, &err);
     bool has_set_aside = sum_up_rejects(a, &report);
     if (p->settings.shows_stats) {
-        say("%" PRId64 " records, %" PRId64 " steps, %" PRId64 " checkpoints; the longest step during one took %.1f ms",
-            report.record_count, report.step_count, report.checkpoint_count, (double)report.longest_pause_nanos / NANOS_PER_MS);
+        say("%" PRId64 " records, %" PRId64 " steps, %" PRId64
+            " checkpoints; the longest step during one took %.1f ms",
+            report.record_count, report.step_count, report.checkpoint_count,
+            (double)report.longest_pause_nanos / NANOS_PER_MS);
     }
     *is_over = report.was_stopped || status == WEIR_CLOSED;
     if (status != WEIR_OK && status != WEIR_CLOSED) return report_failure(from, &err);

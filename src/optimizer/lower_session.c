@@ -39,9 +39,9 @@ plan_node *lower_session(const rewriter *r, plan_node *node)
 
     plan_node *sessions =
         plan_node_new(a, NODE_AGGREGATE, input, type_row(a, fields, values_at), node->at);
-    sessions->aggregate = (aggregate_node){window->partition, window->partition_count,
-                                           arena_copy(a, &call, sizeof call), 1,
-                                           .window = window->window};
+    sessions->aggregate =
+        (aggregate_node){window->partition, window->partition_count,
+                         arena_copy(a, &call, sizeof call), 1, .window = window->window};
     plan_node *rows = plan_node_new(a, NODE_UNNEST, sessions,
                                     type_row(a, fields, values_at + value_count), node->at);
     rows->unnest.collection = expr_column(a, rows_at, call.type);

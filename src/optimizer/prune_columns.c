@@ -181,7 +181,9 @@ static moves prune(const rewriter *r, plan_node *node, bool *used)
     case NODE_WINDOW: return prune_window(r, node, used);
     case NODE_RANK: return prune_rank(r, node, used);
     case NODE_AGGREGATE: return prune_aggregate(r, node, used);
-    case NODE_SCAN: node->scan.columns = keep_exprs(r, node->scan.columns, width, used, width); break;
+    case NODE_SCAN:
+        node->scan.columns = keep_exprs(r, node->scan.columns, width, used, width);
+        break;
     case NODE_VALUES:
         node->values.cells =
             keep_exprs(r, node->values.cells, width * node->values.row_count, used, width);

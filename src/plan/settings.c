@@ -36,7 +36,8 @@ const option_spec SETTING_SPECS[] = {
     {"weir.step.limit", OPTION_INT, AT(step_limit), "0",
      .description = "Stop, as on a signal, after this many steps that read input. 0 never does."},
     {"weir.stats", OPTION_BOOL, AT(shows_stats), "false",
-     .description = "At the end, say how many records, steps and checkpoints there were (--stats)."},
+     .description =
+         "At the end, say how many records, steps and checkpoints there were (--stats)."},
     {"weir.limit.record-size", OPTION_SIZE, AT(max_record_bytes), "16 mb",
      .description = "A longer input record is set aside."},
     {"weir.limit.windows-per-row", OPTION_INT, AT(max_windows_per_row), "100000",

@@ -108,7 +108,8 @@ static void end_checkpoint(checkpointer *c)
         if (c->stores[i]) store_snapshot_end(c->stores[i]);
     arena_deinit(&c->memory);
     c->stores = NULL;
-    c->is_under_way = c->is_in_background = c->is_done = false;
+    c->is_under_way = c->is_in_background = false;
+    c->is_done = false;
 }
 
 static weir_status explain_failure(const checkpointer *c, weir_error *err)

@@ -22,7 +22,7 @@ typedef weir_status phase_fn(void *context, worker *w, weir_error *err);
 crew *crew_new(arena *a, int worker_count);
 
 /* Runs a phase, and writes the sealed output while it does. Returns the first failure. */
-weir_status crew_run(crew *c, phase_fn *phase, void *context, weir_error *err);
+weir_status crew_run(crew *c, phase_fn *work, void *context, weir_error *err);
 
 /* Says that the phase is worth sharing. Only the first worker's word counts. */
 static inline void crew_recruit(crew *c, const worker *w)

@@ -111,8 +111,8 @@ static void note_pause(const running_job *j, bool counts, int64_t *mark_nanos)
 static weir_status checkpoint_if_due(running_job *j, weir_error *err)
 {
     TRY(checkpointer_collect(j->checkpointer, err));
-    bool wants_savepoint = !is_checkpointing(j) &&
-                           atomic_exchange(&j->env->requests->savepoint, false);
+    bool wants_savepoint =
+        !is_checkpointing(j) && atomic_exchange(&j->env->requests->savepoint, false);
     if (wants_savepoint && !j->env->state_folder) {
         notify(&j->env->notifier,
                "this job takes no checkpoints, so no savepoint; --checkpoint-dir turns them on");
@@ -166,7 +166,8 @@ static weir_status run(void *context, weir_error *err)
         bool was_checkpointing = is_checkpointing(j);
         TRY(step(j, &taken, err));
         j->report->step_count += taken != TOOK_NOTHING;
-        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED) return finish(j, OCCASION_END, err);
+        if (stream_progress(&j->pipeline.root).liveness == STREAM_ENDED)
+            return finish(j, OCCASION_END, err);
         note_pause(j, was_checkpointing, &mark_nanos);
         TRY(checkpoint_if_due(j, err));
         note_pause(j, was_checkpointing || is_checkpointing(j), &mark_nanos);

@@ -185,7 +185,7 @@ static weir_status open_all(void *context, weir_error *err)
 
     const summary *abandoned = NULL;
     TRY(settle_the_past(o, &abandoned, err));
-    if (j->report->has_run_before) return retire_sink(o, o->from.saved, err);
+    if (o->from.saved && j->report->has_run_before) return retire_sink(o, o->from.saved, err);
     if (o->from.saved)
         notify(&j->env->notifier, "resuming from %s",
                checkpoint_chain_newest(o->from.chain)->file.name);

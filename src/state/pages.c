@@ -144,10 +144,12 @@ void pages_age(heap *h)
 /* An extent that has mostly changed is cheaper to write whole. */
 static void round_to_extents(pages *p, size_t first, size_t limit)
 {
-    for (size_t at = round_up(first, EXTENT_PAGES); at + EXTENT_PAGES <= limit; at += EXTENT_PAGES) {
+    for (size_t at = round_up(first, EXTENT_PAGES); at + EXTENT_PAGES <= limit;
+         at += EXTENT_PAGES) {
         int changed = 0;
         for (size_t i = at; i < at + EXTENT_PAGES; i++) changed += !!(p->flags[i] & PAGE_UNSTORED);
-        for (size_t i = at; changed > EXTENT_PAGES / 4 && i < at + EXTENT_PAGES; i++) p->flags[i] |= PAGE_UNSTORED;
+        for (size_t i = at; changed > EXTENT_PAGES / 4 && i < at + EXTENT_PAGES; i++)
+            p->flags[i] |= PAGE_UNSTORED;
     }
 }
 

@@ -9,7 +9,7 @@ typedef struct pages {
     uint8_t *flags;
     size_t count;        /* for the heap's capacity */
     size_t absent_count; /* of those that the backing has */
-    size_t miss_count; /* since the heap was pinned */
+    size_t miss_count;   /* since the heap was pinned */
     backing *backing;    /* once the heap is paged */
     int group;
     struct frozen_heap *frozen; /* a snapshot that may still need the old pages, or NULL */

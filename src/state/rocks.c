@@ -29,20 +29,22 @@ backing *rocks_backing_new(arena *a, rocks *database)
 
 /* Values go to blob files, so compaction moves only keys, and a file goes when all in it has been
  * rewritten. The heaps are the cache, so RocksDB has none. */
-#define OPTIONS \
-    "create_if_missing=true;write_buffer_size=%zu;max_write_buffer_number=2;" \
-    "enable_blob_files=true;enable_blob_garbage_collection=true;" \
-    "blob_garbage_collection_age_cutoff=0.02;level0_file_num_compaction_trigger=8;" \
+#define OPTIONS                                                                       \
+    "create_if_missing=true;write_buffer_size=%zu;max_write_buffer_number=2;"         \
+    "enable_blob_files=true;enable_blob_garbage_collection=true;"                     \
+    "blob_garbage_collection_age_cutoff=0.02;level0_file_num_compaction_trigger=8;"   \
     "max_open_files=400;compression=kNoCompression;avoid_flush_during_shutdown=true;" \
     "info_log_level=HEADER_LEVEL;stats_dump_period_sec=0;stats_persist_period_sec=0;" \
     "block_based_table_factory={no_block_cache=true;filter_policy=bloomfilter:10:false;}"
 
-#define FUNCTIONS(F)                                                                      \
-    F(options_create)                                                                     \
-    F(options_destroy) F(get_options_from_string) F(open) F(close) F(destroy_db) F(free)  \
-        F(readoptions_create) F(readoptions_destroy) F(get_pinned) F(pinnableslice_value) \
-            F(pinnableslice_destroy) F(writeoptions_create) F(writeoptions_destroy)       \
-                F(writeoptions_disable_WAL) F(put) F(readoptions_set_verify_checksums)
+#define FUNCTIONS(F)                                                                         \
+    F(options_create)                                                                        \
+    F(options_destroy)                                                                       \
+    F(get_options_from_string)                                                               \
+    F(open) F(close) F(destroy_db) F(free) F(readoptions_create) F(readoptions_destroy)      \
+        F(get_pinned) F(pinnableslice_value) F(pinnableslice_destroy) F(writeoptions_create) \
+            F(writeoptions_destroy) F(writeoptions_disable_WAL) F(put)                       \
+                F(readoptions_set_verify_checksums)
 
 #define DECLARE(name) __typeof__(rocksdb_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 
@@ -75,7 +77,8 @@ typedef struct value_key {
 
 static value_key key_of(const rocks_backing *b, page_run run)
 {
-    return (value_key){htobe32(b->store << 16 | (uint32_t)run.group), htobe32(run.first), htobe32(run.count)};
+    return (value_key){htobe32(b->store << 16 | (uint32_t)run.group), htobe32(run.first),
+                       htobe32(run.count)};
 }
 
 static uint16_t *alone_in(const rocks_backing *b, int group, uint32_t page)
@@ -97,17 +100,20 @@ static weir_status check(const rocks *r, char *problem, weir_error *err)
 }
 
 /* Copies the `wanted` pages out of the value that holds the `stored` ones. */
-static weir_status get(const rocks_backing *b, page_run stored, page_run wanted, char *into, weir_error *err)
+static weir_status get(const rocks_backing *b, page_run stored, page_run wanted, char *into,
+                       weir_error *err)
 {
     const rocks *r = b->rocks;
     value_key name = key_of(b, stored);
     char *problem = NULL;
-    rocksdb_pinnableslice_t *found = r->get_pinned(r->db, r->reading, (const char *)&name, sizeof name, &problem);
+    rocksdb_pinnableslice_t *found =
+        r->get_pinned(r->db, r->reading, (const char *)&name, sizeof name, &problem);
     TRY(check(r, problem, err));
     size_t size;
     const char *bytes = r->pinnableslice_value(found, &size);
     bool is_whole = size == stored.count * PAGE_BYTES;
-    if (is_whole) memcpy(into, bytes + (wanted.first - stored.first) * PAGE_BYTES, wanted.count * PAGE_BYTES);
+    if (is_whole)
+        memcpy(into, bytes + (wanted.first - stored.first) * PAGE_BYTES, wanted.count * PAGE_BYTES);
     r->pinnableslice_destroy(found);
     return is_whole ? WEIR_OK : fail(err, WEIR_IO, "RocksDB, in %s, has lost a page", r->folder);
 }
@@ -120,7 +126,8 @@ static weir_status read_run(backing *self, page_run run, char *into, weir_error 
         if (!is_alone(b, run.group, page)) {
             stored = (page_run){run.group, page - page % EXTENT_PAGES, EXTENT_PAGES};
             uint32_t end = MIN(limit, stored.first + EXTENT_PAGES);
-            while (page + wanted.count < end && !is_alone(b, run.group, page + wanted.count)) wanted.count++;
+            while (page + wanted.count < end && !is_alone(b, run.group, page + wanted.count))
+                wanted.count++;
         }
         TRY(get(b, stored, wanted, into + (page - run.first) * PAGE_BYTES, err));
         page += wanted.count;
@@ -133,13 +140,15 @@ static weir_status write_run(backing *self, page_run run, const char *bytes, wei
     const rocks_backing *b = (const rocks_backing *)self;
     const rocks *r = b->rocks;
     uint32_t limit = run.first + run.count;
-    while (BUFFER_COUNT(b->alone[run.group], uint16_t) * EXTENT_PAGES < limit) *BUFFER_PUSH(b->alone[run.group], uint16_t) = 0;
+    while (BUFFER_COUNT(b->alone[run.group], uint16_t) * EXTENT_PAGES < limit)
+        *BUFFER_PUSH(b->alone[run.group], uint16_t) = 0;
     for (uint32_t page = run.first; page < limit;) {
         bool is_extent = page % EXTENT_PAGES == 0 && page + EXTENT_PAGES <= limit;
         page_run stored = {run.group, page, is_extent ? EXTENT_PAGES : 1};
         value_key name = key_of(b, stored);
         char *problem = NULL;
-        r->put(r->db, r->writing, (const char *)&name, sizeof name, bytes + (page - run.first) * PAGE_BYTES, stored.count * PAGE_BYTES, &problem);
+        r->put(r->db, r->writing, (const char *)&name, sizeof name,
+               bytes + (page - run.first) * PAGE_BYTES, stored.count * PAGE_BYTES, &problem);
         TRY(check(r, problem, err));
         uint16_t *alone = alone_in(b, run.group, page);
         *alone = is_extent ? 0 : (uint16_t)(*alone | 1 << page % EXTENT_PAGES);
@@ -197,7 +206,8 @@ weir_status rocks_open(arena *a, const char *folder, rocks **out, weir_error *er
     r->reading = r->readoptions_create();
     r->writing = r->writeoptions_create();
     r->writeoptions_disable_WAL(r->writing, true);
-    /* Distributions build its CRC without the processor's help, and it would take most of a read. */
+    /* Distributions build its CRC without the processor's help, and it would take most of a read.
+     */
     r->readoptions_set_verify_checksums(r->reading, false);
     arena_defer(a, release, r);
 

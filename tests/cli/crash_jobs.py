@@ -34,7 +34,8 @@ def make_input(seed, count):
         delay = 200 if r.random() < 0.01 else r.randint(0, 4)
         amount = "oops" if r.random() < 0.01 else r.randint(0, 99)
         seconds = 1000 + row * 400 // count - delay
-        yield f'{r.randrange(count // 8)},{amount},"{r.choice("abc") * r.randint(1, 20)}",{seconds}\n'
+        word = r.choice("abc") * r.randint(1, 20)
+        yield f'{r.randrange(count // 8)},{amount},"{word}",{seconds}\n'
 
 
 @dataclass

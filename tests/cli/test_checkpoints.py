@@ -21,7 +21,7 @@ TUMBLE = "TABLE(TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' HOUR))"
 WINDOWS = {
     "tumble": TUMBLE,
     "hop": "TABLE(HOP(TABLE v, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '1' HOUR))",
-    "cumulate": "TABLE(CUMULATE(TABLE v, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '8' SECOND))",
+    "cumulate": "TABLE(CUMULATE(TABLE v, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '1' HOUR))",
     "session": "TABLE(SESSION(TABLE v PARTITION BY k, DESCRIPTOR(ts), INTERVAL '1' HOUR))",
 }
 SIX_ROWS = "".join(f"1,{10**i},{i}\n" for i in range(6))
@@ -401,6 +401,6 @@ def test_keys_age_while_the_job_is_down(weir, ttl, last):
 )
 def test_a_stored_checkpoint_opens(weir, stored):
     shutil.copytree(stored, weir.folder, dirs_exist_ok=True)
-    result = weir.call("run", "job.sql", *STATE)
+    result = weir.call("run", "job.sql", *STATE, "--set", "weir.step.size=1b")
     assert "resuming from" in result.stderr and result.status == 0, result.stderr
     assert sorted(result.lines) == (stored / "expected.txt").read_text().splitlines()

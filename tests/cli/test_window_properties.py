@@ -158,7 +158,8 @@ def test_top_rows_give_ties_to_the_earlier(weir, seed, kind):
     ]
     query = f"""
         SELECT {BOUNDS}, k, id, place FROM (
-          SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY word) AS place
+          SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k
+                                       ORDER BY word) AS place
           FROM {trial.window.table()})
         WHERE place <= {limit}"""
     trial.check(query, expected, late)

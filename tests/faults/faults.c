@@ -43,7 +43,8 @@ static int create_record(const char *stem, unsigned long inode)
 static bool must_fail(const char *kind, int cause)
 {
     static atomic_long count;
-    const char *wanted = getenv("FAULT_KIND"), *number = getenv("FAULT_NUMBER"), *effect = getenv("FAULT_EFFECT");
+    const char *wanted = getenv("FAULT_KIND"), *number = getenv("FAULT_NUMBER"),
+               *effect = getenv("FAULT_EFFECT");
     if (!wanted || !number || !effect || strcmp(wanted, kind) != 0) return false;
     if (++count != strtol(number, NULL, 10)) return false;
     close(create_record("fired", 0));

@@ -156,6 +156,7 @@ static tree random_tree(bench *b, char kind, int depth)
     tree made = {call_of(b, FORMS[pick].name,
                          (const expr *[]){parts[0].expr, parts[1].expr, parts[2].expr}, count),
                  ARENA_ARRAY(b->env.arena, outcome, b->input.size)};
+    assert(parts[0].rows && parts[1].rows && parts[2].rows);
     for (uint32_t row = 0; row < b->input.size; row++)
         made.rows[row] =
             model(FORMS[pick].name, parts[0].rows[row], parts[1].rows[row], parts[2].rows[row]);

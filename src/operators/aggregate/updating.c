@@ -35,8 +35,8 @@ static bool has_expired(const updating *self, const stamp *last, int64_t now_ms)
     return self->ttl_ms && now_ms - last->touched_ms >= self->ttl_ms;
 }
 
-static weir_status results_of(const aggregator *g, const heap *h, const ref *entries, uint32_t count,
-                              arena *a, column **out, weir_error *err)
+static weir_status results_of(const aggregator *g, const heap *h, const ref *entries,
+                              uint32_t count, arena *a, column **out, weir_error *err)
 {
     column *results = *out = ARENA_ARRAY(a, column, g->count);
     for (int i = 0; i < g->count; i++) {
@@ -64,25 +64,29 @@ static void add_change(changes *c, const touched *groups, uint32_t row, uint8_t 
 }
 
 /* By their bits, since 0.0 cannot take back -0.0. */
-static bool is_same(const column *before, const column *after, int column_count, uint32_t row, arena *a)
+static bool is_same(const column *before, const column *after, int column_count, uint32_t row,
+                    arena *a)
 {
     for (int i = 0; i < column_count; i++) {
         const type *t = after[i].type;
         value old = column_get(&before[i], row), now = column_get(&after[i], row);
         if (old.is_null != now.is_null) return false;
         if (old.is_null) continue;
-        if (t->storage < STORAGE_TEXT ? old.as_wide != now.as_wide
-                                      : !str_equal(codec_encode(a, t, old), codec_encode(a, t, now)))
+        if (t->storage < STORAGE_TEXT
+                ? old.as_wide != now.as_wide
+                : !str_equal(codec_encode(a, t, old), codec_encode(a, t, now)))
             return false;
     }
     return true;
 }
 
-static void copy_results(const changes *c, const column *before, const column *after, const column *out, arena *a)
+static void copy_results(const changes *c, const column *before, const column *after,
+                         const column *out, arena *a)
 {
     for (uint32_t i = 0; i < c->count; i++) {
         value v = column_get(row_kind_retracts(c->kinds[i]) ? before : after, c->rows[i]);
-        if (out->type->storage >= STORAGE_TEXT) v = codec_decode(a, out->type, codec_encode(a, out->type, v).data);
+        if (out->type->storage >= STORAGE_TEXT)
+            v = codec_decode(a, out->type, codec_encode(a, out->type, v).data);
         column_set(out, i, v);
     }
 }
@@ -143,8 +147,8 @@ static weir_status publish(op *self, worker *w, heap *h, const touched *groups, 
 /* ---- Receiving ---- */
 
 /* Notes those of the entries that this step has not touched before. */
-static weir_status touch(const updating *self, worker *w, heap *h, const ref *entries, uint32_t count,
-                         touched *out, weir_error *err)
+static weir_status touch(const updating *self, worker *w, heap *h, const ref *entries,
+                         uint32_t count, touched *out, weir_error *err)
 {
     const aggregator *g = &self->combiner.aggregator;
     ref fresh[AGGREGATE_CHUNK];
@@ -217,14 +221,15 @@ static void reshape(op *self, worker *w, heap *h, const reshaping *how)
     byte_move *moves = ARENA_ARRAY(&w->scratch, byte_move, how->move_count + 1);
     memcpy(moves, how->moves, sizeof *moves * (size_t)how->move_count);
     moves[how->move_count] = (byte_move){how->old_bytes, how->new_bytes, sizeof(stamp)};
-    reshaping whole = {moves, how->move_count + 1, how->old_bytes + sizeof(stamp), how->new_bytes + sizeof(stamp)};
+    reshaping whole = {moves, how->move_count + 1, how->old_bytes + sizeof(stamp),
+                       how->new_bytes + sizeof(stamp)};
     slices_reshape(h, h->header.root, &whole, &w->scratch);
 }
 
 op *updating_aggregate_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"GROUP BY", combiner_push, combiner_flush, combiner_holds_much,
-                                       receive, sweep, reshape};
+    static const op_methods METHODS = {
+        "GROUP BY", combiner_push, combiner_flush, combiner_holds_much, receive, sweep, reshape};
     updating *self = op_alloc(env, node, &METHODS, sizeof *self);
     combiner_init(&self->combiner, env);
     self->combiner.op.follows_clock = true;

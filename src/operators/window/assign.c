@@ -59,7 +59,8 @@ weir_status window_times(const op *self, const window_spec *window, worker *w, c
 {
     column given = expr_eval(w->ev, window->time, rows, *selected);
     TRY(op_set_aside_failures(self, w, rows, selected, err));
-    worker_set_aside_nulls(w, rows, op_input_type(self), &given, "its time is NULL, so it falls in no window", selected);
+    worker_set_aside_nulls(w, rows, op_input_type(self), &given,
+                           "its time is NULL, so it falls in no window", selected);
     *times = given.ints;
 
     int64_t offset_ms = 0;
