@@ -68,3 +68,8 @@ static inline bool byte_is_among(char byte, const char *bytes)
 {
     return byte && strchr(bytes, byte);
 }
+
+static inline bool ascii_is_one_of(int character, const char *listed)
+{
+    return character > 0 && character < 0x80 && strchr(listed, character);
+}

@@ -31,6 +31,8 @@ bool config_is_null(const config_node *node);
 /* NULL if the map is NULL, or lacks the key. */
 const config_node *config_find(const config_node *map, const char *key);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name to declare */
 #define FOR_EACH_ITEM(item, parent)                                                            \
     for (const config_node *item = (parent)->items; item != (parent)->items + (parent)->count; \
          item++)
+/* NOLINTEND(bugprone-macro-parentheses) */

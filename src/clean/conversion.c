@@ -35,11 +35,11 @@ static weir_json to_number(conversion to, weir_json v)
 {
     if (v.kind == WEIR_JSON_BOOL) v = json_of_integer(v.boolean);
     if (to == TO_INTEGER) return json_whole_part(v);
-    v = weir_json_number(v);
+    v = json_number(v);
     return v.kind == WEIR_JSON_MISSING ? v : json_of_float(json_double(v));
 }
 
-weir_outcome conversion_apply(conversion to, record *r, const char *name, weir_json *v)
+weir_outcome conversion_apply(conversion to, record *r, weir_key field, weir_json *v)
 {
     static const char *const WANTED[] = {
         [TO_INTEGER] = "an integer of 64 bits", "a number", "true or false"};
@@ -47,8 +47,8 @@ weir_outcome conversion_apply(conversion to, record *r, const char *name, weir_j
                      : to == TO_BOOLEAN ? to_boolean(*v)
                                         : to_number(to, *v);
     if (made.kind == WEIR_JSON_MISSING)
-        return weir_record_fail(r, "%s is %s, not %s", name, json_describe(&r->scratch, *v),
-                                WANTED[to]);
+        return weir_record_fail(r, "%s is %s, not %s", key_name(&r->keys, field).data,
+                                json_describe(&r->scratch, *v), WANTED[to]);
     *v = made;
     return WEIR_RECORD_OK;
 }

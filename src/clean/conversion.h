@@ -9,5 +9,5 @@ typedef enum conversion { TO_STRING, TO_INTEGER, TO_FLOAT, TO_BOOLEAN } conversi
 extern const char *const CONVERSION_NAMES[];
 conversion conversion_at(int index);
 
-/* Converts a value that is not absent, or fails the record. `name` is its field's. */
-weir_outcome conversion_apply(conversion to, record *r, const char *name, weir_json *v);
+/* Converts a value that is not absent, or fails the record. */
+weir_outcome conversion_apply(conversion to, record *r, weir_key field, weir_json *v);

@@ -138,7 +138,7 @@ static void a_time_layout_agrees_with_its_pattern(void **state)
                                                                &seed, LATEST_MS - EARLIEST_MS),
                                              (int32_t)random_below(&seed, NANOS_PER_MS)});
             time_parts_set(&parts, TIME_OFFSET, ((int32_t)random_below(&seed, 73) - 36) * 1800);
-            str text, expected;
+            str text = STR(""), expected = STR("");
             assert_true(time_pattern_format(quick, &parts, a, &text) &&
                         time_pattern_format(&slow, &parts, a, &expected));
             assert_str_equal(text, arena_cstring(a, expected));

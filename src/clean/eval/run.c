@@ -52,6 +52,7 @@ static weir_json evaluate_member(const script *s, record *r)
 static weir_json evaluate_call(const script *s, record *r)
 {
     weir_json values[SCRIPT_MAX_ARGUMENTS];
+    values[0] = SCRIPT_FAILED;
     for (int i = 0; i < s->operand_count; i++) {
         values[i] = evaluate(&s->operands[i], r);
         if (HAS_FAILED(values[i])) return SCRIPT_FAILED;

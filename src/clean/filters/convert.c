@@ -27,8 +27,7 @@ static weir_outcome filter(const void *state, void *local, record *r)
     for (const target *t = state; t->field; t++) {
         weir_member *m = record_find(r, t->field);
         if (m && !json_is_absent(m->value) &&
-            conversion_apply(t->to, r, key_name(&r->keys, t->field).data, &m->value) !=
-                WEIR_RECORD_OK)
+            conversion_apply(t->to, r, t->field, &m->value) != WEIR_RECORD_OK)
             return WEIR_RECORD_FAILED;
     }
     return WEIR_RECORD_OK;

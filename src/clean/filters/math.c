@@ -12,10 +12,10 @@
 typedef struct method {
     const char *name;
     int argument_count;
+    bool gives_integer; /* from floats too */
     bool (*of_integers)(int64_t a, int64_t b, int64_t *out);
     double (*of_one)(double a);
     double (*of_two)(double a, double b);
-    bool gives_integer; /* from floats too */
 } method;
 
 #define INTEGER_FORM(name, fits, result)                 \
@@ -67,9 +67,9 @@ static double scale_by(double a, double power)
 }
 
 static const method METHODS[] = {
-    {"abs", 1, absolute, .of_one = fabs},
-    {"max", 2, greater, .of_two = number_max},
-    {"min", 2, lesser, .of_two = number_min},
+    {"abs", 1, .of_integers = absolute, .of_one = fabs},
+    {"max", 2, .of_integers = greater, .of_two = number_max},
+    {"min", 2, .of_integers = lesser, .of_two = number_min},
     {"addExact", 2, .of_integers = add},
     {"subtractExact", 2, .of_integers = subtract},
     {"multiplyExact", 2, .of_integers = multiply},
@@ -79,7 +79,7 @@ static const method METHODS[] = {
     {"toIntExact", 1, .of_integers = to_int},
     {"floorDiv", 2, .of_integers = divide},
     {"floorMod", 2, .of_integers = modulo},
-    {"round", 1, same, number_round, .gives_integer = true},
+    {"round", 1, .gives_integer = true, .of_integers = same, .of_one = number_round},
     {"getExponent", 1, .of_one = exponent_of, .gives_integer = true},
     {"ceil", 1, .of_one = ceil},
     {"floor", 1, .of_one = floor},

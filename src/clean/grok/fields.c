@@ -7,7 +7,8 @@
 typedef struct grok_field {
     weir_key key;
     int parent;
-    int capture_count; /* 0 for an object */
+    int capture_count;         /* 0 for an object */
+    const grok_capture *typed; /* its last capture that has a type, or NULL */
 } grok_field;
 
 struct grok_fields {
@@ -17,7 +18,7 @@ struct grok_fields {
     grok_field *fields;
     int field_count;
     bool keeps_empty;
-    bool is_plain; /* capture i is all of field i, as text */
+    bool is_plain; /* capture i is all of field i */
 };
 
 /* ---- Planning ---- */
@@ -27,7 +28,7 @@ static int find_field(setup *s, grok_fields *plan, int parent, str name)
     weir_key key = key_of(s->keys, name);
     for (int i = 0; i < plan->field_count; i++)
         if (plan->fields[i].key == key && plan->fields[i].parent == parent) return i;
-    ARENA_PUSH(s->arena, plan->fields, plan->field_count, (grok_field){key, parent, 0});
+    ARENA_PUSH(s->arena, plan->fields, plan->field_count, (grok_field){key, parent, 0, NULL});
     return plan->field_count - 1;
 }
 
@@ -55,12 +56,14 @@ const grok_fields *grok_fields_plan(setup *s, place at, const grok_tree *tree, b
     for (int i = 0; i < tree->capture_count; i++) {
         const char *name = arena_cstring(s->arena, tree->captures[i].name);
         int owner = plan->owners[i] = find_path(s, plan, name);
-        if (owner == NO_PARENT)
+        plan->is_plain &= owner == i;
+        if (owner == NO_PARENT) {
             setup_refuse(s, at, "the field %s has stray brackets; a nested one is written [a][b]",
                          name);
-        else
-            plan->fields[owner].capture_count++;
-        plan->is_plain &= owner == i && !tree->captures[i].is_typed;
+            continue;
+        }
+        plan->fields[owner].capture_count++;
+        if (tree->captures[i].is_typed) plan->fields[owner].typed = &tree->captures[i];
     }
     for (int i = 0; i < plan->field_count; i++) {
         int parent = plan->fields[i].parent;
@@ -146,8 +149,7 @@ static weir_outcome stage_any(const grok_fields *plan, record *r, str text, tagg
                           ? JSON_NULL
                           : json_of_string(str_slice(text, start, end));
         if (capture->is_typed && start != end &&
-            conversion_apply(capture->to, r, key_name(&r->keys, plan->fields[field].key).data,
-                             &v) != WEIR_RECORD_OK)
+            conversion_apply(capture->to, r, plan->fields[field].key, &v) != WEIR_RECORD_OK)
             return WEIR_RECORD_FAILED;
         add_value(&g, field, v);
     }
@@ -160,13 +162,18 @@ weir_outcome grok_fields_stage(const grok_fields *plan, record *r, str text, tag
     if (!plan->is_plain || !plan->capture_count) return stage_any(plan, r, text, tags);
     weir_member *next = record_stage_room(r, (uint32_t)plan->capture_count), *first = next;
     const uint16_t *slots = tags.slots;
-    for (const grok_field *field = plan->fields, *last = field + plan->capture_count; field != last; field++, slots += 2) {
+    for (const grok_field *field = plan->fields, *last = field + plan->capture_count; field != last;
+         field++, slots += 2) {
         uint32_t start = tags.positions[slots[0]], size = tags.positions[slots[1]] - start;
         if (!size) continue;
         next->key = field->key;
         next->value.kind = WEIR_JSON_STRING;
         next->value.size = size;
-        next++->value.text = text.data + start;
+        next->value.text = text.data + start;
+        if (UNLIKELY(field->typed) &&
+            conversion_apply(field->typed->to, r, field->key, &next->value) != WEIR_RECORD_OK)
+            return WEIR_RECORD_FAILED;
+        next++;
     }
     r->staged += (uint32_t)(next - first);
     return WEIR_RECORD_OK;

@@ -31,6 +31,10 @@ public final class JsonReader {
         if (!isSound) throw new JSONException("malformed JSON at character " + (at + 1));
     }
 
+    private char peek() {
+        return at < text.length() ? text.charAt(at) : 0;
+    }
+
     private boolean takeAnyOf(String characters) {
         boolean found = at < text.length() && characters.indexOf(text.charAt(at)) >= 0;
         if (found) at++;
@@ -38,20 +42,26 @@ public final class JsonReader {
     }
 
     private void skipSpace() {
-        while (takeAnyOf(" \t\r\n")) continue;
+        while (peek() <= ' ' && takeAnyOf(" \t\r\n")) continue;
+    }
+
+    private boolean take(char token) {
+        skipSpace();
+        if (peek() != token) return false;
+        at++;
+        return true;
     }
 
     private boolean take(String token) {
-        skipSpace();
         boolean found = text.startsWith(token, at);
         if (found) at += token.length();
         return found;
     }
 
     private Object value() {
-        if (take("\"")) return string();
-        if (take("{")) return object();
-        if (take("[")) return array();
+        if (take('"')) return string();
+        if (take('{')) return object();
+        if (take('[')) return array();
         if (take("true")) return Boolean.TRUE;
         if (take("false")) return Boolean.FALSE;
         return take("null") ? null : number();
@@ -59,10 +69,10 @@ public final class JsonReader {
 
     private JSONObject object() {
         JSONObject object = new JSONObject();
-        while (!take("}")) {
-            require((object.isEmpty() || take(",")) && take("\""));
+        while (!take('}')) {
+            require((object.isEmpty() || take(',')) && take('"'));
             String key = string();
-            require(take(":"));
+            require(take(':'));
             object.put(key, value());
         }
         return object;
@@ -70,8 +80,8 @@ public final class JsonReader {
 
     private JSONArray array() {
         JSONArray array = new JSONArray();
-        while (!take("]")) {
-            require(array.isEmpty() || take(","));
+        while (!take(']')) {
+            require(array.isEmpty() || take(','));
             array.add(value());
         }
         return array;
@@ -101,8 +111,9 @@ public final class JsonReader {
     }
 
     private void digits() {
-        require(takeAnyOf("0123456789"));
-        while (takeAnyOf("0123456789")) continue;
+        int from = at;
+        while (peek() >= '0' && peek() <= '9') at++;
+        require(at > from);
     }
 
     private Number number() {
@@ -115,14 +126,17 @@ public final class JsonReader {
             takeAnyOf("+-");
             digits();
         }
-        String spelling = text.substring(from, at);
         if (at > wholeEnd) {
+            String spelling = text.substring(from, at);
             BigDecimal decimal = new BigDecimal(spelling);
             spellings.put(decimal, spelling);
             return decimal;
         }
-        BigInteger whole = new BigInteger(spelling);
-        if (whole.bitLength() < Integer.SIZE) return whole.intValue();
-        return whole.bitLength() < Long.SIZE ? (Number) whole.longValue() : whole;
+        if (at - from > 18) {
+            BigInteger big = new BigInteger(text.substring(from, at));
+            if (big.bitLength() >= Long.SIZE) return big;
+        }
+        long whole = Long.parseLong(text, from, at, 10);
+        return whole == (int) whole ? (Number) (int) whole : (Number) whole;
     }
 }

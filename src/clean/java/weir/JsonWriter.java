@@ -10,7 +10,7 @@ import java.util.Map;
 public final class JsonWriter {
     private static final int MAX_DEPTH = 512;
 
-    private final StringBuilder out = new StringBuilder(256);
+    private final StringBuilder out = new StringBuilder(512);
     private final Map<BigDecimal, String> spellings;
 
     private JsonWriter(Map<BigDecimal, String> spellings) {
@@ -24,7 +24,11 @@ public final class JsonWriter {
     }
 
     private void value(Object value, int depth) {
-        if (value == null || value instanceof Boolean) {
+        if (value instanceof String) {
+            string((String) value);
+        } else if (value instanceof Integer || value instanceof Long) {
+            out.append(((Number) value).longValue());
+        } else if (value == null || value instanceof Boolean) {
             out.append(value);
         } else if (value instanceof CharSequence || value instanceof Character) {
             string(value.toString());
@@ -66,9 +70,22 @@ public final class JsonWriter {
         out.append(']');
     }
 
+    private static boolean isPlain(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            char next = text.charAt(at);
+            if (next < ' ' || next == '"' || next == '\\' || Character.isSurrogate(next))
+                return false;
+        }
+        return true;
+    }
+
     /** Half a surrogate pair is escaped, so that encoding does not silently make it a '?'. */
     private void string(String text) {
         out.append('"');
+        if (isPlain(text)) {
+            out.append(text).append('"');
+            return;
+        }
         for (int at = 0, next; at < text.length(); at += Character.charCount(next)) {
             next = text.codePointAt(at);
             int letter =
