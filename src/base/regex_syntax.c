@@ -286,7 +286,7 @@ static const char *property_members(translator *t, str name)
 static bool next_is_set_escape(const translator *t)
 {
     return !t->quoting && peek(t) == '\\' && t->at + 1 < t->source.size &&
-           is_one_of(t->source.data[t->at + 1], "dDwWsShHvVpP");
+           char_is_one_of(t->source.data[t->at + 1], "dDwWsShHvVpP");
 }
 
 static weir_status take_set_escape(translator *t, char_set *set)
@@ -412,7 +412,7 @@ static weir_status take_repetition(translator *t, output *out)
 static bool next_is_back_reference(const translator *t)
 {
     return next_is(t, "\\k<") || (peek(t) == '\\' && t->at + 1 < t->source.size &&
-                                  is_one_of(t->source.data[t->at + 1], "123456789"));
+                                  char_is_one_of(t->source.data[t->at + 1], "123456789"));
 }
 
 static weir_status take_back_reference(translator *t, output *out)

@@ -50,7 +50,7 @@ static inline bool str_equal_nocase(str a, str b)
 }
 
 /* False for a NUL, unlike strchr. */
-static inline bool is_one_of(char c, const char *characters)
+static inline bool char_is_one_of(char c, const char *characters)
 {
     return c && strchr(characters, c);
 }

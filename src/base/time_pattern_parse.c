@@ -90,7 +90,7 @@ static bool read_zone(reader *r, str *out)
     for (bool is_region = false; size < text.size; size++) {
         unsigned char next = (unsigned char)text.data[size];
         is_region |= size && next == '/';
-        if (!isalpha(next) && !(is_region && (isdigit(next) || is_one_of((char)next, "/_+-"))))
+        if (!isalpha(next) && !(is_region && (isdigit(next) || char_is_one_of((char)next, "/_+-"))))
             break;
     }
     advance(r, size);

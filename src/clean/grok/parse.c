@@ -311,7 +311,7 @@ static weir_status parse_item(parser *p, grok_node **out)
 
 static weir_status parse_sequence(parser *p, grok_node **out)
 {
-    grok_node *sequence = node_new(p, GROK_SEQUENCE, NULL), *item;
+    grok_node *sequence = node_new(p, GROK_SEQUENCE, NULL), *item = NULL;
     for (pass_ignored(p);
          p->rest.size && (p->is_quoting || !ascii_is_one_of(syntax_peek(p), "|)"));) {
         if (p->whole->node_count > MAX_NODES) return syntax_refuse(p, "the pattern is too large");
