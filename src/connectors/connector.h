@@ -172,7 +172,7 @@ typedef struct table_sink {
 
 /* For the state of a sink that no job will open again. Publishes what an unbounded job had written
  * by then, and discards all else that the job has left. */
-weir_status connector_retire_sink(arena *a, const char *connector, uint64_t job_id, str saved,
+weir_status connector_retire_sink(arena *a, const char *name, uint64_t job_id, str saved,
                                   weir_error *err);
 
 /* ---- Planning ----

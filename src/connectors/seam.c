@@ -110,6 +110,11 @@ static str decode_joined(const seam *s, block *b, str more, bool at_end)
     return str_slice(text, decode(b, whole, at_end || b->is_pause, &b->seam_batches), text.size);
 }
 
+void seam_drop_unfinished_line(seam *s)
+{
+    s->tail.size = lines_whole_size(buffer_str(&s->tail));
+}
+
 void seam_settle(seam *s, block *b, source_chunk *out)
 {
     *out = (source_chunk){0};

@@ -48,5 +48,8 @@ void block_reset(block *b);
 
 void block_decode(block *b);
 
+/* For an input whose rest is lost: the start of a line is no record. */
+void seam_drop_unfinished_line(seam *s);
+
 /* Takes an input's blocks in order. */
 void seam_settle(seam *s, block *b, source_chunk *out);

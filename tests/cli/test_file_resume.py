@@ -123,6 +123,14 @@ def test_a_monitor_reads_each_new_line_once(weir, path):
         assert job.returncode == 0
 
 
+def test_a_monitor_drops_the_half_line_of_a_file_that_is_gone(weir):
+    deliver(weir, "in/a", "123456\n" * 5000)
+    assert values(weir.run(monitor("in"), *steps(1, "10b"))) == [(123456,)]
+    (weir.folder / "in/a").unlink()
+    result = weir.run(monitor("in"), *steps(1))
+    assert not result.rows and "in/a was removed" in result.stderr
+
+
 def test_a_monitor_forgets_files_that_are_gone(weir):
     with weir.start(monitor("in"), *STATE) as job:
         try:

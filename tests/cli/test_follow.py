@@ -129,6 +129,20 @@ def test_a_packed_file_is_no_copy_of_a_live_one_that_has_only_a_header(weir, log
         assert take(job, 1) == [1]
 
 
+def test_a_record_of_several_lines_ends_at_a_pause_or_a_rotation(weir, log):
+    weir.write("c.yml", "decoder: {type: json}\nmultiline: {start: '^[{]', flush_after: 50 ms}\n")
+    options = {"cleaner.config": "c.yml"}
+    append(log, '{"n":\n1}\n{"n":\n2}\n')
+    source = files("t", "n INT", "logs/app.log", "cleaner", FOLLOW | options)
+    stopped = weir.run(source + "SELECT n FROM t", *STATE, "--set", "weir.step.limit=1")
+    with following(weir, form="cleaner", options=options) as job:
+        assert [row["n"] for row in stopped.rows] + take(job, 2 - len(stopped.rows)) == [1, 2]
+        append(log, '{"n":\n3}')
+        log.rename(f"{log}.1")
+        append(log, '{"n":\n4}\n')
+        assert take(job, 2) == [3, 4]
+
+
 def test_lines_that_are_lost_are_reported(weir, log):
     append(log, "1\n2\n3")
     script = files("t", "n INT", "logs", options=FOLLOW) + "SELECT * FROM t"

@@ -102,14 +102,6 @@ static void close_current(log_env *env, followed_log *log)
     log->is_spoilt = false;
 }
 
-/* The rest of a line that can never be finished is no record. */
-static void open_missing(log_env *env, followed_log *log, int index)
-{
-    buffer *tail = &generation_at(log, index)->at.seam.tail;
-    tail->size = lines_whole_size(buffer_str(tail));
-    byte_input_follow(env->source, log->input, -1, 0);
-}
-
 static void note_head(const log_env *env, generation *g, const head *h, bool is_own_file)
 {
     if ((int64_t)h->size > g->print.size) g->print = head_print_of(h);
@@ -151,10 +143,12 @@ static weir_status open_listed(log_env *env, followed_log *log, generation *g, w
 static weir_status open_generation(log_env *env, followed_log *log, int index, weir_error *err)
 {
     generation *g = generation_at(log, index);
-    if (generation_is_missing(g))
-        open_missing(env, log, index);
-    else
+    if (generation_is_missing(g)) {
+        seam_drop_unfinished_line(&g->at.seam);
+        byte_input_follow(env->source, log->input, -1, 0);
+    } else {
         TRY(open_listed(env, log, g, err));
+    }
     log->is_listed = log->input->stage != STAGE_UNOPENED;
     if (!log->is_listed) return WEIR_OK;
     log->current = index;
