@@ -201,7 +201,7 @@ key_set setup_key_set(setup *s, key_list keys)
     return set;
 }
 
-static bool is_one_of(const config_node *node, const char *const *spellings)
+static bool is_spelt_as(const config_node *node, const char *const *spellings)
 {
     return index_in(spellings, node->text) >= 0;
 }
@@ -224,7 +224,7 @@ static weir_json plain_value(setup *s, const config_node *node)
 {
     str text = node->text;
     if (config_is_null(node)) return JSON_NULL;
-    if (is_one_of(node, PARAMS("true", "True", "TRUE", "false", "False", "FALSE")))
+    if (is_spelt_as(node, PARAMS("true", "True", "TRUE", "false", "False", "FALSE")))
         return json_parse_bool(text);
     bool is_decimal = json_number_size(text) == text.size;
     /* Where JSON can spell it as it stands, the number keeps all its digits. */
@@ -233,8 +233,8 @@ static weir_json plain_value(setup *s, const config_node *node)
         return (weir_json){WEIR_JSON_DIGITS, (uint32_t)text.size, {.text = text.data}};
     weir_json number = is_decimal ? json_parse_number(text) : based_integer(s, node);
     if (number.kind != WEIR_JSON_MISSING) return number;
-    if (is_decimal || is_one_of(node, PARAMS(".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF",
-                                             "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN")))
+    if (is_decimal || is_spelt_as(node, PARAMS(".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF",
+                                               "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN")))
         setup_refuse(s, node->at, "JSON has no number %s; put it in quotes", text.data);
     return json_of_string(text);
 }
