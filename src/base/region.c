@@ -9,6 +9,13 @@
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
+/* ThreadSanitizer does not see mremap, and would mistake a reused address for a race. */
+#ifdef __SANITIZE_THREAD__
+#define CAN_REMAP false
+#else
+#define CAN_REMAP true
+#endif
+
 size_t region_size(size_t size)
 {
     if (size >= HUGE_PAGE_BYTES) return round_up(size, HUGE_PAGE_BYTES);
@@ -24,20 +31,19 @@ void *region_resize(void *region, size_t old_size, size_t new_size, bool is_spar
         if (grown) memset(grown + old_size, 0, new_size - old_size);
         return grown;
     }
-    bool was_mapped = old_size >= REGION_LEAST_MAPPED_BYTES;
-    size_t mapped_size = was_mapped ? old_size : 0;
-    void *mapped = was_mapped ? mremap(region, old_size, new_size, MREMAP_MAYMOVE)
-                              : mmap(NULL, new_size, PROT_READ | PROT_WRITE,
-                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool is_remapped = CAN_REMAP && old_size >= REGION_LEAST_MAPPED_BYTES;
+    size_t mapped_size = is_remapped ? old_size : 0;
+    void *mapped = is_remapped ? mremap(region, old_size, new_size, MREMAP_MAYMOVE)
+                               : mmap(NULL, new_size, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
-    if (is_sparse) return mapped;
-    if (new_size >= HUGE_PAGE_BYTES)
+    if (!is_sparse && new_size >= HUGE_PAGE_BYTES)
         madvise(mapped, new_size, MADV_HUGEPAGE);
-    else
+    else if (!is_sparse)
         region_populate((char *)mapped + mapped_size, new_size - mapped_size);
-    if (region && !was_mapped) {
+    if (region && !is_remapped) {
         memcpy(mapped, region, old_size);
-        free(region);
+        region_free(region, old_size);
     }
     return mapped;
 }
