@@ -1,7 +1,9 @@
 """What the conformance cases leave out: key order, exact numbers, edge cases and the additions."""
 
+import contextlib
 import datetime
 import json
+import random
 
 import pytest
 from cleaning import DROPPED, FAILS, assert_cleans, assert_maps, assert_refused, clean, filtered
@@ -396,3 +398,44 @@ def test_random_differs_for_each_record(weir):
 )
 def test_a_mistake_in_the_config_is_named(weir, config, message):
     assert_refused(weir, config, message)
+
+
+def random_value(chance, depth):
+    kind = chance.randrange(8 if depth < 3 else 6)
+    if kind == 7:
+        return random_object(chance, depth + 1)
+    if kind == 6:
+        return [random_value(chance, depth + 1) for _ in range(chance.randrange(3))]
+    text = "".join(
+        chance.choices(['"', "\\", "\n", "é", "😀", "abcdefg", " "], k=chance.randrange(30))
+    )
+    return [chance.randrange(-99, 10**9), chance.random(), text, "plain", None, True][kind]
+
+
+def random_object(chance, depth):
+    keys = ["a", "b", 'q"', "k" * 12, "k" * 13, "k" * 28, "k" * 29, "é", ""]
+    return {key: random_value(chance, depth) for key in keys if chance.random() < 0.7 - depth / 5}
+
+
+def test_json_agrees_with_pythons_on_sound_and_spoilt_lines(weir):
+    chance = random.Random(1)
+    lines, expected = [], []
+    for _ in range(4000):
+        separators = chance.choice([(",", ":"), (",", ":"), (" , ", " :\t")])
+        line = json.dumps(
+            random_object(chance, 0), separators=separators, ensure_ascii=chance.random() < 0.3
+        )
+        if chance.random() < 0.5:
+            at = chance.randrange(len(line))
+            line = (
+                line[:at]
+                + chance.choice(["", *'{}[],:"\\0-.e \t'])
+                + line[at + chance.randrange(2) :]
+            )
+        lines.append(line)
+        with contextlib.suppress(ValueError):
+            json.dumps(record := json.loads(line), ensure_ascii=False).encode()  # no half pair
+            expected.append(json.dumps(record))
+    result = clean(weir, JSON_ONLY, "\n".join(lines))
+    assert [json.dumps(row) for row in result.rows] == expected
+    assert len(result.rejects) == len(lines) - len(expected) > 500
