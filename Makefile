@@ -49,7 +49,8 @@ test-asan:
 test-tsan:
 	$(call build,build/tsan,Tsan,all state_test)
 	build/tsan/state_test
-	WEIR=build/tsan/weir $(PYTEST) -m threads
+	TSAN_OPTIONS=suppressions=$(CURDIR)/tests/tsan-suppressions.txt \
+	    WEIR=build/tsan/weir $(PYTEST) -m threads
 
 test-release:
 	$(call build,build,Release,all bench-tools faults)
