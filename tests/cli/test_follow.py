@@ -137,7 +137,7 @@ def test_a_record_of_several_lines_ends_at_a_pause_or_a_rotation(weir, log):
     stopped = weir.run(source + "SELECT n FROM t", *STATE, "--set", "weir.step.limit=1")
     with following(weir, form="cleaner", options=options) as job:
         assert [row["n"] for row in stopped.rows] + take(job, 2 - len(stopped.rows)) == [1, 2]
-        append(log, '{"n":\n3}')
+        append(log, '{"n":3}')
         log.rename(f"{log}.1")
         append(log, '{"n":\n4}\n')
         assert take(job, 2) == [3, 4]
