@@ -20,6 +20,9 @@ const char **state_folders_of(arena *a, const document *script, plan *plans, int
     for (int i = 0; i < count; i++) {
         checkpoint_settings *chosen = &plans[i].settings.checkpoints;
         if (i != last) chosen->start_from = NULL;
+        if (i == last && chosen->folder && chosen->backend == BACKEND_MEMORY)
+            say("warning: the memory backend takes no checkpoints, so %s is not used",
+                chosen->folder);
         if (!any_does || checkpoint_need_of(&plans[i]) == NEED_NONE) continue;
         folders[i] = chosen->folder ? chosen->folder : document_path_beside(a, script, "state");
         if (i != last) folders[i] = arena_printf(a, "%s/statement-%d", folders[i], i + 1);
