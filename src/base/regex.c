@@ -44,6 +44,17 @@ static void free_code(void *code)
     pcre2_code_free(code);
 }
 
+/* Before an atomic group that may be empty, PCRE2 10.42 makes a repetition possessive that must not
+ * be, so that \w*(?:-x)?+[a-z] misses "ab". */
+static uint32_t workaround_for(str pattern)
+{
+    static const char *const SIGNS[] = {"(?>", ")?+", "}+"};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (memmem(pattern.data, pattern.size, SIGNS[i], strlen(SIGNS[i])))
+            return PCRE2_NO_AUTO_POSSESS;
+    return 0;
+}
+
 weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const regex **out,
                           weir_error *err)
 {
@@ -51,7 +62,8 @@ weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const re
     if (!pattern.size) pattern = STR("");
     int problem;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size,
-                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT,
+                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT |
+                                         workaround_for(pattern),
                                      &problem, &(PCRE2_SIZE){0}, NULL);
     if (!code) {
         if (problem == PCRE2_ERROR_HEAP_FAILED) memory_exhausted();

@@ -13,6 +13,15 @@
 #include "clean/keys.h"
 #include "clean/value.h"
 
+/* A text to work on, perhaps with the lines that come next, for a stage that can work ahead. */
+typedef struct subject {
+    const str *texts;  /* the first is the one meant */
+    size_t line_count; /* 0 unless they are so many lines, under the terms of cleaner_run_lines */
+    uint64_t serial;   /* of the first; each line's is one more than the last's */
+} subject;
+
+#define SUBJECT_OF(text) (&(const subject){&(text), 0, 0})
+
 struct weir_record {
     weir_member *fields;
     uint32_t count, gaps, staged, capacity;
@@ -20,9 +29,7 @@ struct weir_record {
     arena scratch; /* rewound for each record */
     str failure;
 
-    /* What cleaner_run_lines was given, or 0 lines. A decoder may work ahead on them. */
-    const str *lines;
-    size_t line_count;
+    subject input; /* of the decoder */
 
     const char *line_end; /* of the JSON being read */
     char *unescaped;      /* where its next string with escapes goes, or NULL */

@@ -98,16 +98,20 @@ ALWAYS_INLINE weir_outcome run(cleaner_worker *w, str text, buffer *trace)
     return LIKELY(outcome <= WEIR_RECORD_DROPPED) ? outcome : blame(w, s);
 }
 
+static void set_input(record *r, const str *texts, size_t line_count)
+{
+    r->input = (subject){texts, line_count, r->input.serial + 1};
+}
+
 weir_outcome cleaner_run(cleaner_worker *w, str text)
 {
-    w->record->line_count = 0;
+    set_input(w->record, &text, 0);
     return run(w, text, NULL);
 }
 
 weir_outcome cleaner_run_lines(cleaner_worker *w, const str *lines, size_t count)
 {
-    w->record->lines = lines;
-    w->record->line_count = count;
+    set_input(w->record, lines, count);
     return run(w, *lines, NULL);
 }
 
@@ -116,6 +120,6 @@ weir_outcome cleaner_trace(cleaner_worker *w, str text, buffer *trace)
     buffer_append_str(trace, STR("input: "));
     text_write_json_string(trace, text);
     buffer_append_char(trace, '\n');
-    w->record->line_count = 0;
+    set_input(w->record, &text, 0);
     return run(w, text, trace);
 }

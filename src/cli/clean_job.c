@@ -5,10 +5,12 @@
 #include "cli/clean_output.h"
 #include "cli/execute.h"
 #include "optimizer/optimizer.h"
+#include "runtime/pool.h"
 
 /* Small steps keep the output in the cache, and memory low however many threads there are. */
 #define STEP_BYTES (2 * MIB)
-#define CHUNK_OF_STEP_BYTES (64 * KIB)
+#define CHUNKS_PER_THREAD 4
+#define MOST_SHARES 16
 
 bool is_clean_job(const char *path)
 {
@@ -84,10 +86,13 @@ static plan *plan_new(const arguments *args, const table_source *from, const tab
     plan *p = ARENA_NEW(a, plan, 1);
     settings_init(&p->settings);
     p->settings.step_bytes = STEP_BYTES;
-    p->settings.chunk_bytes = CHUNK_OF_STEP_BYTES;
+    p->settings.chunk_bytes = 0;
     for (int i = 0; i < args->overrides.count; i++)
         settings_apply(&p->settings, &args->overrides.items[i], found);
     if (!from || !to || found->error_count) return NULL;
+    int64_t threads = p->settings.threads ? p->settings.threads : pool_available_cores();
+    if (!p->settings.chunk_bytes)
+        p->settings.chunk_bytes = STEP_BYTES / CHUNKS_PER_THREAD / MIN(threads, MOST_SHARES);
     const type *row = from->table->row;
     plan_node *scan = plan_node_new(a, NODE_SCAN, NULL, row, from->table->at);
     scan->scan = (scan_node){from->table, from, .columns = ARENA_ARRAY(a, const expr *, 1)};

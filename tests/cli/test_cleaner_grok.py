@@ -26,6 +26,7 @@ def grok(entry, **options):
         (r"(?<x>(?<q>['/]).*?\k<q>)", "/a'b/", "/a'b/"),
         (r"(?<=a|bc)(?<x>%{2}{x)", "bc%%{x", "%%{x"),
         (r"(?<x>(?>a|ab)c|z)", "abc z", "z"),
+        (r"(?<x>\w*(?:-x)?+[a-z])", "ab", "ab"),
         (r"(?<x>(\w+)+)!", "a" * 80 + " b!", "b"),
         ("%{INT:x;long} %{WORD:UNWANTED}", "12 a", 12),
         ("%{WORD:x:boolean}", "true", True),

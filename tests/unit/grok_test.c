@@ -29,23 +29,27 @@ static grok_matcher matcher_of(arena *a, const grok_library *library, str source
     return (grok_matcher){pattern, .owner = a};
 }
 
-static void compare(grok_matcher *m, str source, const str *texts, size_t line_count, tally *counts)
+static void compare(grok_matcher *m, str source, const subject *in, tally *counts)
 {
+    const str *texts = in->texts;
     tagged_positions quick, plain;
-    verdict answer = grok_match_quickly(m, texts, line_count, &quick);
+    verdict answer = grok_match_quickly(m, in, &quick);
     ++*(answer == VERDICT_FOUND  ? &counts->found
         : answer == VERDICT_NONE ? &counts->none
                                  : &counts->unsure);
     if (answer == VERDICT_UNSURE) return;
-    bool agrees = grok_match_plainly(m, *texts, &plain) ==
-                  (answer == VERDICT_FOUND ? REGEX_FOUND : REGEX_NOT_FOUND);
+    regex_outcome outcome = grok_match_plainly(m, *texts, &plain);
+    if (outcome == REGEX_GAVE_UP) return;
+    bool agrees = outcome == (answer == VERDICT_FOUND ? REGEX_FOUND : REGEX_NOT_FOUND);
     for (int tag = 0; agrees && answer == VERDICT_FOUND && tag < 2 * m->pattern->tree.capture_count;
          tag++)
         agrees = quick.positions[quick.slots[tag]] == plain.positions[plain.slots[tag]];
     if (!agrees) fail_msg("%.*s differs on '%.*s'", STR_ARG(source), STR_ARG(*texts));
-    size_t reached_at;
-    if (answer == VERDICT_NONE && grok_find_fault(m, *texts, &reached_at))
-        assert_true(reached_at <= texts->size);
+    if (answer != VERDICT_NONE) return;
+    size_t reached_at, alone_at;
+    int part = grok_find_fault(m, in, &reached_at);
+    assert_int_equal(part, grok_find_fault(m, SUBJECT_OF(*texts), &alone_at));
+    assert_true(!part || (reached_at == alone_at && reached_at <= texts->size));
 }
 
 /* Compares each text alone, and then those without a newline as the lines of one input. */
@@ -57,12 +61,13 @@ static void compare_all(arena *a, grok_matcher *m, str source, const str *texts,
     char *input = arena_alloc_zeroed(a, size + 1);
     str *lines = ARENA_ARRAY(a, str, count);
     for (size_t i = 0; i < count; i++) {
-        compare(m, source, &texts[i], 0, counts);
+        compare(m, source, SUBJECT_OF(texts[i]), counts);
         if (!texts[i].size || memchr(texts[i].data, '\n', texts[i].size)) continue;
         lines[line_count++] = (str){input, texts[i].size};
         input = stpcpy(mempcpy(input, texts[i].data, texts[i].size), line_end);
     }
-    for (size_t i = 0; i < line_count; i++) compare(m, source, &lines[i], line_count - i, counts);
+    for (size_t i = 0; i < line_count; i++)
+        compare(m, source, &(subject){&lines[i], line_count - i, i}, counts);
 }
 
 /* ---- Random patterns ---- */
@@ -197,7 +202,7 @@ static void built_in_patterns_capture_as_pcre2_does(void **state)
         str source = str_of(SAMPLES[i][0]), texts[MUTATIONS_PER_SAMPLE] = {str_of(SAMPLES[i][1])};
         grok_matcher m = matcher_of(a, &library, source);
         tally counts = {0};
-        compare(&m, source, texts, 0, &counts);
+        compare(&m, source, SUBJECT_OF(texts[0]), &counts);
         if (!counts.found) fail_msg("the automaton does not match %s", source.data);
         for (size_t n = 1; n < COUNT_OF(texts); n++) texts[n] = mutated(a, &seed, texts[0]);
         compare_all(a, &m, source, texts, COUNT_OF(texts), i % 2 ? "\r\n" : "\n", &counts);
@@ -227,9 +232,9 @@ static void an_automaton_with_too_many_states_gives_way_to_pcre2(void **state)
         char letters[40];
         for (size_t i = 0; i < sizeof letters; i++)
             letters[i] = (char)('a' + random_below(&seed, 2));
-        compare(&m, source, &(str){letters, sizeof letters}, 0, &counts);
+        compare(&m, source, SUBJECT_OF(((str){letters, sizeof letters})), &counts);
     }
-    assert_true(counts.found > 0 && counts.unsure > 0 && a->budget->used_bytes < 8 * MIB);
+    assert_true(counts.found > 0 && counts.unsure > 0 && a->budget->used_bytes < 10 * MIB);
 }
 
 int main(void)

@@ -10,10 +10,10 @@ static void *decoder_init(setup *s)
 
 static weir_outcome decode(const void *state, void *local, const char *text, size_t size, record *r)
 {
-    weir_outcome outcome =
-        grok_stage(state, local, r, r->line_count ? r->lines : &(str){text, size}, r->line_count);
+    (void)text, (void)size;
+    weir_outcome outcome = grok_stage(state, local, r, &r->input);
     if (UNLIKELY(outcome == WEIR_RECORD_DROPPED))
-        return grok_fail_unmatched(state, local, r, (str){text, size});
+        return grok_fail_unmatched(state, local, r, &r->input);
     if (LIKELY(outcome == WEIR_RECORD_OK)) record_replace(r);
     return outcome;
 }
@@ -43,9 +43,10 @@ static weir_outcome filter(const void *state, void *local, record *r)
     str text;
     weir_outcome outcome;
     if (!extractor_text(&how->extractor, r, &text, &outcome)) return outcome;
-    outcome = grok_stage(how->grok, local, r, &text, 0);
+    outcome = grok_stage(how->grok, local, r, SUBJECT_OF(text));
     if (outcome == WEIR_RECORD_DROPPED)
-        return how->must_match ? grok_fail_unmatched(how->grok, local, r, text) : WEIR_RECORD_OK;
+        return how->must_match ? grok_fail_unmatched(how->grok, local, r, SUBJECT_OF(text))
+                               : WEIR_RECORD_OK;
     return outcome == WEIR_RECORD_OK ? extractor_merge(&how->extractor, r) : outcome;
 }
 

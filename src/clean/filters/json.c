@@ -5,7 +5,7 @@
 static weir_outcome decode(const void *state, void *local, const char *text, size_t size, record *r)
 {
     (void)state, (void)local;
-    weir_outcome outcome = record_stage_json(r, NO_KEY, (str){text, size}, r->line_count);
+    weir_outcome outcome = record_stage_json(r, NO_KEY, (str){text, size}, r->input.line_count);
     if (LIKELY(outcome == WEIR_RECORD_OK)) record_replace(r);
     return outcome;
 }

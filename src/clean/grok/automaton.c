@@ -94,21 +94,9 @@ static const state *run(automaton *a, str text, size_t *position)
     return s;
 }
 
-static verdict verdict_of(const state *s)
-{
-    return (verdict)(s->action - ACTION_FOUND);
-}
-
-verdict automaton_capture(automaton *a, str text, size_t *at, tagged_positions *out)
-{
-    const state *last = run(a, text, at);
-    if (LIKELY(last->action == ACTION_FOUND))
-        *out = (tagged_positions){last->key->threads + 1, a->positions};
-    return verdict_of(last);
-}
-
 /* ---- Several lines at once ----
  *
+ * Each lookup must wait for the one before, so lines are run side by side, and their answers kept.
  * The lanes take a byte each in turn until all are in states that stop, which lines of one shape
  * come to together. A lane that is done runs on harmlessly, into the next line or the padding. */
 
@@ -154,44 +142,82 @@ static void run_lanes(automaton *a, const str *lines, const uint8_t *symbols)
 #pragma GCC unroll 4
     for (int i = 0; i < LANE_COUNT; i++)
         a->lanes[i].last = states[i]->action == ACTION_BUILD ? NULL : states[i];
-    a->lanes_left = LANE_COUNT;
     a->run_count += LANE_COUNT;
 }
 
 /* They must all end at one byte, which none has inside it. */
-static void start_lanes(automaton *a, const str *lines)
+static void start_lanes(automaton *a, const subject *in)
 {
-    char end = lines->data[lines->size];
-    for (const str *line = lines; line < lines + LANE_COUNT; line++)
-        if (line->data[line->size] != end || (end == '\r' && memchr(line->data, end, line->size)))
+    char end = in->texts->data[in->texts->size];
+    for (int i = 0; i < LANE_COUNT; i++) {
+        str line = in->texts[i];
+        if (line.data[line.size] != end || (end == '\r' && memchr(line.data, end, line.size)))
             return;
-    run_lanes(a, lines, a->line_symbols[end == '\r']);
+        a->lanes[i].positions[FIRST_SLOT] = NO_POSITION;
+    }
+    run_lanes(a, in->texts, a->line_symbols[end == '\r']);
+    a->first_serial = in->serial;
 }
 
-verdict automaton_capture_lines(automaton *a, const str *lines, size_t count, tagged_positions *out)
+/* Runs from the start of the text. Working ahead pays only if one line after another is asked for.
+ */
+ALWAYS_INLINE const state *decide(automaton *a, const subject *in, const uint32_t **positions)
 {
-    if (!a->lanes_left && count >= LANE_COUNT && a->starts[SYMBOL_EDGE]) start_lanes(a, lines);
-    const lane *done = a->lanes_left ? &a->lanes[LANE_COUNT - a->lanes_left--] : NULL;
-    if (UNLIKELY(!done || !done->last)) return automaton_capture(a, *lines, &(size_t){0}, out);
-    *out = (tagged_positions){done->last->key->threads + 1, done->positions};
-    return verdict_of(done->last);
+    if (in->line_count) {
+        bool is_in_turn = in->serial == a->last_serial + 1,
+             is_kept = in->serial - a->first_serial < LANE_COUNT;
+        a->last_serial = in->serial;
+        if (!is_kept && is_in_turn && in->line_count >= LANE_COUNT && a->starts[SYMBOL_EDGE])
+            start_lanes(a, in);
+        uint64_t index = in->serial - a->first_serial;
+        if (LIKELY(index < LANE_COUNT && a->lanes[index].last)) {
+            *positions = a->lanes[index].positions;
+            return a->lanes[index].last;
+        }
+    }
+    a->positions[FIRST_SLOT] = NO_POSITION;
+    *positions = a->positions;
+    return run(a, *in->texts, &(size_t){0});
 }
 
-/* ---- Searching and explaining ---- */
+/* ---- The answers ---- */
 
-verdict automaton_search(automaton *a, str text, size_t *earliest)
+static verdict verdict_of(const state *s)
+{
+    return (verdict)(s->action - ACTION_FOUND);
+}
+
+static verdict take_slots(const state *last, tagged_positions *out)
+{
+    if (LIKELY(last->action == ACTION_FOUND)) out->slots = last->key->threads + 1;
+    return verdict_of(last);
+}
+
+verdict automaton_capture(automaton *a, const subject *in, tagged_positions *out)
+{
+    return take_slots(decide(a, in, &out->positions), out);
+}
+
+verdict automaton_capture_at(automaton *a, str text, size_t *at, tagged_positions *out)
+{
+    out->positions = a->positions;
+    return take_slots(run(a, text, at), out);
+}
+
+verdict automaton_search(automaton *a, const subject *in, size_t *earliest)
 {
     /* A state with no thread left notes the character that it has passed. */
-    a->positions[FIRST_SLOT] = NO_POSITION;
-    verdict found = verdict_of(run(a, text, &(size_t){0}));
-    uint32_t passed = a->positions[FIRST_SLOT];
-    *earliest = passed < text.size ? passed + utf8_char_size(text.data[passed]) : 0;
+    const uint32_t *positions;
+    verdict found = verdict_of(decide(a, in, &positions));
+    uint32_t passed = positions[FIRST_SLOT];
+    *earliest = passed < in->texts->size ? passed + utf8_char_size(in->texts->data[passed]) : 0;
     return found;
 }
 
-int automaton_explain(automaton *a, str text, size_t *reached_at)
+int automaton_explain(automaton *a, const subject *in, size_t *reached_at)
 {
-    const state *last = run(a, text, &(size_t){0});
-    *reached_at = a->positions[FIRST_SLOT];
+    const uint32_t *positions;
+    const state *last = decide(a, in, &positions);
+    *reached_at = positions[FIRST_SLOT];
     return last->key ? last->key->part : 0;
 }

@@ -66,16 +66,14 @@ static grok_matcher *matchers_of(const grok *g, grok_local *own, record *r)
     return own->matchers;
 }
 
-weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts,
-                        size_t line_count)
+weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const subject *in)
 {
     grok_matcher *matchers = matchers_of(g, own, r);
     for (int i = 0; i < g->count; i++) {
         tagged_positions tags;
-        /* Only the first expression sees every line. */
-        regex_outcome outcome = grok_match(&matchers[i], texts, i ? 0 : line_count, &tags);
+        regex_outcome outcome = grok_match(&matchers[i], in, &tags);
         if (LIKELY(outcome == REGEX_FOUND))
-            return grok_fields_stage(g->entries[i].fields, r, *texts, tags);
+            return grok_fields_stage(g->entries[i].fields, r, *in->texts, tags);
         if (outcome == REGEX_GAVE_UP) return record_fail_work_limit(r);
     }
     return WEIR_RECORD_DROPPED;
@@ -86,18 +84,18 @@ regex_outcome grok_test(const grok *g, grok_local *own, record *r, str text)
     grok_matcher *matchers = matchers_of(g, own, r);
     regex_outcome outcome = REGEX_NOT_FOUND;
     for (int i = 0; i < g->count && outcome == REGEX_NOT_FOUND; i++)
-        outcome = grok_match(&matchers[i], &text, 0, &(tagged_positions){0});
+        outcome = grok_match(&matchers[i], SUBJECT_OF(text), &(tagged_positions){0});
     return outcome;
 }
 
-weir_outcome grok_fail_unmatched(const grok *g, grok_local *own, record *r, str text)
+weir_outcome grok_fail_unmatched(const grok *g, grok_local *own, record *r, const subject *in)
 {
     const entry *closest = g->entries;
     int part = 0;
     size_t furthest = 0;
     for (int i = 0; i < g->count; i++) {
         size_t reached_at;
-        int found = grok_find_fault(&own->matchers[i], text, &reached_at);
+        int found = grok_find_fault(&own->matchers[i], in, &reached_at);
         if (!found || (part && reached_at <= furthest)) continue;
         closest = &g->entries[i];
         part = found;
@@ -107,7 +105,7 @@ weir_outcome grok_fail_unmatched(const grok *g, grok_local *own, record *r, str 
     buffer_append_str(&r->text, part ? str_of(closest->no_match) : STR("no match"));
     if (part) {
         buffer_append_str(&r->text, STR(": "));
-        grok_write_fault(&closest->pattern.parts, part, text, furthest, &r->text);
+        grok_write_fault(&closest->pattern.parts, part, *in->texts, furthest, &r->text);
     }
     r->failure = (str){arena_cstring(&r->scratch, buffer_str(&r->text)), r->text.size};
     return WEIR_RECORD_FAILED;

@@ -19,13 +19,11 @@ typedef struct grok_options {
 
 grok *grok_load(setup *s, grok_options names);
 
-/* Stages the captures of texts[0]. DROPPED means that nothing matches. `line_count` is 0 unless
- * the texts are the record's `lines`. */
-weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const str *texts,
-                        size_t line_count);
+/* Stages the captures. DROPPED means that nothing matches. */
+weir_outcome grok_stage(const grok *g, grok_local *own, record *r, const subject *in);
 
 /* Only looks for a match. */
 regex_outcome grok_test(const grok *g, grok_local *own, record *r, str text);
 
 /* After that DROPPED, fails the record with how far the closest expression got. */
-weir_outcome grok_fail_unmatched(const grok *g, grok_local *own, record *r, str text);
+weir_outcome grok_fail_unmatched(const grok *g, grok_local *own, record *r, const subject *in);

@@ -85,42 +85,40 @@ static automaton *automaton_for(const grok_matcher *m, const grok_tree *tree,
     return automaton_new(m->owner, p);
 }
 
-static verdict search(grok_matcher *m, str text, size_t *earliest)
+static verdict search(grok_matcher *m, const subject *in, size_t *earliest)
 {
     if (m->pattern->tail.root) {
         if (!m->tail_search) m->tail_search = automaton_for(m, &m->pattern->tail, PURPOSE_SEARCH);
-        if (automaton_search(m->tail_search, text, earliest) == VERDICT_NONE) return VERDICT_NONE;
+        if (automaton_search(m->tail_search, in, earliest) == VERDICT_NONE) return VERDICT_NONE;
     }
     if (!m->search) m->search = automaton_for(m, &m->pattern->tree, PURPOSE_SEARCH);
-    return automaton_search(m->search, text, earliest);
+    return automaton_search(m->search, in, earliest);
 }
 
-static verdict match_further_on(grok_matcher *m, str text, verdict at_start, tagged_positions *out)
+static verdict match_further_on(grok_matcher *m, const subject *in, verdict at_start,
+                                tagged_positions *out)
 {
+    str text = *in->texts;
     size_t start;
     if (m->pattern->may_run_away) return VERDICT_UNSURE;
-    verdict anywhere = search(m, text, &start);
+    verdict anywhere = search(m, in, &start);
     if (anywhere != VERDICT_FOUND) return anywhere;
     if (at_start == VERDICT_UNSURE) return at_start;
     for (size_t read = 0; read <= MOST_PASSES * text.size;
          start += utf8_char_size(text.data[start])) {
         size_t end = start;
-        verdict here = automaton_capture(m->capture, text, &end, out);
+        verdict here = automaton_capture_at(m->capture, text, &end, out);
         if (here != VERDICT_NONE || start == text.size) return here;
         read += end - start;
     }
     return VERDICT_UNSURE;
 }
 
-verdict grok_match_quickly(grok_matcher *m, const str *texts, size_t line_count,
-                           tagged_positions *out)
+verdict grok_match_quickly(grok_matcher *m, const subject *in, tagged_positions *out)
 {
     if (UNLIKELY(!m->capture)) m->capture = automaton_for(m, &m->pattern->tree, PURPOSE_CAPTURE);
-    automaton *a = m->capture;
-    verdict at_start = line_count ? automaton_capture_lines(a, texts, line_count, out)
-                                  : automaton_capture(a, *texts, &(size_t){0}, out);
-    return LIKELY(at_start == VERDICT_FOUND) ? at_start
-                                             : match_further_on(m, *texts, at_start, out);
+    verdict at_start = automaton_capture(m->capture, in, out);
+    return LIKELY(at_start == VERDICT_FOUND) ? at_start : match_further_on(m, in, at_start, out);
 }
 
 regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *out)
@@ -145,16 +143,15 @@ regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *ou
     return outcome;
 }
 
-regex_outcome grok_match(grok_matcher *m, const str *texts, size_t line_count,
-                         tagged_positions *out)
+regex_outcome grok_match(grok_matcher *m, const subject *in, tagged_positions *out)
 {
-    verdict quick = grok_match_quickly(m, texts, line_count, out);
-    if (UNLIKELY(quick == VERDICT_UNSURE)) return grok_match_plainly(m, *texts, out);
+    verdict quick = grok_match_quickly(m, in, out);
+    if (UNLIKELY(quick == VERDICT_UNSURE)) return grok_match_plainly(m, *in->texts, out);
     return quick == VERDICT_FOUND ? REGEX_FOUND : REGEX_NOT_FOUND;
 }
 
-int grok_find_fault(grok_matcher *m, str text, size_t *reached_at)
+int grok_find_fault(grok_matcher *m, const subject *in, size_t *reached_at)
 {
     if (!m->explain) m->explain = automaton_for(m, &m->pattern->tree, PURPOSE_EXPLAIN);
-    return automaton_explain(m->explain, text, reached_at);
+    return automaton_explain(m->explain, in, reached_at);
 }

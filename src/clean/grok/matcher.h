@@ -28,15 +28,12 @@ typedef struct grok_matcher {
     uint32_t *positions;
 } grok_matcher;
 
-/* The first match in texts[0]. The positions hold until the next call. `line_count` is 0 unless the
- * texts are that many lines, under the terms of cleaner_run_lines. */
-regex_outcome grok_match(grok_matcher *m, const str *texts, size_t line_count,
-                         tagged_positions *out);
+/* The first match. The positions hold until the next call. */
+regex_outcome grok_match(grok_matcher *m, const subject *in, tagged_positions *out);
 
 /* Its two halves: with the automata alone, and with PCRE2 alone. */
-verdict grok_match_quickly(grok_matcher *m, const str *texts, size_t line_count,
-                           tagged_positions *out);
+verdict grok_match_quickly(grok_matcher *m, const subject *in, tagged_positions *out);
 regex_outcome grok_match_plainly(grok_matcher *m, str text, tagged_positions *out);
 
 /* The part that fails on a text which does not match, or 0 if that is not known. */
-int grok_find_fault(grok_matcher *m, str text, size_t *reached_at);
+int grok_find_fault(grok_matcher *m, const subject *in, size_t *reached_at);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define MAX_STATE_BYTES (2 * MIB)
+#define MAX_STATE_BYTES (3 * MIB)
 #define BUCKET_COUNT 1024
-/* States that fill up in fewer runs than this cost more to build than they save. */
+/* States that fill up in fewer runs cost more to build than they save, so the rest go to PCRE2. */
 #define LEAST_RUNS_PER_FILL 20000
 /* A state that loops on fewer of the ASCII characters is left too soon to gain by skipping. */
 #define LEAST_SKIPPED_CHARACTERS 80
@@ -24,6 +24,7 @@ typedef struct state_builder {
     arena states;
     state *buckets[BUCKET_COUNT];
     state *unbuilt, *unsure;
+    uint64_t resting_runs;
     size_t thread_words; /* a step, then its slots */
 
     buffer key; /* the one being made */
@@ -189,7 +190,7 @@ static state_action action_of(const program *p, const state_key *key)
 static void forget_states(automaton *a)
 {
     builder *b = a->builder;
-    if (a->run_count < LEAST_RUNS_PER_FILL) a->program = NULL;
+    b->resting_runs = LEAST_RUNS_PER_FILL - MIN(a->run_count, LEAST_RUNS_PER_FILL);
     a->run_count = 0;
     for (int i = 0; i < LANE_COUNT; i++) a->lanes[i].last = NULL;
     arena_deinit(&b->states);
@@ -272,6 +273,11 @@ state *state_build_next(automaton *a, state *from, int symbol)
 state *state_build_start(automaton *a, int symbol_before)
 {
     if (!a->program) return a->builder->unsure;
+    if (a->builder->resting_runs) {
+        a->builder->resting_runs--;
+        a->run_count = 0;
+        return a->builder->unsure;
+    }
     begin_key(a->builder);
     if (a->program->purpose != PURPOSE_SEARCH) add_thread(a, a->program->start, NULL, NO_TAGS);
     end_key(a, symbol_before);

@@ -61,7 +61,7 @@ typedef struct lane {
 #define LANE_COUNT 4
 
 struct automaton {
-    const program *program;     /* NULL once it has given up */
+    const program *program;     /* or NULL */
     state *starts[MAX_SYMBOLS]; /* by the symbol before; NULL until built */
     uint32_t positions[SLOT_COUNT];
     uint64_t run_count; /* since the states were last forgotten */
@@ -69,7 +69,8 @@ struct automaton {
     simd_level simd;
 
     lane lanes[LANE_COUNT];
-    int lanes_left;               /* the last so many have not been asked for */
+    uint64_t first_serial,
+        last_serial;              /* of the first lane's line, and of the last one asked for */
     uint8_t line_symbols[2][256]; /* for lines that end at a newline, and at a return */
 };
 
