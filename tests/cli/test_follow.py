@@ -122,6 +122,16 @@ def test_each_generation_has_its_own_header(weir, log):
             log.rename(f"{log}.2024-01-0{turn + 1}")
 
 
+def test_generations_are_told_apart_behind_a_wide_header(weir, log):
+    header = "n," + "x" * 5000 + "\n"
+    for n in range(3):
+        if n:
+            shutil.copy(log, f"{log}-2024010{n}")
+        weir.write("logs/app.log", f"{header}{n},\n")
+        with following(weir, columns="n INT, " + "x" * 5000 + " STRING") as job:
+            assert take(job, 1) == [n]
+
+
 def test_a_packed_file_is_no_copy_of_a_live_one_that_has_only_a_header(weir, log):
     weir.write("logs/app.log.1.gz", gzip.compress(b"n\n1\n"))
     append(log, "n\n")

@@ -33,7 +33,8 @@ static weir_status open_file(const pairer *p, int file, int *fd, weir_error *err
 
 static weir_status read_head(const pairer *p, int file, const head **out, weir_error *err)
 {
-    head *read = ARENA_NEW(p->arena, head, 1);
+    head *read = ARENA_ARRAY(p->arena, head, 1);
+    memset(read, 0, offsetof(head, text));
     *out = read;
     int fd;
     TRY(open_file(p, file, &fd, err));
@@ -41,6 +42,7 @@ static weir_status read_head(const pairer *p, int file, const head **out, weir_e
     const log_file *f = &p->files.items[file];
     weir_status status = head_read(p->arena->budget, fd, f->path, p->encoding, read, err);
     close(fd);
+    arena_trim(p->arena, read->text + read->size);
     p->out->is_torn |= read->inode != f->inode;
     return status;
 }

@@ -3,7 +3,8 @@
 
 #include "connectors/file_search.h"
 
-#define HEAD_BYTES 2048
+/* Long enough to get past a wide header, which every generation has. */
+#define HEAD_BYTES (16 << 10)
 
 typedef struct head {
     int64_t inode;
