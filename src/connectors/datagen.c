@@ -69,7 +69,8 @@ static weir_status claim_rows(source *base, void *object, int partition, size_t 
     r->now_ms = wall_clock_now_ms(s->env.clock);
     int128 due = planned->row_count;
     if (planned->rows_per_second != UNLIMITED)
-        due = MIN(due, s->start_row + 1 + (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second /
+        due = MIN(due, s->start_row + 1 +
+                           (int128)MAX(r->now_ms - s->start_ms, 0) * planned->rows_per_second /
                                MS_PER_SECOND);
     int64_t most = (int64_t)MAX(MIN(max_bytes, (size_t)GIB) / s->row_bytes, 1);
     r->first_row = s->claimed_rows;
@@ -119,7 +120,9 @@ static wake_up when_next_row_is_due(const source *base, int partition)
     const datagen_source *s = (const datagen_source *)base;
     int64_t rate = s->planned->rows_per_second;
     return (wake_up){
-        -1, s->start_ms + (int64_t)(((int128)(s->claimed_rows - s->start_row) * MS_PER_SECOND + rate - 1) / rate)};
+        -1, s->start_ms +
+                (int64_t)(((int128)(s->claimed_rows - s->start_row) * MS_PER_SECOND + rate - 1) /
+                          rate)};
 }
 
 static void save(const source *base, buffer *out)
@@ -132,8 +135,8 @@ static weir_status open_source(const table_source *base, const source_env *env, 
                                weir_error *err)
 {
     (void)err;
-    static const source_methods METHODS = {
-        partition_name, reader_new, claim_rows, load, settle, when_next_row_is_due, .save = save};
+    static const source_methods METHODS = {partition_name, reader_new,           claim_rows,  load,
+                                           settle,         when_next_row_is_due, .save = save};
     datagen_source *s = ARENA_NEW(env->arena, datagen_source, 1);
     *s = (datagen_source){{&METHODS, .partition_count = 1},
                           (const datagen_plan *)base,
@@ -168,10 +171,11 @@ static const table_source *plan_source(const connector_request *request)
 {
     arena *a = request->arena;
     const table_def *table = request->table;
-    datagen_plan planned = {{table, .description = "datagen", .open = open_source, .replayable = true},
-                            UNLIMITED,
-                            UNLIMITED,
-                            ARENA_ARRAY(a, const generator *, table->row->field_count)};
+    datagen_plan planned = {
+        {table, .description = "datagen", .open = open_source, .replayable = true},
+        UNLIMITED,
+        UNLIMITED,
+        ARENA_ARRAY(a, const generator *, table->row->field_count)};
     option_apply_all(OPTIONS, table->options, &planned, request->found);
     const option *rate = option_find(table->options, "rows-per-second");
     if (rate && !planned.rows_per_second)

@@ -175,8 +175,10 @@ static weir_status take_first_look(file_source *s, weir_error *err)
     look l;
     TRY(begin_look(s, &l, err));
     if (l.search.was_missing && s->planned->look_interval_ms)
-        notify(&s->base.env.notifier, "waiting for %s, which does not exist", s->planned->path.text);
-    const found_file **files = ARENA_NEW(&s->scratch, const found_file *, s->base.base.partition_count);
+        notify(&s->base.env.notifier, "waiting for %s, which does not exist",
+               s->planned->path.text);
+    const found_file **files =
+        ARENA_NEW(&s->scratch, const found_file *, s->base.base.partition_count);
     int new_count = 0;
     for (found_file *file = l.search.files; file < l.search.files + l.search.count; file++) {
         int index = file->path ? pair_with_known(&l, file->path) : -1;
@@ -220,7 +222,8 @@ static weir_status begin_file(byte_input *in, const found_file *file, weir_error
 
 static bool has_settled(const found_file *file)
 {
-    int64_t age_ms = wall_clock_now_ms(&(wall_clock){0}) - file->stamp.modified_nanos / NANOS_PER_MS;
+    int64_t age_ms =
+        wall_clock_now_ms(&(wall_clock){0}) - file->stamp.modified_nanos / NANOS_PER_MS;
     return llabs(age_ms) >= SETTLING_MS;
 }
 
