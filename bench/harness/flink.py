@@ -40,10 +40,10 @@ def sql(script: Path, runtime_mode: str) -> Form:
 
 
 def sql_on_rocksdb(script: Path, memory_bytes: int) -> Form:
-    """RocksDB gets that memory, and the JVM's heap comes on top."""
+    """RocksDB gets that memory or more, as operators take half at most. The heap comes on top."""
     settings = (
         "state.backend.type=rocksdb",
-        f"taskmanager.memory.managed.size={memory_bytes}b",
+        f"taskmanager.memory.managed.size={2 * memory_bytes}b",
         "state.backend.rocksdb.use-bloom-filter=true",
         "state.backend.rocksdb.compression.per.level=NO_COMPRESSION",
         "state.backend.rocksdb.timer-service.factory=HEAP",

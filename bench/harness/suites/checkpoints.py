@@ -19,6 +19,7 @@ from ..report import MEGABYTE, Finding, duration, speedup
 
 INVENTORY = Input("inventory.jsonl", "inventory", 10_000_000)
 PAYMENTS = Input("payments.csv", "payments", 30_000_000)  # to 20 million accounts
+FEWER_PAYMENTS = Input("payments.csv", "payments", 9_000_000)  # to 6 million
 LAST_PAYMENT = b"0,-1,1511661000\n"
 
 MOST_OVERHEAD = 1.05
@@ -129,7 +130,7 @@ def state_bytes(options: Options, job: Path, folder: Path) -> int:
 def beyond_memory(name: str) -> Callable[[Options], list[Finding]]:
     def case(options: Options) -> list[Finding]:
         job = WORKLOADS / name
-        with workspace(options, PAYMENTS) as folder:
+        with workspace(options, FEWER_PAYMENTS) as folder:
             size = state_bytes(options, job, folder)
             budget = max(size // STATE_TIMES_BUDGET, 30 * MEGABYTE)
             flags = ["--set", "state.backend.type=rocksdb", "--set", f"weir.memory.budget={budget}"]
