@@ -1,11 +1,12 @@
 """The filesystem sink across checkpoints: rolling, recovery, partitions and success files."""
 
+import random
 import resource
 import shutil
 import time
 
 import pytest
-from tables import SMALL_CHUNKS, files, values
+from tables import SMALL_CHUNKS, files, table, values
 from test_filesystem import run_with_limit
 
 STATE = ["--checkpoint-dir", "state"]
@@ -284,3 +285,23 @@ def test_a_file_outside_the_partitions_is_named(weir, name, message):
     weir.write(f"out/{name}", "1\n")
     result = weir.run(partitioned("n INT, k INT", "k") + "SELECT * FROM o")
     assert result.status == 1 and message in result.stderr
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("verb", ["INTO", "OVERWRITE"])
+def test_partitions_hold_each_row_once_after_kills(weir, verb):
+    numbers = {"fields.n.kind": "sequence", "fields.n.start": 0, "fields.n.end": 19_999}
+    source = table("t", "n INT", "datagen", {**numbers, "rows-per-second": 50_000})
+    sink = partitioned("n INT, k INT", "k", SUCCESS | {"sink.rolling-policy.file-size": "5kb"})
+    script = f"{source}{sink} INSERT {verb} o SELECT n, MOD(n, 5) FROM t"
+    weir.write("out/k=0/part-0", "-1\n")
+    chance = random.Random(verb)
+    for _ in range(12):
+        with weir.start(script, *STATE, *OFTEN) as job:
+            time.sleep(chance.uniform(0.01, 0.1))
+            job.kill()
+    assert weir.run(script, *STATE).status == 0
+    expected = {f"k={k}": "".join(f"{n}\n" for n in range(k, 20_000, 5)) for k in range(5)}
+    expected["k=0"] = ("-1\n" if verb == "INTO" else "") + expected["k=0"]
+    assert {folder: "".join(parts) for folder, parts in contents(weir).items()} == expected
+    assert contents(weir, "_SUCCESS").keys() == expected.keys() and not staged(weir)
