@@ -12,6 +12,7 @@
 #include "runtime/gate.h"
 
 #define STEP_BYTES_PER_WORKER (4 * MIB)
+#define SHORT_STEP_BYTES_PER_WORKER (32 * KIB)
 
 struct intake {
     crew *crew;
@@ -196,7 +197,8 @@ weir_status intake_step(intake *in, bool is_short, intake_yield *taken, weir_err
     in->taken_bytes = 0;
     in->step_bytes = in->usual_step_bytes;
     if (is_short)
-        in->step_bytes = MIN(in->step_bytes, in->chunk_bytes * (size_t)in->crew->worker_count);
+        in->step_bytes =
+            MIN(in->step_bytes, SHORT_STEP_BYTES_PER_WORKER * (size_t)in->crew->worker_count);
     unsigned first_ticket = in->next_ticket;
     TRY(crew_run(in->crew, take_chunks, in, err));
     *taken = in->next_ticket == first_ticket                              ? TOOK_NOTHING

@@ -12,7 +12,7 @@ intake *intake_new(arena *a, crew *c, const plan *p, const pipeline *from, int64
 
 typedef enum intake_yield { TOOK_NOTHING, TOOK_LITTLE, TOOK_MUCH } intake_yield;
 
-/* A short step is one chunk for each worker. */
+/* A short step has too few rows to take long, whatever they cost. */
 weir_status intake_step(intake *in, bool is_short, intake_yield *taken, weir_error *err);
 
 int64_t intake_record_count(const intake *in);

@@ -144,11 +144,14 @@ static ref add_entry(heap *h, ref t, key k, uint32_t hash, uint32_t slot_at)
     return start + KEY_WORDS;
 }
 
-/* Keeps the index under two thirds full even if every one of `extra` keys is new. */
-static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra)
+/* Keeps the index from filling up even if every one of `extra` keys is new. Key groups fill at one
+ * rate, so each has its own limit, from a half to three quarters: or all would grow in one step. */
+static void make_room(heap *h, ref t, size_t payload_bytes, uint32_t extra, int group)
 {
     const table *header = HEAP_READ(h, table, t);
-    uint64_t needed = (header->count + (uint64_t)extra) * 3 / 2 + 1;
+    uint64_t needed = (header->count + (uint64_t)extra) *
+                          (6 * KEY_GROUP_COUNT - 2 * (uint64_t)group) / (3 * KEY_GROUP_COUNT) +
+                      1;
     if (LIKELY(needed <= header->slot_count)) return;
     uint64_t slot_count = MAX(header->slot_count, FIRST_SLOT_COUNT);
     while (slot_count < needed) slot_count *= 2;
@@ -234,7 +237,7 @@ uint32_t table_upsert(heap *h, ref t, size_t payload_bytes, const key *keys, uin
     for (uint32_t done = 0, run; done < count; done += run) {
         /* Short runs while the table is small, or many rows of a few keys would bloat the index. */
         run = MIN(count - done, MIN(RUN_KEYS, table_count(h, t) / 2 + 8));
-        make_room(h, t, payload_bytes, run);
+        make_room(h, t, payload_bytes, run, key_group(keys[done]));
         upsert_run(h, t, keys + done, run, entries + done);
     }
     for (uint32_t i = 0; UNLIKELY(h->pages) && i < count; i++)
