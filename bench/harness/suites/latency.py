@@ -1,13 +1,14 @@
 """How long a row takes from a socket, through a filter, to standard output."""
 
 import socket
+from pathlib import Path
 from string import Template
 
 from .. import weir
 from ..inputs import workspace
 from ..options import Options
 from ..paths import TOOLS, WORKLOADS
-from ..process import BenchError, measure_once
+from ..process import BenchError, Command, measure_once
 from ..report import Finding, duration
 
 ROWS = 100_000
@@ -21,15 +22,21 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-def socket_filter(options: Options) -> list[Finding]:
-    port = free_port()
-    script = Template((WORKLOADS / "socket-filter.sql").read_text()).substitute(port=port)
+def drive(options: Options, port: int, command: Command, folder: Path) -> list[float]:
+    """Returns the rows out, the rate in, p50 and p99."""
     load = [str(port), str(options.scaled(ROWS)), str(ROWS_PER_SECOND)]
+    summary = folder / "latency.out"
+    measure_once([TOOLS / "latency", *load, *command], summary)
+    return list(map(float, summary.read_text().split()))
+
+
+def socket_filter(options: Options) -> list[Finding]:
     with workspace(options) as folder:
-        job, summary = folder / "socket-filter.sql", folder / "latency.out"
-        job.write_text(script)
-        measure_once([TOOLS / "latency", *load, *weir.command(options, job)], summary)
-        rows, rate, p50, p99 = map(float, summary.read_text().split())
+        port, job = free_port(), folder / "socket-filter.sql"
+        job.write_text(Template((WORKLOADS / job.name).read_text()).substitute(port=port))
+        rows, rate, p50, p99 = drive(options, port, weir.command(options, job), folder)
+        port = free_port()
+        *_, bare_p50, bare_p99 = drive(options, port, [TOOLS / "relay", str(port)], folder)
     if options.scale == 1 and rate < 0.99 * ROWS_PER_SECOND:
         raise BenchError(f"rows went out at only {rate:,.0f} a second")
     finding = Finding(
@@ -38,6 +45,7 @@ def socket_filter(options: Options) -> list[Finding]:
         f"{rate:,.0f} rows/s",
         rows=f"{rows:,.0f}",
         weir=f"p50 {duration(p50)}, p99 {duration(p99)}",
+        against=f"a bare relay: p50 {duration(bare_p50)}, p99 {duration(bare_p99)}",
     )
     return [finding]
 
