@@ -33,6 +33,7 @@ class Form:
     runtime_mode: str
     program: tuple[str, ...]  # a class in bench/peers/flink, and its arguments
     settings: tuple[str, ...] = ()
+    java_flags: tuple[str, ...] = ()
 
 
 def sql(script: Path, runtime_mode: str) -> Form:
@@ -45,6 +46,7 @@ def sql_on_rocksdb(script: Path, memory_bytes: int) -> Form:
         "state.backend.type=rocksdb",
         f"taskmanager.memory.managed.size={2 * memory_bytes}b",
         "state.backend.rocksdb.use-bloom-filter=true",
+        "state.backend.rocksdb.memory.partitioned-index-filters=true",
         "state.backend.rocksdb.compression.per.level=NO_COMPRESSION",
         "state.backend.rocksdb.timer-service.factory=HEAP",
         # Nearly every key is new to a mini-batch, so a local phase would only add work.
@@ -53,10 +55,15 @@ def sql_on_rocksdb(script: Path, memory_bytes: int) -> Form:
     return Form("SQL on RocksDB", "streaming", ("TimeSql", str(script)), settings)
 
 
-def restore(script: Path) -> Form:
-    """The web server would otherwise answer from a cache."""
-    settings = ("web.refresh-interval=10ms", "execution.checkpointing.timeout=30min")
-    return Form("heap state", "streaming", ("Restore", str(script)), settings)
+def savepoint(action: str, script: Path) -> Form:
+    """Restore.java explains the actions. The heap is large enough to need few collections."""
+    settings = (
+        "web.refresh-interval=10ms",  # or the status would come from a cache
+        "execution.checkpointing.timeout=30min",
+        "taskmanager.memory.managed.size=1g",
+    )
+    program = ("Restore", action, str(script))
+    return Form("heap state", "streaming", program, settings, ("-Xms15g", "-Xmx15g"))
 
 
 def hot_items_datastream(items: str, score: str, plan: str) -> Form:
@@ -79,7 +86,8 @@ def version() -> str:
 
 def command(form: Form, flags: list[str]) -> Command:
     settings = [f"execution.runtime-mode={form.runtime_mode}", *form.settings]
-    return ["java", *flags, *(f"-Dflink.{s}" for s in settings), "-cp", install(), *form.program]
+    flags = [*flags, *form.java_flags, *(f"-Dflink.{setting}" for setting in settings)]
+    return ["java", *flags, "-cp", install(), *form.program]
 
 
 def read_rows(output: Path) -> Rows:

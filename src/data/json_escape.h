@@ -44,11 +44,14 @@ ALWAYS_INLINE char *json_escape(char *out, str text)
 }
 
 #ifdef __x86_64__
-/* Puts a backslash before each of the bytes, and squeezes out those that `marks` does not ask for. */
-SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_add_backslashes(char *out, __m256i bytes, uint32_t within, uint32_t marks)
+/* Puts a backslash before each of the bytes, and squeezes out those that `marks` does not ask for.
+ */
+SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_add_backslashes(char *out, __m256i bytes,
+                                                            uint32_t within, uint32_t marks)
 {
     const uint64_t firsts = UINT64_C(0x5555555555555555);
-    __m512i pairs = _mm512_or_si512(_mm512_slli_epi16(_mm512_cvtepu8_epi16(bytes), 8), _mm512_set1_epi16('\\'));
+    __m512i pairs =
+        _mm512_or_si512(_mm512_slli_epi16(_mm512_cvtepu8_epi16(bytes), 8), _mm512_set1_epi16('\\'));
     uint64_t kept = _pdep_u64(marks, firsts) | _pdep_u64(within, ~firsts);
     _mm512_storeu_si512(out, _mm512_mask_compress_epi8(pairs, kept, pairs));
     return out + __builtin_popcountll(kept);
@@ -60,14 +63,18 @@ SIMD_WIDEST_TARGET ALWAYS_INLINE char *json_escape_widest(char *out, str text)
         size_t size = MIN(text.size, SIMD_BLOCK_BYTES);
         uint64_t within = _bzhi_u64(UINT64_MAX, (unsigned)size);
         __m512i bytes = _mm512_maskz_loadu_epi8(within, text.data);
-        if (UNLIKELY(_mm512_mask_cmplt_epu8_mask(within, bytes, _mm512_set1_epi8(' ')))) return json_escape(out, text);
-        uint64_t marks = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) | _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+        if (UNLIKELY(_mm512_mask_cmplt_epu8_mask(within, bytes, _mm512_set1_epi8(' '))))
+            return json_escape(out, text);
+        uint64_t marks = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')) |
+                         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
         if (LIKELY(!marks && size == text.size)) {
             _mm512_storeu_si512(out, bytes);
             return out + size;
         }
-        out = json_add_backslashes(out, _mm512_castsi512_si256(bytes), (uint32_t)within, (uint32_t)marks);
-        out = json_add_backslashes(out, _mm512_extracti64x4_epi64(bytes, 1), (uint32_t)(within >> 32), (uint32_t)(marks >> 32));
+        out = json_add_backslashes(out, _mm512_castsi512_si256(bytes), (uint32_t)within,
+                                   (uint32_t)marks);
+        out = json_add_backslashes(out, _mm512_extracti64x4_epi64(bytes, 1),
+                                   (uint32_t)(within >> 32), (uint32_t)(marks >> 32));
         if (size == text.size) return out;
     }
 }

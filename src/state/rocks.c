@@ -27,6 +27,8 @@ backing *rocks_backing_new(arena *a, rocks *database)
 #include "state/heap.h"
 #include "state/key.h"
 
+#define LIBRARY_BYTES ((size_t)16 << 20)
+
 /* Values go to blob files, so compaction moves only keys, and a file goes when all in it has been
  * rewritten. The heaps are the cache, so RocksDB has none. */
 #define OPTIONS                                                                       \
@@ -37,13 +39,15 @@ backing *rocks_backing_new(arena *a, rocks *database)
     "info_log_level=HEADER_LEVEL;stats_dump_period_sec=0;stats_persist_period_sec=0;" \
     "block_based_table_factory={no_block_cache=true;filter_policy=bloomfilter:10:false;}"
 
-#define FUNCTIONS(F)                                                                         \
-    F(options_create)                                                                        \
-    F(options_destroy)                                                                       \
-    F(get_options_from_string)                                                               \
-    F(open) F(close) F(destroy_db) F(free) F(readoptions_create) F(readoptions_destroy)      \
-        F(get_pinned) F(pinnableslice_value) F(pinnableslice_destroy) F(writeoptions_create) \
-            F(writeoptions_destroy) F(writeoptions_disable_WAL) F(put)                       \
+#define FUNCTIONS(F)                                                                 \
+    F(options_create)                                                                \
+    F(options_destroy)                                                               \
+    F(get_options_from_string)                                                       \
+    F(open)                                                                          \
+    F(close)                                                                         \
+    F(destroy_db) F(free) F(readoptions_create) F(readoptions_destroy) F(get_pinned) \
+        F(pinnableslice_value) F(pinnableslice_destroy) F(writeoptions_create)       \
+            F(writeoptions_destroy) F(writeoptions_disable_WAL) F(put)               \
                 F(readoptions_set_verify_checksums)
 
 #define DECLARE(name) __typeof__(rocksdb_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
@@ -211,10 +215,12 @@ weir_status rocks_open(arena *a, const char *folder, rocks **out, weir_error *er
     r->readoptions_set_verify_checksums(r->reading, false);
     arena_defer(a, release, r);
 
-    /* Two write buffers, and half as much again for indexes, filters and compaction. */
+    /* Two write buffers, and half as much again for indexes, filters and compaction.
+     * The library takes memory too, which only a tiny budget cannot spare. */
     size_t buffer_bytes = MIN(a->budget->limit_bytes / 24, (size_t)128 << 20);
-    memory_charge(a->budget, 3 * buffer_bytes);
-    r->charged_bytes = 3 * buffer_bytes;
+    size_t share = 3 * buffer_bytes + MIN(a->budget->limit_bytes / 10, LIBRARY_BYTES);
+    memory_charge(a->budget, share);
+    r->charged_bytes = share;
     char *problem = NULL;
     r->get_options_from_string(r->options, arena_printf(a, OPTIONS, buffer_bytes), r->options,
                                &problem);

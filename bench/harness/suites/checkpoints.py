@@ -103,7 +103,11 @@ def pause_and_restore(options: Options) -> list[Finding]:
 
         by_flink = None
         if "flink" in options.peers:
-            by_flink = flink.run(flink.restore(WORKLOADS / "many-keys-live.sql"), folder)
+            before, after = (
+                flink.run(flink.savepoint(action, WORKLOADS / "many-keys-live.sql"), folder)
+                for action in ("save", "restore")
+            )
+            by_flink = replace(after, rows=before.rows + after.rows)
             require_same_rows(ours, by_flink)
     longest = Finding(
         f"at most {LONGEST_PAUSE_MS} ms",

@@ -16,19 +16,30 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMap
 import org.apache.flink.table.api.TableEnvironment;
 
 /**
- * Runs an unbounded script until it prints its first line, stops it with a native savepoint, and
- * reports the seconds from submitting it again until every task has restored its state. It then
- * drains the job, so that the output shows what was restored.
+ * Saves and restores the state of an unbounded script, in two processes.
  *
- * <p>Usage: Restore SCRIPT
+ * <p>"save" runs it until it prints its first line, and stops it with a native savepoint. "restore"
+ * reports the seconds from submitting it again until every task has restored its state, and then
+ * drains it, so that the output shows what was restored.
+ *
+ * <p>Usage: Restore save|restore SCRIPT
  */
 public final class Restore {
+    private static final Path FOLDER = Path.of("").toAbsolutePath();
+    private static final Path LATEST = FOLDER.resolve("flink-savepoint-path");
+    private static final String SAVEPOINTS = FOLDER.resolve("flink-savepoints").toUri().toString();
+
     private Restore() {}
 
     public static void main(String[] args) throws Exception {
-        Path folder = Path.of("").toAbsolutePath();
-        String script = SqlOracle.resolvePaths(Files.readString(Path.of(args[0])), folder);
-        String savepoints = folder.resolve("flink-savepoints").toUri().toString();
+        String script = SqlOracle.resolvePaths(Files.readString(Path.of(args[1])), FOLDER);
+        Configuration settings = Timed.settings();
+        settings.setString("execution.checkpointing.dir", SAVEPOINTS);
+        Timed.finish(args[0].equals("save") ? save(settings, script) : restore(settings, script));
+        System.exit(0);
+    }
+
+    private static double save(Configuration settings, String script) throws Exception {
         CountDownLatch printed = new CountDownLatch(1);
         System.setOut(new PrintStream(System.out, true) {
             @Override
@@ -37,28 +48,27 @@ public final class Restore {
                 printed.countDown();
             }
         });
-
-        Configuration settings = Timed.settings();
-        settings.setString("execution.checkpointing.dir", savepoints);
-        JobClient first = TimeSql.submitLast(TableEnvironment.create(settings), script);
+        JobClient job = TimeSql.submitLast(TableEnvironment.create(settings), script);
+        long submitted = System.nanoTime();
         printed.await();
-        String saved = first.stopWithSavepoint(false, savepoints, SavepointFormatType.NATIVE).get();
-        System.gc();
+        Files.writeString(LATEST, job.stopWithSavepoint(false, SAVEPOINTS, SavepointFormatType.NATIVE).get());
+        return (System.nanoTime() - submitted) / 1e9;
+    }
 
+    private static double restore(Configuration settings, String script) throws Exception {
         int port = freePort();
         settings.setString("rest.bind-port", String.valueOf(port));
-        settings.setString("execution.state-recovery.path", saved);
-        JobClient second = TimeSql.submitLast(TableEnvironment.create(settings), script);
+        settings.setString("execution.state-recovery.path", Files.readString(LATEST));
+        JobClient job = TimeSql.submitLast(TableEnvironment.create(settings), script);
         long submitted = System.nanoTime();
-        URI status = URI.create("http://127.0.0.1:" + port + "/jobs/" + second.getJobID());
+        URI status = URI.create("http://127.0.0.1:" + port + "/jobs/" + job.getJobID());
         HttpClient http = HttpClient.newHttpClient();
         while (!areAllRunning(http, status)) {
             Thread.sleep(20);
         }
         double seconds = (System.nanoTime() - submitted) / 1e9;
-        second.stopWithSavepoint(true, savepoints, SavepointFormatType.NATIVE).get();
-        Timed.finish(seconds);
-        System.exit(0);
+        job.stopWithSavepoint(true, SAVEPOINTS, SavepointFormatType.NATIVE).get();
+        return seconds;
     }
 
     private static int freePort() throws Exception {
