@@ -39,16 +39,14 @@ backing *rocks_backing_new(arena *a, rocks *database)
     "info_log_level=HEADER_LEVEL;stats_dump_period_sec=0;stats_persist_period_sec=0;" \
     "block_based_table_factory={no_block_cache=true;filter_policy=bloomfilter:10:false;}"
 
-#define FUNCTIONS(F)                                                                 \
-    F(options_create)                                                                \
-    F(options_destroy)                                                               \
-    F(get_options_from_string)                                                       \
-    F(open)                                                                          \
-    F(close)                                                                         \
-    F(destroy_db) F(free) F(readoptions_create) F(readoptions_destroy) F(get_pinned) \
-        F(pinnableslice_value) F(pinnableslice_destroy) F(writeoptions_create)       \
-            F(writeoptions_destroy) F(writeoptions_disable_WAL) F(put)               \
-                F(readoptions_set_verify_checksums)
+/* clang-format off */
+#define FUNCTIONS(F)                                                                    \
+    F(options_create) F(options_destroy) F(get_options_from_string)                     \
+    F(open) F(close) F(destroy_db) F(free)                                              \
+    F(readoptions_create) F(readoptions_destroy) F(readoptions_set_verify_checksums)    \
+    F(get_pinned) F(pinnableslice_value) F(pinnableslice_destroy)                       \
+    F(writeoptions_create) F(writeoptions_destroy) F(writeoptions_disable_WAL) F(put)
+/* clang-format on */
 
 #define DECLARE(name) __typeof__(rocksdb_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 
