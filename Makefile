@@ -56,7 +56,7 @@ test-release:
 	$(call build,build,Release,all bench-tools faults)
 	WEIR=build/weir $(PYTEST) -m 'release or conformance'
 
-# Takes about a quarter of an hour.
+# Takes about five minutes.
 test-crashes:
 	tools/install-deps test
 	$(call build,build,Release,all faults)
