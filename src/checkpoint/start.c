@@ -4,18 +4,21 @@
 #include "checkpoint/parts.h"
 
 typedef struct source_traits {
-    bool are_bounded, are_replayable;
+    bool are_bounded, are_replayable, is_any_replayable;
 } source_traits;
 
 static source_traits traits_of(const plan_node *node)
 {
-    if (node->kind == NODE_SCAN)
-        return (source_traits){node->scan.source->bounded, node->scan.source->replayable};
-    source_traits all = {true, true};
+    if (node->kind == NODE_SCAN) {
+        const table_source *source = node->scan.source;
+        return (source_traits){source->bounded, source->replayable, source->replayable};
+    }
+    source_traits all = {true, true, false};
     for (int i = 0; i < node->input_count; i++) {
         source_traits input = traits_of(node->inputs[i]);
         all.are_bounded &= input.are_bounded;
         all.are_replayable &= input.are_replayable;
+        all.is_any_replayable |= input.is_any_replayable;
     }
     return all;
 }
@@ -25,14 +28,6 @@ bool plan_is_bounded(const plan *p)
     return traits_of(p->root).are_bounded;
 }
 
-/* One that another source cannot replay must still not read its own input twice. */
-static bool reads_replayable_stream(const plan_node *node)
-{
-    bool does = node->kind == NODE_SCAN && node->scan.source->replayable;
-    for (int i = 0; i < node->input_count; i++) does |= reads_replayable_stream(node->inputs[i]);
-    return does;
-}
-
 checkpoint_need checkpoint_need_of(const plan *p)
 {
     const checkpoint_settings *chosen = &p->settings.checkpoints;
@@ -40,7 +35,8 @@ checkpoint_need checkpoint_need_of(const plan *p)
     if (chosen->folder) return NEED_ALWAYS;
     if (!p->root->sink.sink->is_durable) return NEED_NONE;
     source_traits sources = traits_of(p->root);
-    if (!sources.are_bounded) return reads_replayable_stream(p->root) ? NEED_ALWAYS : NEED_NONE;
+    /* A file must not be read twice, even beside a source that cannot be replayed. */
+    if (!sources.are_bounded) return sources.is_any_replayable ? NEED_ALWAYS : NEED_NONE;
     if (!sources.are_replayable) return NEED_NONE;
     return chosen->interval_ms || chosen->start_from ? NEED_UNTIL_DONE : NEED_IF_OTHERS_DO;
 }

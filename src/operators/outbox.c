@@ -9,7 +9,6 @@ struct outbox {
     outbox_rows rows;
     column *view; /* the columns from the first row of the latest outbox_add on */
     uint32_t count;
-    int64_t emitted_rows;
     char own_cache_line[CACHE_LINE_BYTES];
 };
 
@@ -89,15 +88,7 @@ weir_status outbox_flush(op *self, worker *w, weir_error *err)
     for (column *c = rows.columns; c < rows.columns + rows.column_count; c++)
         if (!memchr(c->nulls, true, rows.size)) c->nulls = NULL;
     TRY(op_push(self->next, w, &rows, err));
-    box->emitted_rows += box->count;
     box->count = 0;
     arena_reset(&box->arena);
     return WEIR_OK;
-}
-
-int64_t outbox_emitted_rows(const op *self)
-{
-    int64_t total = 0;
-    for (int i = 0; i < self->exchange->worker_count; i++) total += self->outboxes[i].emitted_rows;
-    return total;
 }

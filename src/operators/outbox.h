@@ -21,6 +21,3 @@ outbox *outboxes_new(arena *a, int worker_count);
 weir_status outbox_add(op *self, worker *w, uint32_t count, outbox_rows *out, weir_error *err);
 
 weir_status outbox_flush(op *self, worker *w, weir_error *err);
-
-/* How many rows all workers have emitted so far. */
-int64_t outbox_emitted_rows(const op *self);

@@ -194,11 +194,6 @@ void aggregator_release(const aggregator *g, heap *h, const ref *states, uint32_
             acc->boxed->release(h, own_part(acc, states[i]));
 }
 
-static void release_text(void *text)
-{
-    buffer_deinit(text);
-}
-
 static weir_status fail_on_result(const aggregator *g, const aggregate_call *call, const heap *h,
                                   ref entry, arena *a, weir_error *err)
 {
@@ -209,8 +204,7 @@ static weir_status fail_on_result(const aggregator *g, const aggregate_call *cal
     table_keys(h, &entry, 1, a, &k);
     keys_to_columns(a, &k, 1, parts, key_count);
 
-    buffer *named = arena_copy(a, &(buffer){.budget = a->budget}, sizeof(buffer));
-    arena_defer(a, release_text, named); /* the job ends here, so the arena is not rewound */
+    buffer *named = buffer_new_in(a); /* the job ends here, so the arena is not rewound */
     for (int i = 0; i < key_count; i++) {
         buffer_printf(named, "%s%s = ", i ? ", " : " for the key ", key_type->fields[i].name);
         text_write_printed(named, parts[i].type, column_get(&parts[i], 0));
