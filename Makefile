@@ -95,7 +95,7 @@ test-release:
 # Compares 100,000 random queries with SQLite. SEED=N plays others.
 test-queries:
 	$(call build,build,Release,weir)
-	cd tests/cli && python3 -m random_queries ../../build/weir --jobs $(JOBS) --seed $(or $(SEED),0)
+	cd tests/support && python3 -m random_queries ../../build/weir --jobs $(JOBS) --seed $(or $(SEED),0)
 
 # Takes about five minutes.
 test-crashes:
@@ -120,7 +120,7 @@ test-group-crashes:
 test-jar-hosts:
 	tools/install-deps test
 	$(call build,build,Release,all jar)
-	$(PYTHON_BIN)/pytest -q tests/cli/jar_hosts.py
+	$(PYTHON_BIN)/pytest -q tests/cli/long/jar_hosts.py
 
 # Checkpoints on Hadoop's mini cluster, and more kills on S3. Takes about five minutes.
 test-hdfs:
@@ -132,12 +132,12 @@ test-hdfs:
 test-soak:
 	tools/install-deps test
 	$(call build,build,Release,weir)
-	$(PYTHON_BIN)/pytest -q -s tests/cli/soak.py
+	$(PYTHON_BIN)/pytest -q -s tests/cli/long/soak.py
 
 test-growth:
 	tools/install-deps test
 	$(call build,build,Release,weir bench-measure)
-	$(PYTHON_BIN)/pytest -q -s tests/cli/growth.py
+	$(PYTHON_BIN)/pytest -q -s tests/cli/long/growth.py
 
 # Ten minutes for each target. TARGETS="sql csv" picks some, and SECONDS=N sets their time.
 fuzz: export CC = clang
@@ -145,7 +145,7 @@ fuzz: export CXX = clang++
 fuzz:
 	tools/install-deps test
 	$(call build,build/fuzz,Fuzz,fuzzer)
-	cd tests/cli && python3 -m fuzzing ../../build/fuzz/fuzzer $(or $(SECONDS),600) $(TARGETS)
+	cd tests/support && python3 -m fuzzing ../../build/fuzz/fuzzer $(or $(SECONDS),600) $(TARGETS)
 
 clean:
 	rm -rf build

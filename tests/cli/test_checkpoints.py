@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from crash_jobs import wait_until
+from processes import wait_until
 from tables import files, values
 
 STATE = ["--checkpoint-dir", "state"]

@@ -4,7 +4,7 @@ import time
 
 import browser
 import pytest
-from kafka_cluster import wait_for
+from processes import wait_until
 from tables import files
 from watching import Pipes, serving
 
@@ -51,5 +51,5 @@ def test_the_page_shows_a_job(weir, page):
             assert page.texts("main img, td b") == [] and page.complaints == []
             assert all(url.startswith(server.url) for url in page.requested_urls)
             server.job.stop()
-    wait_for(lambda: page.texts("#health") == ["No answer"])
+    wait_until(lambda: page.texts("#health") == ["No answer"])
     assert page.texts("#rejects .data") == [f"{MARKUP},never"]

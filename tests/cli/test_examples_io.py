@@ -8,7 +8,7 @@ import struct
 import subprocess
 
 import pytest
-from kafka_cluster import wait_for
+from processes import wait_until
 
 READINGS = """\
 0 roof 10
@@ -62,7 +62,7 @@ def test_checkpointed_source(weir):
     for size, ending in [(8003, signal.SIGINT), (16000, signal.SIGKILL), (24000, signal.SIGINT)]:
         weir.write("numbers", data[:size])
         with running(weir, "checkpointed-source", "numbers", "out") as process:
-            wait_for(lambda count=size // 8: len(written()) >= count)
+            wait_until(lambda count=size // 8: len(written()) >= count)
             process.send_signal(ending)
             assert process.wait() == (0 if ending == signal.SIGINT else -ending)
         assert written() == list(range(size // 8))
@@ -82,5 +82,5 @@ def test_kafka_word_count(weir, kafka):
     for messages, expected in rounds:
         kafka.send(source, messages)
         with running(weir, "kafka-word-count", kafka.servers, source, target):
-            wait_for(lambda rest=expected: counts() == {"to": 2, "or": 1, **rest})
+            wait_until(lambda rest=expected: counts() == {"to": 2, "or": 1, **rest})
     assert not (weir.folder / "kafka-word-count.rejects.jsonl").exists()

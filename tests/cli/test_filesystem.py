@@ -4,9 +4,9 @@ import os
 import resource
 import signal
 import subprocess
-import time
 
 import pytest
+from processes import wait_until
 from tables import files, table, values
 
 
@@ -144,10 +144,7 @@ def test_a_file_that_cannot_be_written_whole_does_not_appear(weir):
 
 
 def wait_until_rows_are_staged(weir):
-    deadline = time.monotonic() + 30
-    while not any(path.stat().st_size for path in weir.folder.glob("out/.*")):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    wait_until(lambda: any(path.stat().st_size for path in weir.folder.glob("out/.*")))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

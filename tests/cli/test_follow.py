@@ -13,8 +13,9 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from processes import wait_until
 from tables import files
-from test_part_files import OFTEN, STATE, contents, wait_until
+from test_part_files import OFTEN, STATE, contents
 
 FOLLOW = {"source.follow": "true", "source.monitor-interval": "2 ms"}
 SEED_COUNT = int(os.environ.get("WEIR_FOLLOW_SEEDS", "1"))

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from groups import BOUNDED, SETTINGS, T0, Group, fold
-from kafka_cluster import wait_for
+from processes import wait_until
 from tables import files
 
 EVENTS = """id BIGINT, k INT, name STRING, v INT, d DOUBLE, tags ARRAY<STRING>, ms BIGINT,
@@ -366,9 +366,9 @@ def test_instances_that_start_together_must_share_a_folder(weir, kafka):
         for folder in "ab":  # as an owner leaves it who is fenced before its first commit
             weir.write(f"{folder}/{group.name}/slot-0/pending-1-{0:016}", "")
         instances = [group.start(f"--checkpoint-dir={folder}") for folder in "ab"]
-        (refused,) = wait_for(lambda: [i for i in instances if i.process.poll() is not None], 120)
+        (refused,) = wait_until(lambda: [i for i in instances if i.process.poll() is not None], 120)
         assert "one --checkpoint-dir that they share" in refused.stderr
-        wait_for(lambda: len(kafka.values(output)) == 2, 120)
+        wait_until(lambda: len(kafka.values(output)) == 2, 120)
 
 
 def test_an_instance_that_does_not_fit_its_group_is_refused(weir, kafka):

@@ -10,8 +10,8 @@ import signal
 import subprocess
 
 import pytest
-from crash_jobs import catches_signals
-from databases import SERVERS, STREAMING, Relay, only, wait_until
+from databases import SERVERS, STREAMING, Relay, only
+from processes import catches_signals, wait_until
 from tables import files, table
 
 STATE = ["--checkpoint-dir", "state"]

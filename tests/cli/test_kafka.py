@@ -6,7 +6,7 @@ import time
 
 import pytest
 from confluent_kafka import Producer, TopicPartition
-from kafka_cluster import Running
+from processes import Running
 from tables import files
 
 BOUNDED = {"scan.bounded.mode": "latest-offset"}

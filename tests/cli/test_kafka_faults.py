@@ -6,7 +6,8 @@ import signal
 import time
 
 import pytest
-from kafka_cluster import JAAS_PASSWORD, PASSWORD, Running, wait_for
+from kafka_cluster import JAAS_PASSWORD, PASSWORD
+from processes import Running, wait_until
 from tables import files
 
 OFTEN = "--set=execution.checkpointing.interval=100ms"
@@ -104,7 +105,7 @@ def test_a_bounded_job_misses_a_topic_that_was_deleted(copy, weir, kafka):
     script = copy.script(source, {"sink.delivery-guarantee": "exactly-once"})
     assert weir.run(script, "--strict").status == 1
     kafka.ask("delete_topics", [copy.source])
-    wait_for(lambda: "no topic" in weir.run(script, "--connect", command="check").stderr)
+    wait_until(lambda: "no topic" in weir.run(script, "--connect", command="check").stderr)
     result = weir.run(script)
     assert result.status == 1 and "is gone, with offsets 0 to 2 unread" in result.stderr
 
@@ -231,7 +232,7 @@ def test_an_input_that_cannot_be_read_again_stops_a_recovery(copy, weir, kafka):
     with weir.start(script, *flags) as job:
         job.stdin.write(b"1\n")
         job.stdin.flush()
-        wait_for(lambda: kafka.read(copy.sink, "read_uncommitted"))
+        wait_until(lambda: kafka.read(copy.sink, "read_uncommitted"))
         time.sleep(3)
         _, stderr = job.communicate(b"2\n", 60)
     assert job.returncode == 1 and b"'s' cannot be read again" in stderr, stderr
@@ -329,7 +330,7 @@ def test_each_missing_permission_is_named(copy, weir, kafka):
         for expected, *grant in step:
             assert expected in text, text
             kafka.allow(*grant)
-    wait_for(lambda: "is ready to run" in complaints())
+    wait_until(lambda: "is ready to run" in complaints())
     assert kafka.read(copy.sink, "read_uncommitted") == []
     assert weir.run(script).status == 0
     copy.assert_whole()

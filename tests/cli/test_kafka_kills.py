@@ -11,7 +11,8 @@ import time
 from collections import Counter
 
 import pytest
-from kafka_cluster import Cluster, Running
+from kafka_cluster import Cluster
+from processes import Running
 from tables import files
 
 KILLS = int(os.environ.get("WEIR_KAFKA_KILLS", 6))

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from kafka_cluster import Running
+from processes import Running
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples" / "inventory"

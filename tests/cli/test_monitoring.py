@@ -11,7 +11,7 @@ import time
 import pytest
 from confluent_kafka import Producer
 from groups import Group
-from kafka_cluster import Running, wait_for
+from processes import Running, wait_until
 from tables import files, table
 from watching import Pipes, Server, serving
 
@@ -306,7 +306,7 @@ def test_an_instance_shows_its_own_slots(weir, kafka):
         roots = [o["name"] for o in status["operators"] if not o["inputs"]]
         assert roots == ["t"]  # the shuffle is an edge too
         second = Server(group.start())
-        wait_for(lambda: sorted(s.status()["slots"] for s in (first, second)) == [[0], [1]], 120)
+        wait_until(lambda: sorted(s.status()["slots"] for s in (first, second)) == [[0], [1]], 120)
         assert first.metric("records_read_total")[()] >= 100
         for server in (first, second):
             server.job.until(lambda s=server: len(s.metric("consumer_lag_messages", "topic")) == 2)

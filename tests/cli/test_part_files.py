@@ -6,6 +6,7 @@ import shutil
 import time
 
 import pytest
+from processes import wait_until
 from tables import SMALL_CHUNKS, files, table, values
 from test_filesystem import run_with_limit
 
@@ -41,13 +42,6 @@ def contents(weir, pattern="part-*"):
 
 def staged(weir):
     return sorted(weir.folder.glob("out/**/.part-*"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def deliver(weir, name, text):

@@ -16,7 +16,8 @@ import pytest
 from confluent_kafka import Producer
 from confluent_kafka.admin import NewTopic
 from conftest import ROOT
-from kafka_cluster import QUIET, Cluster, Running
+from kafka_cluster import QUIET, Cluster
+from processes import Running
 
 METRICS = ["bytes-in", "bytes-out", "cpu", "memory", "log-size", "request-queue"]
 TICKS = "CREATE TABLE ticks (n BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '2000');"

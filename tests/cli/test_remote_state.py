@@ -14,11 +14,11 @@ import time
 import pytest
 import test_group_kills
 import test_jdbc_crashes
-from crash_jobs import CrashJob, wait_until
+from crash_jobs import CrashJob
 from databases import only
 from groups import Group
-from kafka_cluster import Running
 from object_stores import ACCESS_KEY, SECRET_KEY, Meddler, error, hadoop, seaweedfs
+from processes import Running, wait_until
 from tables import files, values
 from test_checkpoints import SIX_ROWS, after_rows, job, receive, send
 from test_kafka_faults import Copy

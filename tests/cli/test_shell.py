@@ -2,11 +2,11 @@
 
 import os
 import termios
-import time
 from pathlib import Path
 
 from conftest import TIMEOUT_SECONDS
 from keyboard import Terminal
+from processes import wait_until
 
 TABLES = """CREATE TABLE t (n INT, s STRING)
             WITH ('connector' = 'filesystem', 'path' = 't.csv', 'format' = 'csv');
@@ -24,13 +24,14 @@ class Shell(Terminal):
     def at(self, prompt, keys):
         """Keys mean what they should only once the editor is waiting for them."""
         shown = self.expect(prompt)
-        deadline = time.monotonic() + TIMEOUT_SECONDS
         status = Path(f"/proc/{self.process.pid}/stat")
-        while (
-            termios.tcgetattr(self.screen)[3] & termios.ICANON or ") S " not in status.read_text()
-        ):
-            assert time.monotonic() < deadline
-            time.sleep(0.002)
+        wait_until(
+            lambda: (
+                not termios.tcgetattr(self.screen)[3] & termios.ICANON
+                and ") S " in status.read_text()
+            ),
+            TIMEOUT_SECONDS,
+        )
         self.type(keys)
         return shown
 

@@ -28,7 +28,7 @@ TABLE = """CREATE TABLE t (k INT, s STRING, n INT, ts AS TO_TIMESTAMP_LTZ(n, 0),
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     path = tmp_path_factory.mktemp("functions") / "own.so"
-    source = ROOT / "tests" / "cli" / "user_functions.c"
+    source = ROOT / "tests" / "support" / "user_functions.c"
     flags = ["-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-I", ROOT / "include"]
     subprocess.run(["cc", *flags, "-o", path, source], check=True)
     return path
@@ -52,7 +52,7 @@ def run(weir, library):
     return run_query
 
 
-SOURCE = (ROOT / "tests" / "cli" / "user_functions.c").read_text()
+SOURCE = (ROOT / "tests" / "support" / "user_functions.c").read_text()
 
 
 def values(result):

@@ -5,7 +5,6 @@ import http.client
 import http.server
 import json
 import os
-import socket
 import subprocess
 import threading
 import uuid
@@ -14,18 +13,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from crash_jobs import wait_until
+from processes import free_ports, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weir"
 WEED = CACHE / "seaweedfs" / "bin" / "weed"
 ACCESS_KEY, SECRET_KEY = "WEIRTESTS", "s3cr3t/of+the/tests"
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as held:
-        servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [server.getsockname()[1] for server in servers]
 
 
 def as_flags(settings):

@@ -16,13 +16,13 @@ import sqlite3
 import subprocess
 import tempfile
 import threading
-import time
 import uuid
 from pathlib import Path
 
 import pg8000.dbapi
 import pymysql
 import pytest
+from processes import free_ports, has_ended, wait_until
 from tables import table
 
 FOLDER_VARIABLE = "WEIR_TEST_SERVERS"
@@ -30,26 +30,6 @@ PASSWORD = "s3cret Pa55&x"
 STREAMING = "SET 'execution.runtime-mode' = 'streaming';\n"
 # PostgreSQL will not run as root.
 SERVER_USER = {"user": "nobody", "group": "nogroup"} if os.geteuid() == 0 else {}
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
-    return outcome
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] == "Z"
-    except OSError:
-        return True
 
 
 class Server:
@@ -77,7 +57,7 @@ class Server:
             *["-keyout", "key.pem", "-out", "cert.pem"],
         )
         self.initialise()
-        self.start(free_port())
+        self.start(*free_ports(1))
 
     def start(self, port):
         (self.folder / "socket.lock").unlink(missing_ok=True)

@@ -1,8 +1,6 @@
 """A real Kafka broker on loopback, and clients of its makers' own to check weir with."""
 
-import os
 import subprocess
-import time
 import uuid
 from pathlib import Path
 
@@ -17,21 +15,13 @@ from confluent_kafka.admin import (
     ResourcePatternType,
     ResourceType,
 )
-from crash_jobs import catches_signals
+from processes import wait_until
 
 TOOL = Path(__file__).resolve().parents[2] / "tools" / "kafka"
 PASSWORD = 'op3n "s\\esame'
 JAAS_PASSWORD = PASSWORD.replace("\\", "\\\\").replace('"', '\\"')
 LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 QUIET = {"log_level": 0}
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return found
 
 
 class Cluster:
@@ -85,7 +75,7 @@ class Cluster:
             found = AdminClient(self.client).list_topics(topic, 10).topics[topic].partitions
             return len(found) == count and all(p.leader > 0 for p in found.values())
 
-        wait_for(are_there)
+        wait_until(are_there)
 
     def topic(self, partitions=1, name=None, **config):
         name = name or f"t-{uuid.uuid4().hex[:12]}"
@@ -103,7 +93,7 @@ class Cluster:
 
     def delete(self, topic):
         self.ask("delete_topics", [topic])
-        wait_for(lambda: topic not in self.topics())
+        wait_until(lambda: topic not in self.topics())
 
     def delete_before(self, topic, offset):
         self.ask("delete_records", [TopicPartition(topic, 0, offset)])
@@ -178,49 +168,3 @@ class Cluster:
             "properties.ssl.truststore.type": "PEM",
             "properties.ssl.truststore.location": self.certificate,
         }
-
-
-class Running:
-    """A job in the background, whose messages go to a file."""
-
-    def __init__(self, weir, script, *flags, job="job.sql", out=None):
-        # One that was started a moment ago may be reading it.
-        weir.write("next-job", script).rename(weir.folder / job)
-        self.out = weir.folder / (out or f"{uuid.uuid4().hex}.out")
-        self.err = self.out.with_suffix(".err")
-        with self.out.open("wb") as out, self.err.open("wb") as err:
-            command = [weir.program, "run", *flags, job]
-            environment = {**os.environ, "TZ": "UTC"}
-            self.process = subprocess.Popen(
-                command, cwd=weir.folder, stdout=out, stderr=err, env=environment
-            )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        assert "Sanitizer" not in self.stderr and "runtime error:" not in self.stderr, self.stderr
-
-    @property
-    def stderr(self):
-        return self.err.read_text()
-
-    @property
-    def lines(self):
-        return self.out.read_text().split("\n")[:-1]
-
-    def until(self, condition):
-        def has_come():
-            is_alive = self.process.poll() is None
-            found = condition()
-            assert found or is_alive, self.stderr
-            return found
-
-        return wait_for(has_come, 120)
-
-    def stop(self):
-        self.until(lambda: self.process.poll() is not None or catches_signals(self.process))
-        self.process.terminate()
-        assert self.process.wait(60) == 0, self.stderr

@@ -7,7 +7,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from kafka_cluster import Running
+from processes import Running
 from prometheus_client.parser import text_string_to_metric_families
 
 

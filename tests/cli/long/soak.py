@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from confluent_kafka import Producer
-from kafka_cluster import Running
+from processes import Running
 
 SECONDS = int(os.environ.get("WEIR_SOAK_SECONDS", 20 * 60))
 ROWS_PER_SECOND = 1000

@@ -2,13 +2,11 @@
 
 import random
 import re
-import signal
 import subprocess
-import time
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
+from processes import catches_signals, wait_until
 from tables import files
 
 HOP = "TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '20' SECOND, INTERVAL '60' SECOND))"
@@ -96,15 +94,3 @@ class CrashJob:
         seen = self.results()
         assert not seen.rows - expected.rows
         assert expected.rejects.startswith(seen.rejects)
-
-
-def catches_signals(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (signal.SIGTERM - 1) & 1
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.002)

@@ -5,7 +5,7 @@ import uuid
 from collections import Counter
 from contextlib import ExitStack
 
-from kafka_cluster import Running
+from processes import Running
 
 T0 = 1_700_000_000_000
 BOUNDED = {"scan.bounded.mode": "latest-offset"}
