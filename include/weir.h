@@ -21,8 +21,12 @@
  * or locked. The calls of one worker never overlap, nor do those for one key. A callback must
  * return: it may not throw or longjmp.
  *
- * In an option struct, zero stands for the default, and new members come last. `gives` is the type
- * of what an operator emits. A name that ends in _ms is of milliseconds, from 1970 if it is a time.
+ * A call on an object is named weir_<noun>_<verb>. An operator is named for what it does. It takes
+ * its inputs, how their records meet, `gives`, which is the type of what it emits, its callback and
+ * that callback's `context`, in this order.
+ *
+ * In an option struct, zero stands for the default, and new members come last. Durations and times
+ * are in milliseconds, the latter from 1970.
  *
  * The library never exits, sets no signal handler, and prints only what a job is told to print. */
 #ifndef WEIR_H

@@ -52,7 +52,7 @@ typedef struct weir_text {
     size_t size;
 } weir_text;
 
-/* `count` elements or entries; a ROW has a count of 1. See weir_get. */
+/* `count` elements or entries; a ROW has a count of 1. See weir_nested_get. */
 typedef struct weir_nested {
     const struct weir_column *parts;
     uint32_t offset;
@@ -117,7 +117,7 @@ static inline weir_value weir_view(const char *data, size_t size)
 enum { WEIR_ELEMENT = 0, WEIR_KEY = 0, WEIR_VALUE = 1 };
 
 /* One part of element `index`, which counts from 0 and is 0 for a ROW. */
-WEIR_FUNCTION_API weir_value weir_get(weir_nested from, int part, uint32_t index);
+WEIR_FUNCTION_API weir_value weir_nested_get(weir_nested from, int part, uint32_t index);
 
 /* ---- Within a call. What these give lasts until weir is done with the result ---- */
 
@@ -132,19 +132,20 @@ WEIR_FUNCTION_API WEIR_FUNCTION_PRINTF weir_value weir_printf(weir_call *call, c
                                                               ...);
 
 /* A value of the nested type that the function gives, with `count` elements that are all NULL. */
-WEIR_FUNCTION_API weir_value weir_new_nested(weir_call *call, uint32_t count);
+WEIR_FUNCTION_API weir_value weir_nested_new(weir_call *call, uint32_t count);
 
 /* These fill a new nested value. The second puts another new one there, and returns it. */
-WEIR_FUNCTION_API void weir_set(weir_nested into, int part, uint32_t index, weir_value value);
-WEIR_FUNCTION_API weir_value weir_set_nested(weir_call *call, weir_nested into, int part,
-                                             uint32_t index, uint32_t count);
+WEIR_FUNCTION_API void weir_nested_set(weir_nested into, int part, uint32_t index,
+                                       weir_value value);
+WEIR_FUNCTION_API weir_value weir_nested_set_new(weir_call *call, weir_nested into, int part,
+                                                 uint32_t index, uint32_t count);
 
 /* Adds a row, which may then be reused. For a table function it is an array with a weir_value for
  * each column; for a stream's callback, a record. */
 WEIR_FUNCTION_API void weir_emit(weir_call *call, const void *row);
 
-/* For a table function: as weir_new_nested, for one of its columns. */
-WEIR_FUNCTION_API weir_value weir_new_nested_column(weir_call *call, int column, uint32_t count);
+/* For a table function: as weir_nested_new, for one of its columns. */
+WEIR_FUNCTION_API weir_value weir_nested_new_column(weir_call *call, int column, uint32_t count);
 
 /* Sets the row aside with this reason, and returns NULL. In an aggregate, fails the job. */
 WEIR_FUNCTION_API WEIR_FUNCTION_PRINTF weir_value weir_fail(weir_call *call, const char *format,

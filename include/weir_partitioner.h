@@ -23,7 +23,7 @@ struct rd_kafka_message_s; /* rd_kafka_message_t */
 
 typedef struct weir_partitioner weir_partitioner;
 typedef struct weir_topic weir_topic;
-typedef struct weir_group weir_group;
+typedef struct weir_topic_group weir_topic_group;
 
 typedef enum weir_strategy {
     WEIR_STRICT_COST, /* brokers get less as they cost more; by default, the cost is latency */
@@ -104,15 +104,16 @@ WEIR_API weir_status weir_partitioner_statistics(weir_partitioner *p, const char
 
 /* Chooses the group's partition, by the brokers' load. The caller owns *out, which is NULL on
  * failure, and must end it before the partitioner is freed. */
-WEIR_API weir_status weir_group_begin(weir_topic *topic, weir_group **out, weir_error *err);
+WEIR_API weir_status weir_topic_group_begin(weir_topic *topic, weir_topic_group **out,
+                                            weir_error *err);
 
 /* The partition for a record of the group that is bound for `topic`. Any topic but the group's own
  * is refused with WEIR_INVALID, and leaves *partition and the group as they were. */
-WEIR_API weir_status weir_group_choose(const weir_group *group, const weir_topic *topic,
-                                       int32_t *partition, weir_error *err);
+WEIR_API weir_status weir_topic_group_choose(const weir_topic_group *group, const weir_topic *topic,
+                                             int32_t *partition, weir_error *err);
 
 /* Frees the group, which no other thread may be using. Accepts NULL. */
-WEIR_API void weir_group_end(weir_group *group);
+WEIR_API void weir_topic_group_end(weir_topic_group *group);
 
 #ifdef __cplusplus
 }

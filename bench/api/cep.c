@@ -35,7 +35,7 @@ static weir_stream *build(weir_job *job)
         .gives = WEIR_TYPE(sale),
         .on_match = report,
     };
-    return weir_match_pattern(weir_key_by(read_clicks(job, WEIR_TYPE(click)), "item_id"), &funnel);
+    return weir_find_matches(weir_key_by(read_clicks(job, WEIR_TYPE(click)), "item_id"), &funnel);
 }
 
 int main(int argc, char **argv)

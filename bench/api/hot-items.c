@@ -17,7 +17,7 @@ static void give_place(weir_call *call, const void *record)
     const item_views *leader = record;
     int64_t *place = weir_state_edit(call, &PLACES_GIVEN);
     weir_emit(call, &(placing){leader->window_end, ++*place, leader->item_id, leader->views});
-    weir_set_timer(call, WEIR_EVENT_TIME, leader->window_end);
+    weir_timer_set(call, WEIR_EVENT_TIME, leader->window_end);
 }
 
 static void forget(weir_call *call, int64_t time_ms, weir_clock clock)

@@ -11,7 +11,7 @@ static void count(weir_call *call, const void *record)
 {
     int64_t last_ms = weir_timestamp(call) / HOUR_MS * HOUR_MS + HOUR_MS - 1;
     int64_t *clicks = weir_state_edit_at(call, &CLICKS, &last_ms);
-    if (++*clicks == 1) weir_set_timer(call, WEIR_EVENT_TIME, last_ms);
+    if (++*clicks == 1) weir_timer_set(call, WEIR_EVENT_TIME, last_ms);
 }
 
 static void report(weir_call *call, int64_t last_ms, weir_clock clock)

@@ -21,7 +21,7 @@ static void both_ways(weir_call *call, const void *record)
 static void list_neighbours(weir_call *call, weir_records *edges)
 {
     size_t count;
-    const edge *all = weir_take_all(edges, &count);
+    const edge *all = weir_records_take_all(edges, &count);
     int64_t *others = weir_alloc(call, count * sizeof *others);
     for (size_t i = 0; i < count; i++) others[i] = all[i].other;
     weir_emit(call, &(adjacency){all->vertex, {others, count}});
@@ -65,12 +65,12 @@ int main(int argc, char **argv)
     weir_stream *offers =
         weir_join(changed, weir_key_by(graph, "vertex"), WEIR_INNER_JOIN, NULL, offer_label, NULL);
     weir_stream *best = weir_key_by(weir_min(weir_key_by(offers, "vertex"), "label"), "vertex");
-    weir_stream *changes = weir_join_solution(loop, best, NULL, keep_if_lower, NULL);
-    weir_print(weir_close_delta_loop(loop, changes, changes));
+    weir_stream *changes = weir_loop_join_solution(loop, best, NULL, keep_if_lower, NULL);
+    weir_print(weir_loop_close_delta(loop, changes, changes));
 
     weir_error err;
     if (weir_job_run(job, &err) != WEIR_OK) fprintf(stderr, "%s\n", err.message);
-    weir_loop_report outcome = weir_loop_outcome(loop);
+    weir_convergence outcome = weir_loop_report(loop);
     if (!outcome.has_converged)
         fprintf(stderr, "not converged after %d rounds\n", outcome.round_count);
     weir_job_free(job);

@@ -30,7 +30,7 @@ static bool is_complete(weir_call *call, const void *record)
 int main(int argc, char **argv)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_job_accumulate(job, &EMPTY);
+    weir_job_add_accumulator(job, &EMPTY);
     weir_stream *rows =
         weir_read(job, WEIR_TYPE(row),
                   WEIR_WITH({"connector", "filesystem"}, {"path", argc > 1 ? argv[1] : "rows.csv"},

@@ -52,11 +52,11 @@ int main(int argc, char **argv)
     weir_loop *loop = weir_iterate(weir_map(first, WEIR_TYPE(centre), as_centre, NULL),
                                    argc > 3 ? atoi(argv[3]) : 10);
     weir_stream *members = weir_map_batch(points, WEIR_TYPE(member), join_nearest, NULL);
-    weir_create_view(weir_with_variable(members, &CENTRES, weir_loop_input(loop)), "members", NULL);
+    weir_to_view(weir_with_variable(members, &CENTRES, weir_loop_input(loop)), "members", NULL);
     weir_stream *means =
-        weir_query(job, WEIR_TYPE(centre),
-                   "SELECT id, AVG(x), AVG(y), COUNT(*) FROM members GROUP BY id", NULL);
-    weir_print(weir_sort(weir_close_loop(loop, means, NULL), "id"));
+        weir_from_query(job, WEIR_TYPE(centre),
+                        "SELECT id, AVG(x), AVG(y), COUNT(*) FROM members GROUP BY id", NULL);
+    weir_print(weir_sort(weir_loop_close(loop, means, NULL), "id"));
 
     weir_error err;
     if (weir_job_run(job, &err) != WEIR_OK) fprintf(stderr, "%s\n", err.message);

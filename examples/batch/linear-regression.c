@@ -71,11 +71,11 @@ int main(int argc, char **argv)
         weir_reduce(weir_key_by(weir_with_variable(parts, &LINE, fit), ""), add, NULL);
     weir_stream *next =
         weir_with_variable(weir_map(whole, WEIR_TYPE(line), descend, &rate), &LINE, fit);
-    weir_print(weir_close_loop(loop, next, weir_filter(whole, is_steep, NULL)));
+    weir_print(weir_loop_close(loop, next, weir_filter(whole, is_steep, NULL)));
 
     weir_error err;
     if (weir_job_run(job, &err) != WEIR_OK) fprintf(stderr, "%s\n", err.message);
-    weir_loop_report outcome = weir_loop_outcome(loop);
+    weir_convergence outcome = weir_loop_report(loop);
     if (!outcome.has_converged)
         fprintf(stderr, "not converged after %d rounds\n", outcome.round_count);
     weir_job_free(job);

@@ -48,14 +48,14 @@ int main(int argc, char **argv)
     }
     weir_job *job = weir_job_new(NULL);
     /* One worker parses and prints while the other waits for the GPU. */
-    weir_gpu_request request = {.workers_per_gpu = 2, .name = argv[3], .takes_any_kind = argv[3]};
-    const weir_gpus *gpus = weir_use_gpus(job, &request);
+    weir_gpu_options request = {.workers_per_gpu = 2, .name = argv[3], .takes_any_kind = argv[3]};
+    const weir_gpus *gpus = weir_job_use_gpus(job, &request);
 
     weir_stream *vectors =
         weir_read(job, WEIR_TYPE(vector),
                   WEIR_WITH({"connector", "filesystem"}, {"path", argv[2]}, {"format", "csv"}));
     weir_kernel multiply = {SOURCE, "multiply", "-D SIZE=128", SIZE, {{columns, sizeof columns}}};
-    weir_write(weir_map_on_gpu(vectors, NULL, gpus, &multiply),
+    weir_write(weir_map_on_gpu(vectors, gpus, NULL, &multiply),
                WEIR_WITH({"connector", "filesystem"}, {"path", "-"}, {"format", "csv"}));
 
     weir_error err;

@@ -20,7 +20,7 @@ static const weir_tag TOTALS = {"totals", WEIR_TYPE(totals)};
 static void list_targets(weir_call *call, weir_records *links)
 {
     size_t count;
-    const link *all = weir_take_all(links, &count);
+    const link *all = weir_records_take_all(links, &count);
     int64_t *targets = weir_alloc(call, count * sizeof *targets);
     for (size_t i = 0; i < count; i++) targets[i] = all[i].target;
     weir_emit(call, &(page_links){all->page, {targets, count}});
@@ -98,11 +98,11 @@ int main(int argc, char **argv)
     weir_stream *next = rank_by(
         weir_join(ranks, weir_key_by(pages, "page"), WEIR_LEFT_JOIN, NULL, share_rank, NULL));
     weir_stream *moved = weir_join(ranks, next, WEIR_INNER_JOIN, NULL, emit_if_moved, &tolerance);
-    weir_print(weir_close_loop(loop, next, moved));
+    weir_print(weir_loop_close(loop, next, moved));
 
     weir_error err;
     if (weir_job_run(job, &err) != WEIR_OK) fprintf(stderr, "%s\n", err.message);
-    weir_loop_report outcome = weir_loop_outcome(loop);
+    weir_convergence outcome = weir_loop_report(loop);
     fprintf(stderr, "%s after %d rounds\n", outcome.has_converged ? "converged" : "not converged",
             outcome.round_count);
     weir_job_free(job);

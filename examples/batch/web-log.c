@@ -43,8 +43,8 @@ static bool is_in_year(weir_call *call, const void *record)
 
 static void keep_unvisited(weir_call *call, weir_records *rankings, weir_records *visits)
 {
-    if (weir_next(visits)) return;
-    for (const ranking *r; (r = weir_next(rankings));) weir_emit(call, r);
+    if (weir_records_next(visits)) return;
+    for (const ranking *r; (r = weir_records_next(rankings));) weir_emit(call, r);
 }
 
 static weir_stream *read_by_url(weir_job *job, const weir_type *type, const char *path,
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     weir_stream *visits = read_by_url(job, WEIR_TYPE(visit), "visits.csv", is_in_year, &asked);
 
     weir_stream *good = weir_join(pages, ranks, WEIR_INNER_JOIN, WEIR_TYPE(ranking), NULL, NULL);
-    weir_print(weir_co_group(weir_key_by(good, "url"), NULL, visits, NULL, WEIR_TYPE(ranking),
+    weir_print(weir_co_group(weir_key_by(good, "url"), visits, NULL, NULL, WEIR_TYPE(ranking),
                              keep_unvisited, NULL));
 
     weir_error err;

@@ -9,7 +9,7 @@ static void count_group(weir_call *call, weir_records *words)
 {
     const char *const *word = weir_current_key(call);
     tally total = {*word, 0};
-    while (weir_next(words)) total.count++;
+    while (weir_records_next(words)) total.count++;
     weir_emit(call, &total);
 }
 

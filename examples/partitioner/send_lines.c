@@ -47,14 +47,15 @@ static double distance(void *near_id, const char *topic, const weir_broker_load 
 static void send_lines(rd_kafka_t *producer, const char *name, weir_topic *topic)
 {
     weir_error err;
-    weir_group *group = NULL;
+    weir_topic_group *group = NULL;
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0; rd_kafka_poll(producer, 0)) {
         line[strcspn(line, "\n")] = '\0';
         if (strcmp(line, "BEGIN") == 0 || strcmp(line, "END") == 0) {
-            weir_group_end(group);
+            weir_topic_group_end(group);
             group = NULL;
-            if (*line == 'B' && weir_group_begin(topic, &group, &err) != WEIR_OK) die(err.message);
+            if (*line == 'B' && weir_topic_group_begin(topic, &group, &err) != WEIR_OK)
+                die(err.message);
             continue;
         }
         char *tab = strchr(line, '\t'), *key = tab ? line : NULL, *value = tab ? tab + 1 : line;
@@ -63,7 +64,7 @@ static void send_lines(rd_kafka_t *producer, const char *name, weir_topic *topic
         int32_t partition;
         if (!group)
             partition = weir_topic_choose(topic, key, key_bytes, value_bytes);
-        else if (weir_group_choose(group, topic, &partition, &err) != WEIR_OK)
+        else if (weir_topic_group_choose(group, topic, &partition, &err) != WEIR_OK)
             die(err.message);
 
         rd_kafka_resp_err_t failure;
@@ -75,7 +76,7 @@ static void send_lines(rd_kafka_t *producer, const char *name, weir_topic *topic
             rd_kafka_poll(producer, 10);
         }
     }
-    weir_group_end(group);
+    weir_topic_group_end(group);
     free(line);
 }
 

@@ -48,13 +48,13 @@ static void finish(CURLM *multi, CURL *easy, CURLcode code)
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
     fclose(l->body_file);
     if (code != CURLE_OK)
-        weir_complete_failed(l->request, "%s", curl_easy_strerror(code));
+        weir_request_fail(l->request, "%s", curl_easy_strerror(code));
     else if (status == 200)
-        weir_complete(l->request, &(named_order){l->order.id, {l->body, l->body_size}}, 1);
+        weir_request_complete(l->request, &(named_order){l->order.id, {l->body, l->body_size}}, 1);
     else if (status == 404)
-        weir_complete(l->request, &(named_order){l->order.id, weir_text_of("unknown")}, 1);
+        weir_request_complete(l->request, &(named_order){l->order.id, weir_text_of("unknown")}, 1);
     else
-        weir_complete_failed(l->request, "HTTP status %ld", status);
+        weir_request_fail(l->request, "HTTP status %ld", status);
     curl_multi_remove_handle(multi, easy);
     curl_easy_cleanup(easy);
     free(l->body);

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         .close = close_file,
         .context = argv[1],
     };
-    weir_write(weir_add_source(job, &numbers),
+    weir_write(weir_from_source(job, &numbers),
                WEIR_WITH({"connector", "filesystem"}, {"path", argv[2]}, {"format", "csv"},
                          {"sink.rolling-policy.rollover-interval", "100 ms"}));
 

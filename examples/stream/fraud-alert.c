@@ -43,7 +43,7 @@ int main(int argc, char **argv)
         .gives = WEIR_TYPE(alert),
         .on_match = raise_alert,
     };
-    weir_print(weir_match_pattern(weir_key_by(payments, "card"), &theft));
+    weir_print(weir_find_matches(weir_key_by(payments, "card"), &theft));
 
     weir_error err;
     if (weir_job_run(job, &err) != WEIR_OK) fprintf(stderr, "%s\n", err.message);

@@ -23,7 +23,7 @@ int main(int argc, char **argv)
                            .poll = generate,
                            .state_bytes = sizeof(int64_t),
                            .context = &each};
-    weir_stream *by_sensor = weir_key_by(weir_add_source(job, &sensors), "sensor");
+    weir_stream *by_sensor = weir_key_by(weir_from_source(job, &sensors), "sensor");
 
     weir_windows recent = {
         .kind = WEIR_SLIDING, .clock = WEIR_PROCESSING_TIME, .size_ms = 2500, .slide_ms = 500};

@@ -22,7 +22,7 @@ static bool is_view(weir_call *call, const void *record)
 static void gather(weir_call *call, const void *record)
 {
     weir_state_add(call, &LEADERS, record);
-    weir_set_timer(call, WEIR_EVENT_TIME, ((const item_views *)record)->window_end + 1);
+    weir_timer_set(call, WEIR_EVENT_TIME, ((const item_views *)record)->window_end + 1);
 }
 
 static void report(weir_call *call, int64_t time_ms, weir_clock clock)

@@ -38,14 +38,14 @@ int main(int argc, char **argv)
     weir_stream *readings = weir_with_timestamps(
         weir_map(lines, WEIR_TYPE(reading), parse, NULL),
         &(weir_time){.field = "second", .unit_ms = 1000, .out_of_orderness_ms = 5000});
-    weir_create_view(readings, "readings", &(weir_table){.event_time = "at"});
+    weir_to_view(readings, "readings", &(weir_table){.event_time = "at"});
 
-    weir_stream *averages =
-        weir_query(job, WEIR_TYPE(average),
-                   "SELECT sensor, window_start AS `start`, window_time, AVG(celsius) AS celsius "
-                   "FROM TUMBLE(TABLE readings, DESCRIPTOR(`at`), INTERVAL '1' MINUTE) "
-                   "GROUP BY sensor, window_start, window_end, window_time",
-                   NULL);
+    weir_stream *averages = weir_from_query(
+        job, WEIR_TYPE(average),
+        "SELECT sensor, window_start AS `start`, window_time, AVG(celsius) AS celsius "
+        "FROM TUMBLE(TABLE readings, DESCRIPTOR(`at`), INTERVAL '1' MINUTE) "
+        "GROUP BY sensor, window_start, window_end, window_time",
+        NULL);
     weir_print(weir_process(weir_key_by(averages, "sensor"),
                             &(weir_processor){.on_record = report_jumps, .states = {&LAST}}));
 

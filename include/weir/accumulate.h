@@ -1,7 +1,7 @@
 /* Accumulators: totals that callbacks add to, and that the program reads when the job has run.
  *
  *     static const weir_accumulator SKIPPED = {"skipped", WEIR_COUNTER};
- *     weir_job_accumulate(job, &SKIPPED);       before it runs
+ *     weir_job_add_accumulator(job, &SKIPPED);  before it runs
  *     weir_counter_add(call, &SKIPPED, 1);      in a callback
  *     weir_counter_value(job, &SKIPPED);        afterwards
  *
@@ -33,7 +33,7 @@ typedef struct weir_accumulator {
     void (*merge)(void *total, const void *other);
 } weir_accumulator;
 
-WEIR_API void weir_job_accumulate(weir_job *job, const weir_accumulator *accumulator);
+WEIR_API void weir_job_add_accumulator(weir_job *job, const weir_accumulator *accumulator);
 
 /* ---- In a callback. One of another kind, or that the job was not given, fails the job ---- */
 

@@ -61,7 +61,7 @@ typedef void weir_arrow_fn(weir_call *call, struct ArrowArray *batch);
 WEIR_API void weir_to_arrow(weir_stream *stream, weir_arrow_fn *take, void *context);
 
 /* That of those batches. The caller releases it. If the job has an error, its `release` is NULL. */
-WEIR_API void weir_arrow_schema(const weir_stream *stream, struct ArrowSchema *out);
+WEIR_API void weir_stream_arrow_schema(const weir_stream *stream, struct ArrowSchema *out);
 
 WEIR_END_DECLARATIONS
 

@@ -16,13 +16,13 @@ typedef struct weir_request {
     uint64_t number;
 } weir_request;
 
-/* The wait after attempt n is delay_ms * multiplier^(n - 1), up to `longest_delay_ms`. */
+/* The wait after attempt n is delay_ms * multiplier^(n - 1), up to `max_delay_ms`. */
 typedef struct weir_retries {
     int count; /* attempts after the first */
     int64_t delay_ms;
-    double multiplier;        /* 1 by default */
-    int64_t longest_delay_ms; /* none by default */
-    bool if_empty;            /* an answer with no results is tried again too */
+    double multiplier;    /* 1 by default */
+    int64_t max_delay_ms; /* none by default */
+    bool if_empty;        /* an answer with no results is tried again too */
 } weir_retries;
 
 /* The callbacks of one operator never overlap. */
@@ -54,9 +54,8 @@ WEIR_API weir_stream *weir_async(weir_stream *input, const weir_async_options *o
 /* Any thread may call these two, and so may `on_request` itself. They copy what they are given,
  * never wait for the job, and wake it at once. They do nothing, and return false, if the request
  * has been answered already, has timed out, or belongs to a job that has ended. */
-WEIR_API bool weir_complete(weir_request request, const void *results, size_t count);
-WEIR_API WEIR_FUNCTION_PRINTF bool weir_complete_failed(weir_request request, const char *format,
-                                                        ...);
+WEIR_API bool weir_request_complete(weir_request request, const void *results, size_t count);
+WEIR_API WEIR_FUNCTION_PRINTF bool weir_request_fail(weir_request request, const char *format, ...);
 
 WEIR_END_DECLARATIONS
 

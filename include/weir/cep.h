@@ -6,7 +6,7 @@
  *         .gives = WEIR_TYPE(alert),
  *         .on_match = raise_alert,
  *     };
- *     weir_stream *alerts = weir_match_pattern(weir_key_by(payments, "account"), &theft);
+ *     weir_stream *alerts = weir_find_matches(weir_key_by(payments, "account"), &theft);
  *
  * Every record may begin an attempt, which takes later records step by step. In event time, records
  * wait for the watermark and are then matched by timestamp, and those that tie by arrival. */
@@ -89,7 +89,7 @@ typedef struct weir_pattern {
 } weir_pattern;
 
 /* A stream that is not keyed is matched as if all records had one key. */
-WEIR_API weir_stream *weir_match_pattern(weir_stream *input, const weir_pattern *pattern);
+WEIR_API weir_stream *weir_find_matches(weir_stream *input, const weir_pattern *pattern);
 
 /* ---- Within a callback, on its thread. What these return lasts until it returns. A name that no
  * step has fails the job ---- */

@@ -52,7 +52,7 @@ typedef struct weir_source {
     void *context;
 } weir_source;
 
-WEIR_API weir_stream *weir_add_source(weir_job *job, const weir_source *source);
+WEIR_API weir_stream *weir_from_source(weir_job *job, const weir_source *source);
 
 /* These four are for `poll`. Each instance has a watermark of its own, which never falls. */
 WEIR_API void weir_emit_at(weir_call *call, const void *record, int64_t timestamp_ms);
@@ -74,11 +74,11 @@ WEIR_API weir_stream *weir_from_inbox(weir_inbox *inbox);
  *
  * This copies the records, and waits for room as long as it must. It returns WEIR_CLOSED if the
  * inbox is closed or the job has ended. */
-WEIR_API weir_status weir_push(weir_inbox *inbox, const void *records, size_t count);
+WEIR_API weir_status weir_inbox_push(weir_inbox *inbox, const void *records, size_t count);
 
 /* The same, but it never waits, and sets *taken_count to how many there was room for. */
-WEIR_API weir_status weir_try_push(weir_inbox *inbox, const void *records, size_t count,
-                                   size_t *taken_count);
+WEIR_API weir_status weir_inbox_try_push(weir_inbox *inbox, const void *records, size_t count,
+                                         size_t *taken_count);
 
 /* The stream ends after what has been pushed. */
 WEIR_API void weir_inbox_close(weir_inbox *inbox);
@@ -120,7 +120,7 @@ typedef struct weir_sink {
 } weir_sink;
 
 /* A sink that flushes or commits has the job take checkpoints, as a file's or Kafka's does. */
-WEIR_API void weir_add_sink(weir_stream *stream, const weir_sink *sink);
+WEIR_API void weir_to_sink(weir_stream *stream, const weir_sink *sink);
 
 /* For `write`: the one that the record belongs to. */
 WEIR_API const weir_transaction *weir_current_transaction(weir_call *call);

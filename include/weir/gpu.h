@@ -7,12 +7,12 @@
 WEIR_BEGIN_DECLARATIONS
 
 /* All zero for every GPU, with one worker each. */
-typedef struct weir_gpu_request {
+typedef struct weir_gpu_options {
     int count;           /* by default, as many as the job's `threads` need, if it sets those */
     int workers_per_gpu; /* 1, by default */
     const char *name;    /* only those that have this in their name or their platform's */
     bool takes_any_kind; /* accelerators and CPUs count too, after the GPUs */
-} weir_gpu_request;
+} weir_gpu_options;
 
 typedef struct weir_gpu {
     const char *name, *platform;
@@ -28,12 +28,12 @@ typedef struct weir_gpus {
 } weir_gpus;
 
 /* Finds the devices, which the job owns. If there are too few, the job has an error that lists what
- * there is. A job that does not set its `threads` gets as many workers as they serve. `request` may
+ * there is. A job that does not set its `threads` gets as many workers as they serve. `options` may
  * be NULL. */
-WEIR_API const weir_gpus *weir_use_gpus(weir_job *job, const weir_gpu_request *request);
+WEIR_API const weir_gpus *weir_job_use_gpus(weir_job *job, const weir_gpu_options *options);
 
 /* Within any callback, `open` too: this worker's. NULL, and the job fails, if it has none. */
-WEIR_API const weir_gpu *weir_gpu_of(weir_call *call, const weir_gpus *gpus);
+WEIR_API const weir_gpu *weir_current_gpu(weir_call *call, const weir_gpus *gpus);
 
 #define WEIR_MAX_CONSTANTS 8
 
@@ -58,8 +58,8 @@ typedef struct weir_kernel {
 
 /* As weir_map, for types that hold no pointer. Each worker gives its GPU a batch at a time, in
  * slices, so that some are on their way there or back while the kernel works on another. */
-WEIR_API weir_stream *weir_map_on_gpu(weir_stream *input, const weir_type *gives,
-                                      const weir_gpus *gpus, const weir_kernel *kernel);
+WEIR_API weir_stream *weir_map_on_gpu(weir_stream *input, const weir_gpus *gpus,
+                                      const weir_type *gives, const weir_kernel *kernel);
 
 WEIR_END_DECLARATIONS
 

@@ -79,7 +79,7 @@ WEIR_API weir_stream *weir_from_array(weir_job *job, const weir_type *type, cons
 /* The records that have come out in this run, with copies of what they point to. */
 typedef struct weir_results {
     const void *records;
-    const int64_t *timestamps; /* WEIR_NO_TIME if the stream has none */
+    const int64_t *timestamps_ms; /* WEIR_NO_TIME if the stream has none */
     size_t count;
 } weir_results;
 

@@ -2,7 +2,7 @@
  *
  *     weir_loop *loop = weir_iterate(first_guess, 100);
  *     weir_stream *better = ... weir_loop_input(loop) ...;
- *     weir_stream *result = weir_close_loop(loop, better, NULL);
+ *     weir_stream *result = weir_loop_close(loop, better, NULL);
  *
  * Whatever is made of a loop's input is part of the loop, and runs afresh in each round, in batch
  * mode. A stream from outside is computed once and kept, and a join indexes it once. Loops do not
@@ -29,7 +29,7 @@ WEIR_API weir_stream *weir_loop_input(weir_loop *loop);
 
 /* Gives the `next` of the last round. The loop has converged, and ends, after a round in which
  * `unsettled` has no record; if that is NULL, it runs all of its rounds. */
-WEIR_API weir_stream *weir_close_loop(weir_loop *loop, weir_stream *next, weir_stream *unsettled);
+WEIR_API weir_stream *weir_loop_close(weir_loop *loop, weir_stream *next, weir_stream *unsettled);
 
 /* ---- Delta loops: each round changes some records of a solution ---- */
 
@@ -42,28 +42,28 @@ WEIR_API weir_loop *weir_iterate_delta(weir_stream *keyed_solution, weir_stream 
 typedef void weir_solution_fn(weir_call *call, const void *record, const void *solved);
 
 /* Calls `look` for each record of a stream that is keyed like the solution. It emits any number. */
-WEIR_API weir_stream *weir_join_solution(weir_loop *loop, weir_stream *keyed,
-                                         const weir_type *gives, weir_solution_fn *look,
-                                         void *context);
+WEIR_API weir_stream *weir_loop_join_solution(weir_loop *loop, weir_stream *keyed,
+                                              const weir_type *gives, weir_solution_fn *look,
+                                              void *context);
 
 /* Gives the final solution. After each round, `changes` take the place of the records that have
  * their keys, or are added. The loop has converged, and ends, when there is no work for the next.
  */
-WEIR_API weir_stream *weir_close_delta_loop(weir_loop *loop, weir_stream *changes,
+WEIR_API weir_stream *weir_loop_close_delta(weir_loop *loop, weir_stream *changes,
                                             weir_stream *next_work);
 
 /* ---- Either kind ---- */
 
-typedef struct weir_loop_report {
+typedef struct weir_convergence {
     int round_count;
     bool has_converged; /* if not, it has reached its limit, or the job has ended before that */
-} weir_loop_report;
+} weir_convergence;
 
 /* Once the job has run. A loop that was to converge and has not is told to `notify` too. */
-WEIR_API weir_loop_report weir_loop_outcome(const weir_loop *loop);
+WEIR_API weir_convergence weir_loop_report(const weir_loop *loop);
 
 /* In a callback: the round, from 1; or 0 outside a loop. */
-WEIR_API int weir_round(weir_call *call);
+WEIR_API int weir_current_round(weir_call *call);
 
 /* ---- Broadcast variables ---- */
 

@@ -55,13 +55,13 @@ WEIR_API weir_stream *weir_cross(weir_stream *left, weir_stream *right, const we
 typedef struct weir_records weir_records;
 
 /* NULL after the last. It lasts until the callback returns, which need not take them all. */
-WEIR_API const void *weir_next(weir_records *records);
+WEIR_API const void *weir_records_next(weir_records *records);
 
 /* All that are left, as an array that lasts as long, and that the caller may change. */
-WEIR_API void *weir_take_all(weir_records *records, size_t *count);
+WEIR_API void *weir_records_take_all(weir_records *records, size_t *count);
 
 typedef void weir_group_fn(weir_call *call, weir_records *records);
-typedef void weir_groups_fn(weir_call *call, weir_records *lefts, weir_records *rights);
+typedef void weir_co_group_fn(weir_call *call, weir_records *lefts, weir_records *rights);
 
 /* A stream with no key is one group, if it has any record. `order` may be NULL. */
 WEIR_API weir_stream *weir_group_reduce(weir_stream *input, const char *order,
@@ -69,9 +69,9 @@ WEIR_API weir_stream *weir_group_reduce(weir_stream *input, const char *order,
                                         void *context);
 
 /* For two streams that are keyed alike. One side may have no records, and either order be NULL. */
-WEIR_API weir_stream *weir_co_group(weir_stream *left, const char *left_order, weir_stream *right,
+WEIR_API weir_stream *weir_co_group(weir_stream *left, weir_stream *right, const char *left_order,
                                     const char *right_order, const weir_type *gives,
-                                    weir_groups_fn *reduce, void *context);
+                                    weir_co_group_fn *reduce, void *context);
 
 WEIR_END_DECLARATIONS
 

@@ -10,11 +10,11 @@ WEIR_BEGIN_DECLARATIONS
 
 /* Takes any number of statements. INSERTs, and SELECTs, which print, all run with the job, side by
  * side. A SET holds for the whole job. */
-WEIR_API void weir_sql(weir_job *job, const char *statements);
+WEIR_API void weir_job_add_sql(weir_job *job, const char *statements);
 
 /* As CREATE TEMPORARY SYSTEM FUNCTION, for one that the program defines: see weir_function.h.
  * Its `overload` is borrowed, and needs its `version`. */
-WEIR_API void weir_create_function(weir_job *job, const char *name, const weir_function *function);
+WEIR_API void weir_job_add_function(weir_job *job, const char *name, const weir_function *function);
 
 /* How a stream stands for a table. With NULL, or all zero, each record adds a row. */
 typedef struct weir_table {
@@ -35,12 +35,12 @@ typedef struct weir_table {
 } weir_table;
 
 /* As CREATE TEMPORARY VIEW. Its columns are the fields or, for what is no struct, one `value`. */
-WEIR_API void weir_create_view(weir_stream *stream, const char *name, const weir_table *table);
+WEIR_API void weir_to_view(weir_stream *stream, const char *name, const weir_table *table);
 
 /* Each field takes the query's column of its name, converted as by INSERT. If a name is missing,
  * they go in order. A query that updates its rows needs a `change_field`, in streaming mode. */
-WEIR_API weir_stream *weir_query(weir_job *job, const weir_type *gives, const char *query,
-                                 const weir_table *table);
+WEIR_API weir_stream *weir_from_query(weir_job *job, const weir_type *gives, const char *query,
+                                      const weir_table *table);
 
 WEIR_END_DECLARATIONS
 

@@ -109,7 +109,7 @@ WEIR_API void *weir_state_edit_at(weir_call *call, const weir_state *state, cons
 WEIR_API void weir_state_set_at(weir_call *call, const weir_state *state, const void *key,
                                 const void *value);
 
-WEIR_API bool weir_state_has(weir_call *call, const weir_state *state, const void *key);
+WEIR_API bool weir_state_has_at(weir_call *call, const weir_state *state, const void *key);
 
 /* Begins zeroed. */
 typedef struct weir_entry {

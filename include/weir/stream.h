@@ -106,7 +106,7 @@ WEIR_API weir_stream *weir_side_output(weir_stream *main, const weir_tag *tag);
 /* ---- About the operator that made a stream. These return the stream ---- */
 
 /* The name stands in plans and messages, and tells its state from that of a similar operator. */
-WEIR_API weir_stream *weir_named(weir_stream *stream, const char *name);
+WEIR_API weir_stream *weir_with_name(weir_stream *stream, const char *name);
 
 /* Each worker has `local_bytes` of its own, which begin zeroed and which no checkpoint holds.
  * `open` is called for each before any record; if it fails, so does the job. `close` is called for
@@ -145,8 +145,8 @@ WEIR_API const void *weir_current_key(weir_call *call);
 
 /* A key has one timer for each clock and time. An event-time timer fires when the watermark rises
  * to its time or past it, and the other kind when the clock passes it. */
-WEIR_API void weir_set_timer(weir_call *call, weir_clock clock, int64_t time_ms);
-WEIR_API void weir_delete_timer(weir_call *call, weir_clock clock, int64_t time_ms);
+WEIR_API void weir_timer_set(weir_call *call, weir_clock clock, int64_t time_ms);
+WEIR_API void weir_timer_delete(weir_call *call, weir_clock clock, int64_t time_ms);
 
 /* As weir_emit. The record is dropped if weir_side_output was not called for the tag. */
 WEIR_API void weir_emit_to(weir_call *call, const weir_tag *tag, const void *record);

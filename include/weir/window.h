@@ -50,7 +50,7 @@ typedef struct weir_trigger {
     weir_delta_fn *delta;
 
     /* A custom trigger has one value of type `state`, if that is not NULL, for each window. It
-     * begins zeroed, and is changed in place. weir_set_timer and weir_delete_timer work on the
+     * begins zeroed, and is changed in place. weir_timer_set and weir_timer_delete work on the
      * window's own timers, which go when it does. */
     const weir_type *state;
     weir_firing (*on_record)(weir_call *call, void *state, const void *record);
@@ -72,7 +72,7 @@ typedef enum weir_evictor_kind {
 } weir_evictor_kind;
 
 /* Sets `evicted[i]`, which begins false, for each record that is to go. */
-typedef void weir_evict_fn(weir_call *call, const void *records, const int64_t *timestamps,
+typedef void weir_evict_fn(weir_call *call, const void *records, const int64_t *timestamps_ms,
                            bool *evicted, size_t count);
 
 typedef struct weir_evictor {
@@ -93,7 +93,7 @@ typedef enum weir_window_kind {
     WEIR_SLIDING,      /* the same, with one starting every `slide_ms` */
     WEIR_SESSION,      /* until there has been no record for `gap_ms`, or for what `gap_of` gives */
     WEIR_GLOBAL,       /* one for ever, which only a trigger fires */
-    WEIR_COUNTED,      /* every `size` records; or the last `size` of them, every `slide` */
+    WEIR_COUNTED,      /* every `count` records; or the last `count`, every `slide_count` */
     WEIR_CUSTOM_WINDOWS,
 } weir_window_kind;
 
@@ -108,7 +108,7 @@ typedef struct weir_windows {
     int64_t size_ms, slide_ms, offset_ms;
     int64_t gap_ms;
     int64_t (*gap_of)(weir_call *call, const void *record);
-    int64_t size, slide;
+    int64_t count, slide_count;
 
     /* Custom windows. `assign` calls weir_assign_window for each that the record is in. If they are
      * to merge, `merge` is weir_merge_overlapping or the program's own. */
@@ -196,8 +196,8 @@ WEIR_API weir_stream *weir_window_process(weir_stream *input, const weir_windows
 
 /* ---- Joins, of two streams that are keyed alike. Their functions emit ---- */
 
-typedef void weir_window_groups_fn(weir_call *call, void *lefts, size_t left_count, void *rights,
-                                   size_t right_count);
+typedef void weir_window_co_group_fn(weir_call *call, void *lefts, size_t left_count, void *rights,
+                                     size_t right_count);
 
 /* Each pair of records that share a window; and all of a window's records, of which either side may
  * have none. An assigner, trigger or evictor that reads records needs inputs of one type. */
@@ -206,7 +206,7 @@ WEIR_API weir_stream *weir_window_join(weir_stream *left, weir_stream *right,
                                        weir_pair_fn *on_pair, void *context);
 WEIR_API weir_stream *weir_window_co_group(weir_stream *left, weir_stream *right,
                                            const weir_windows *windows, const weir_type *gives,
-                                           weir_window_groups_fn *on_window, void *context);
+                                           weir_window_co_group_fn *on_window, void *context);
 
 /* Bounds on the right record's timestamp minus the left one's. A record that is behind the
  * watermark is late, and goes to its side output or is set aside. */

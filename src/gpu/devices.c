@@ -72,7 +72,7 @@ static bool has_name(const found_device *d, const char *name)
     return !name || strcasestr(d->gpu.name, name) || strcasestr(d->gpu.platform, name);
 }
 
-static weir_status refuse_too_few(const search *s, weir_gpu_request request, int fitting_count,
+static weir_status refuse_too_few(const search *s, weir_gpu_options request, int fitting_count,
                                   weir_error *err)
 {
     int wanted = MAX(request.count, 1);
@@ -110,7 +110,7 @@ static weir_status take(gpu_set *set, const found_device *d, weir_gpu *out, weir
     return WEIR_OK;
 }
 
-weir_status gpu_set_open(arena *a, weir_gpu_request request, gpu_set **out, weir_error *err)
+weir_status gpu_set_open(arena *a, weir_gpu_options request, gpu_set **out, weir_error *err)
 {
     gpu_set *set = *out = ARENA_NEW(a, gpu_set, 1);
     search s = {a, .cl = &set->cl};

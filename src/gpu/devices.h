@@ -12,7 +12,7 @@ typedef struct gpu_set {
 
 /* Takes `request.count` of them, or all if that is 0. Refuses if there are too few, or none. They
  * are released with the arena. */
-weir_status gpu_set_open(arena *a, weir_gpu_request request, gpu_set **out, weir_error *err);
+weir_status gpu_set_open(arena *a, weir_gpu_options request, gpu_set **out, weir_error *err);
 
 /* Refuses if some of the workers would have no GPU. */
 weir_status gpus_check_workers(const weir_gpus *gpus, int64_t worker_count, weir_error *err);

@@ -40,7 +40,7 @@ int32_t partitioner_choose_keyed(const partitioner_topic *t, str key);
 int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t now_ns);
 
 /* Records that must stay together. */
-typedef struct weir_group {
+typedef struct weir_topic_group {
     const partitioner_topic *topic;
     int32_t partition;
 } partition_group;

@@ -1,4 +1,4 @@
-/* The `spec` of weir_match_pattern's node. Step i takes its records under the label i. */
+/* The `spec` of weir_find_matches's node. Step i takes its records under the label i. */
 #pragma once
 
 #include "pattern/pattern.h"

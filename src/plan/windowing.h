@@ -28,7 +28,7 @@ typedef struct windowing {
     const window_fold *fold;
     weir_window_fn *on_window;
     weir_pair_fn *on_pair;
-    weir_window_groups_fn *on_groups;
+    weir_window_co_group_fn *on_groups;
     const state_set *key_states, *window_states;
 } windowing;
 

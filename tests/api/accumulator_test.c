@@ -34,7 +34,7 @@ static void add_to_all(weir_call *call, const void *record)
 static weir_job *with_all(weir_job *job)
 {
     const weir_accumulator *all[] = {&SUM, &HALVES, &RESTS, &RANGE};
-    for (size_t i = 0; i < COUNT_OF(all); i++) weir_job_accumulate(job, all[i]);
+    for (size_t i = 0; i < COUNT_OF(all); i++) weir_job_add_accumulator(job, all[i]);
     return job;
 }
 
@@ -119,10 +119,10 @@ static weir_polled count_up(weir_call *call, void *state)
 
 static void describe_edges(weir_job *job)
 {
-    weir_stream *counted =
-        weir_add_source(job, &(weir_source){WEIR_TYPE(BIGINT), .parallelism = 2, .is_bounded = true,
-                                            .poll = count_up, .state_bytes = sizeof(int64_t)});
-    weir_add_sink(counted, &(weir_sink){.parallelism = 3, .write = add_to_all});
+    weir_stream *counted = weir_from_source(
+        job, &(weir_source){WEIR_TYPE(BIGINT), .parallelism = 2, .is_bounded = true,
+                            .poll = count_up, .state_bytes = sizeof(int64_t)});
+    weir_to_sink(counted, &(weir_sink){.parallelism = 3, .write = add_to_all});
     weir_for_each(added(counted), add_to_all, NULL);
 }
 
@@ -148,7 +148,7 @@ static void rounds_add_up(void **state)
 {
     weir_job *job = with_all(quiet_job((weir_job_options){.threads = 3}));
     weir_loop *loop = weir_iterate(added(numbers(job)), 4);
-    weir_collect(weir_close_loop(loop, added(weir_loop_input(loop)), NULL));
+    weir_collect(weir_loop_close(loop, added(weir_loop_input(loop)), NULL));
     run_job(job);
     assert_totals(job, 5);
     weir_job_free(job);
@@ -205,15 +205,15 @@ static void misuse_is_refused(void **state)
     assert_job_fails(job, WEIR_INVALID, "'halves' is of another kind");
 
     job = with_all(quiet_job(plain));
-    weir_add_sink(numbers(job), &(weir_sink){.write = ignore, .flush = add_one});
+    weir_to_sink(numbers(job), &(weir_sink){.write = ignore, .flush = add_one});
     assert_job_fails(job, WEIR_INVALID, "`write`");
 
     job = with_all(quiet_job(plain));
-    weir_job_accumulate(job, &(weir_accumulator){"sum", WEIR_TOTAL});
+    weir_job_add_accumulator(job, &(weir_accumulator){"sum", WEIR_TOTAL});
     assert_job_fails(job, WEIR_INVALID, "another accumulator is called 'sum'");
 
     job = quiet_job(plain);
-    weir_job_accumulate(job, &(weir_accumulator){"own", WEIR_CUSTOM_ACCUMULATOR});
+    weir_job_add_accumulator(job, &(weir_accumulator){"own", WEIR_CUSTOM_ACCUMULATOR});
     assert_job_fails(job, WEIR_INVALID, "`merge`");
 }
 
@@ -224,7 +224,7 @@ static void a_saved_one_cannot_change_its_kind(void **state)
         weir_job *job = quiet_job((weir_job_options){.checkpoint_folder = "state"});
         weir_job_set(job, "weir.step.size", "1");
         weir_job_set(job, "weir.step.limit", "3");
-        weir_job_accumulate(job, run ? &OTHER : &SUM);
+        weir_job_add_accumulator(job, run ? &OTHER : &SUM);
         weir_for_each(numbers(job), ignore, NULL);
         if (run) {
             assert_job_fails(job, WEIR_INVALID, "'sum' was saved with another kind");

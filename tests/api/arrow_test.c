@@ -87,7 +87,7 @@ static void every_type_comes_back_as_it_was(void **state)
                                 {COUNTS, draw(&seed, 3)}};
     weir_job *job = weir_job_new(NULL);
     weir_stream *records = weir_from_array(job, WEIR_TYPE(everything), given, COUNT_OF(given));
-    weir_arrow_schema(records, &s.schema);
+    weir_stream_arrow_schema(records, &s.schema);
     weir_to_arrow(records, put_on_shelf, &s);
     run_job(job);
     weir_job_free(job);
@@ -99,9 +99,9 @@ static void every_type_comes_back_as_it_was(void **state)
 
     job = weir_job_new(&(weir_job_options){.threads = 4});
     weir_job_set(job, "weir.step.chunk-size", "20 kb");
-    weir_create_view(read_shelf(job, WEIR_TYPE(everything), &s), "back", NULL);
-    weir_create_view(weir_from_array(job, WEIR_TYPE(everything), given, COUNT_OF(given)), "given",
-                     NULL);
+    weir_to_view(read_shelf(job, WEIR_TYPE(everything), &s), "back", NULL);
+    weir_to_view(weir_from_array(job, WEIR_TYPE(everything), given, COUNT_OF(given)), "given",
+                 NULL);
     const char *query = "SELECT CAST(ROW(flag, tiny, `real`, `day`, `time`, price, `at`, "
                         "TO_BASE64(`bytes`), origin, "
                         "path, counts) AS STRING) FROM ";
@@ -109,7 +109,7 @@ static void every_type_comes_back_as_it_was(void **state)
     for (int i = 0; i < 2; i++) {
         char text[256];
         snprintf(text, sizeof text, "%s%s", query, i ? "back" : "given");
-        seen[i] = weir_collect(weir_query(job, WEIR_TYPE(C_STRING), text, NULL));
+        seen[i] = weir_collect(weir_from_query(job, WEIR_TYPE(C_STRING), text, NULL));
     }
     run_job(job);
     assert_int_equal(seen[1]->count, COUNT_OF(given));

@@ -33,7 +33,7 @@ static void *answer_at_random(void *unused)
         if (the.waiting_count > (draw(&seed, 20) ? CAPACITY / 2 : 0)) {
             asked *a = &the.waiting[draw(&seed, the.waiting_count)];
             triple results[] = {{a->record.a, a->record.b, 0}, {a->record.a, a->record.b, 1}};
-            weir_complete(a->request, results, (size_t)a->record.c);
+            weir_request_complete(a->request, results, (size_t)a->record.c);
             *a = the.waiting[--the.waiting_count];
         }
         pthread_mutex_unlock(&the.lock);
@@ -154,12 +154,12 @@ static void be_flaky(weir_call *call, const void *record, weir_request request)
 {
     int64_t n = ((const triple *)record)->a, attempt = ++attempt_counts[n];
     if (attempt > 2 * n)
-        weir_complete(request, &(triple){n, attempt}, 1);
+        weir_request_complete(request, &(triple){n, attempt}, 1);
     else if (attempt % 2)
-        weir_complete_failed(request, "attempt %ld", attempt);
+        weir_request_fail(request, "attempt %ld", attempt);
     else
-        weir_complete(request, NULL, 0);
-    if (weir_complete(request, record, 1)) weir_fail_job(call, "it took a second answer");
+        weir_request_complete(request, NULL, 0);
+    if (weir_request_complete(request, record, 1)) weir_fail_job(call, "it took a second answer");
 }
 
 static void stand_in(weir_call *call, const void *record, const char *reason)
@@ -168,7 +168,7 @@ static void stand_in(weir_call *call, const void *record, const char *reason)
         weir_fail(call, "%s", reason);
     else
         weir_emit(call, &(triple){((const triple *)record)->a, -1,
-                                  weir_complete(first_request, record, 1)});
+                                  weir_request_complete(first_request, record, 1)});
 }
 
 static void failures_are_tried_again(void **unused)
@@ -191,7 +191,7 @@ static void failures_are_tried_again(void **unused)
 static void ignore_the_first(weir_call *call, const void *record, weir_request request)
 {
     if (((const triple *)record)->a)
-        weir_complete(request, record, 1);
+        weir_request_complete(request, record, 1);
     else
         first_request = request;
 }
@@ -208,7 +208,7 @@ static void a_request_may_time_out(void **unused)
 
 static void refuse_the_second(weir_call *call, const void *record, weir_request request)
 {
-    weir_complete(request, record, 1);
+    weir_request_complete(request, record, 1);
     if (((const triple *)record)->a == 1) weir_fail(call, "no");
 }
 
@@ -239,7 +239,7 @@ static void stop_without_the_first(weir_call *call, const void *record, weir_req
 static void answer_and_count(weir_call *call, const void *record, weir_request request)
 {
     attempt_counts[((const triple *)record)->a]++;
-    weir_complete(request, record, 1);
+    weir_request_complete(request, record, 1);
 }
 
 static void a_job_that_resumes_asks_again_for_what_had_not_come_out(void **unused)
@@ -249,7 +249,7 @@ static void a_job_that_resumes_asks_again_for_what_had_not_come_out(void **unuse
     weir_job *job = job_of_three(how, (weir_async_options){NULL, stop_without_the_first,
                                                            .is_unordered = true, .context = &job});
     run_job(job);
-    assert_false(weir_complete(first_request, THREE, 1));
+    assert_false(weir_request_complete(first_request, THREE, 1));
     assert_int_equal(the.got.count, 2);
     weir_job_free(job);
     first_request = (weir_request){0};

@@ -18,7 +18,7 @@ static void give_place(weir_call *call, const void *record)
     const event *e = record;
     if (strcmp(e->name, names[e->key]) != 0) weir_fail_job(call, "the name has changed");
     weir_emit(call, &(triple){e->key, e->number, ++*(int64_t *)weir_state_edit(call, &SEEN)});
-    weir_set_timer(call, WEIR_EVENT_TIME, e->key);
+    weir_timer_set(call, WEIR_EVENT_TIME, e->key);
 }
 
 static void give_count(weir_call *call, int64_t key, weir_clock clock)

@@ -62,7 +62,7 @@ static void apply_rules(weir_call *call, const void *record)
     weir_emit(call, &(triple){r->a, r->b, sum_of_rules(call)});
     if (!((trial *)weir_context(call))->is_keyed) return;
     ++*(int64_t *)weir_state_edit(call, &COUNT);
-    weir_set_timer(call, WEIR_EVENT_TIME, r->b + TIMER_DELAY_MS);
+    weir_timer_set(call, WEIR_EVENT_TIME, r->b + TIMER_DELAY_MS);
 }
 
 static void apply_rules_later(weir_call *call, int64_t time_ms, weir_clock clock)

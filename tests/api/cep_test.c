@@ -104,7 +104,7 @@ static void conditions_see_their_attempt_in_any_mode(void **state)
                                                      .threads = seed & 2 ? 4 : 1});
         if (seed & 8) weir_job_set(job, "weir.step.size", "1");
         const weir_results *found =
-            weir_collect(weir_match_pattern(by_symbol(job, ticks, COUNT, DELAY_MS), &pattern));
+            weir_collect(weir_find_matches(by_symbol(job, ticks, COUNT, DELAY_MS), &pattern));
         run_job(job);
         assert_true(count > 50);
         assert_int_equal(found->count, count);
@@ -135,7 +135,7 @@ static void one_attempt_can_be_long(void **state)
     pattern.steps[0].where = is_free;
     weir_job *job = quiet_job((weir_job_options){0});
     const weir_results *found =
-        weir_collect(weir_match_pattern(by_symbol(job, ticks, COUNT, 0), &pattern));
+        weir_collect(weir_find_matches(by_symbol(job, ticks, COUNT, 0), &pattern));
     run_job(job);
     assert_int_equal(found->count, 1);
     assert_int_equal(((const rally *)found->records)->rises, COUNT - 2);
@@ -206,7 +206,7 @@ static void processing_time_needs_no_timestamps_or_key(void **state)
     pattern.within_ms = 100;
     pattern.on_timeout = emit_unfinished;
     weir_stream *all = weir_from_array(job, WEIR_TYPE(tick), ticks, COUNT_OF(ticks));
-    weir_stream *pairs = weir_match_pattern(weir_filter(all, move_clock, &now_ms), &pattern);
+    weir_stream *pairs = weir_find_matches(weir_filter(all, move_clock, &now_ms), &pattern);
     const weir_results *found = weir_collect(pairs);
     const weir_results *unfinished = weir_collect(weir_side_output(pairs, &UNFINISHED));
     run_job(job);
@@ -229,7 +229,7 @@ static void the_end_releases_a_match_that_waits_for_an_earlier_attempt(void **st
     for (weir_mode mode = WEIR_STREAMING; mode <= WEIR_BATCH; mode++) {
         weir_job *job = quiet_job((weir_job_options){.mode = mode});
         const weir_results *found =
-            weir_collect(weir_match_pattern(by_symbol(job, ticks, COUNT_OF(ticks), 0), &pattern));
+            weir_collect(weir_find_matches(by_symbol(job, ticks, COUNT_OF(ticks), 0), &pattern));
         run_job(job);
         ASSERT_TIMES(found, 2);
         weir_job_free(job);
@@ -259,10 +259,10 @@ static void late_and_failing_records_are_set_aside(void **state)
     pattern.on_match = emit_but_fail_at_30;
     weir_job *job = quiet_job((weir_job_options){.mode = WEIR_STREAMING});
     const weir_results *found =
-        weir_collect(weir_match_pattern(by_symbol(job, ticks, COUNT_OF(ticks), 0), &pattern));
+        weir_collect(weir_find_matches(by_symbol(job, ticks, COUNT_OF(ticks), 0), &pattern));
     run_job(job);
     ASSERT_TIMES(found, 10, 35);
-    assert_int_equal(found->timestamps[0], 50);
+    assert_int_equal(found->timestamps_ms[0], 50);
     assert_int_equal(weir_job_report(job)->late_count, 1);
     assert_int_equal(weir_job_report(job)->set_aside_count, 4);
     weir_job_free(job);
@@ -272,7 +272,7 @@ static weir_job *job_with(const weir_pattern *pattern)
 {
     static const tick TICKS[] = {TICK(1, 1), TICK(2, 1), TICK(3, 1), TICK(4, 2)};
     weir_job *job = quiet_job((weir_job_options){0});
-    weir_collect(weir_match_pattern(by_symbol(job, TICKS, COUNT_OF(TICKS), 0), pattern));
+    weir_collect(weir_find_matches(by_symbol(job, TICKS, COUNT_OF(TICKS), 0), pattern));
     return job;
 }
 
@@ -303,7 +303,7 @@ static void misuse_is_refused_by_name(void **state)
         weir_pattern pattern;
         const char *message;
     } MISTAKES[] = {
-        {{.within_ms = 1}, "weir_match_pattern: the pattern has no steps"},
+        {{.within_ms = 1}, "weir_find_matches: the pattern has no steps"},
         {{{{"a"}, {.where = is_free}}}, "steps[1] has no name"},
         {{{{"a"}, {"a"}}}, "two steps are called 'a'"},
         {{{{"a", WEIR_NOT_NEXT}}}, "cannot be the first"},
@@ -329,7 +329,7 @@ static void misuse_is_refused_by_name(void **state)
     assert_job_fails(job_with(&(weir_pattern){{{"a"}}}), WEIR_INVALID, "on_match` is NULL");
     weir_job *job = quiet_job((weir_job_options){0});
     weir_collect(
-        weir_match_pattern(weir_from_array(job, WEIR_TYPE(tick), &(tick)TICK(1, 1), 1), &PAIR));
+        weir_find_matches(weir_from_array(job, WEIR_TYPE(tick), &(tick)TICK(1, 1), 1), &PAIR));
     assert_job_fails(job, WEIR_INVALID, "a pattern in event time");
 }
 

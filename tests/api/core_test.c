@@ -120,7 +120,7 @@ static void batches_fail_by_row_and_keep_timestamps(void **state)
     assert_int_equal(results->count, NUMBER_COUNT - 1);
     assert_int_equal(sum_of_b(results), NUMBER_COUNT * (NUMBER_COUNT - 1) - 3000);
     for (size_t i = 0; i < results->count; i++)
-        assert_int_equal(((const triple *)results->records)[i].b, 2 * results->timestamps[i]);
+        assert_int_equal(((const triple *)results->records)[i].b, 2 * results->timestamps_ms[i]);
     assert_non_null(
         strstr(weir_job_report(job)->first_set_aside, "weir_map_batch: the middle one"));
     weir_job_free(job);
@@ -185,9 +185,9 @@ static void one_key_restores_the_order_of_the_input(void **state)
 static void set_alarms(weir_call *call, const void *record)
 {
     int64_t time = weir_timestamp(call);
-    weir_set_timer(call, WEIR_EVENT_TIME, time + 10);
-    weir_set_timer(call, WEIR_EVENT_TIME, time + 10);
-    if (time % 4 == 0) weir_delete_timer(call, WEIR_EVENT_TIME, time + 3); /* the one before */
+    weir_timer_set(call, WEIR_EVENT_TIME, time + 10);
+    weir_timer_set(call, WEIR_EVENT_TIME, time + 10);
+    if (time % 4 == 0) weir_timer_delete(call, WEIR_EVENT_TIME, time + 3); /* the one before */
 }
 
 static void ring(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -220,7 +220,7 @@ static void timers_fire_once_and_in_order(void **state)
 
 static void set_clock_timer(weir_call *call, const void *record)
 {
-    weir_set_timer(call, WEIR_PROCESSING_TIME, weir_processing_time(call) + 20);
+    weir_timer_set(call, WEIR_PROCESSING_TIME, weir_processing_time(call) + 20);
 }
 
 static void close_inbox(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -236,7 +236,7 @@ static void the_clock_fires_timers_while_nothing_comes(void **state)
     weir_processor p = {.on_record = set_clock_timer, .on_timer = close_inbox, .context = inbox};
     const weir_results *results =
         weir_collect(weir_process(weir_key_by(weir_from_inbox(inbox), "a"), &p));
-    assert_int_equal(weir_push(inbox, numbers, 1), WEIR_OK);
+    assert_int_equal(weir_inbox_push(inbox, numbers, 1), WEIR_OK);
     run_job(job);
     assert_int_equal(results->count, 1);
     assert_memory_equal(results->records, (&(triple){WEIR_PROCESSING_TIME, true, WEIR_NO_TIME}),
@@ -249,7 +249,7 @@ static const weir_state BALANCE = {"balance", WEIR_TYPE(BIGINT)};
 static void deposit(weir_call *call, const void *record)
 {
     *(int64_t *)weir_state_edit(call, &BALANCE) += ((const triple *)record)->b;
-    weir_set_timer(call, WEIR_EVENT_TIME, WEIR_END_OF_TIME);
+    weir_timer_set(call, WEIR_EVENT_TIME, WEIR_END_OF_TIME);
 }
 
 static void charge(weir_call *call, const void *record)
@@ -340,7 +340,7 @@ static void a_job_says_what_it_has_set_aside(void **state)
 {
     weir_job *job = weir_job_new(&(weir_job_options){.name = "picky"});
     weir_collect(
-        weir_named(weir_flat_map(first_numbers(job, 10), NULL, fail_on_five, NULL), "sieve"));
+        weir_with_name(weir_flat_map(first_numbers(job, 10), NULL, fail_on_five, NULL), "sieve"));
     assert_job_fails(
         job, WEIR_SET_ASIDE,
         "set aside 1 record of 10 in picky.rejects.jsonl; the first: array:6: sieve: not 5");
@@ -501,7 +501,7 @@ static void a_wrong_description_is_refused_by_name(void **state)
 static void misbehave(weir_call *call, const void *record)
 {
     switch (*(int *)weir_context(call)) {
-    case 0: weir_set_timer(call, WEIR_EVENT_TIME, 0); break;
+    case 0: weir_timer_set(call, WEIR_EVENT_TIME, 0); break;
     case 1: weir_current_key(call); break;
     case 2: weir_state_get(call, &BALANCE); break;
     case 3: weir_focus(call, 0); break;
@@ -515,7 +515,7 @@ static void misbehave(weir_call *call, const void *record)
 static void a_call_that_is_out_of_place_fails_the_job_by_name(void **state)
 {
     static const char *const NAMES[] = {
-        "weir_set_timer", "weir_current_key", "weir_state_get",      "weir_focus",
+        "weir_timer_set", "weir_current_key", "weir_state_get",      "weir_focus",
         "weir_emit:",     "weir_emit_to",     "weir_current_window", "weir_emit_watermark"};
     for (int i = 0; i < (int)COUNT_OF(NAMES); i++) {
         weir_job *job = weir_job_new(NULL);
@@ -573,7 +573,8 @@ static void several_jobs_run_at_once_and_fail_alone(void **state)
     }
     /* The inboxes are small, so no job gets far ahead of the others. */
     for (size_t at = 0; at < NUMBER_COUNT; at += 100)
-        for (size_t i = 0; i < COUNT_OF(all); i++) weir_push(all[i].inbox, numbers + at, 100 - i);
+        for (size_t i = 0; i < COUNT_OF(all); i++)
+            weir_inbox_push(all[i].inbox, numbers + at, 100 - i);
     for (int64_t i = 0; i < (int64_t)COUNT_OF(all); i++) {
         runner *r = &all[i];
         weir_inbox_close(r->inbox);

@@ -245,7 +245,7 @@ static void each_record_is_committed_once_through_failures_and_rescaling(void **
             if (how != AS_IT_IS) parallelism = 1 + (int)draw(&seed, 7);
             weir_source source = shard_source(&wanted, parallelism, how);
             weir_sink sink = store_sink(s, 1 + (int)(number / 6 % 3), draw(&seed, 2));
-            weir_add_sink(weir_add_source(job, &source), &sink);
+            weir_to_sink(weir_from_source(job, &source), &sink);
             weir_error err;
             is_done = weir_job_run(job, &err) == WEIR_OK && !weir_job_report(job)->was_stopped;
             if (err.code != WEIR_OK && !strstr(err.message, "as planned, in store"))
@@ -266,7 +266,7 @@ static void instances_run_side_by_side(void **state)
     weir_job_set(job, "weir.step.chunk-size", "4 kb");
     weir_source source = shard_source(&wanted, 3, AS_IT_IS);
     weir_sink sink = store_sink(s, 2, true);
-    weir_add_sink(weir_add_source(job, &source), &sink);
+    weir_to_sink(weir_from_source(job, &source), &sink);
     run_job(job);
     weir_job_free(job);
     assert_each_is_committed_once(s, wanted.total);
@@ -281,7 +281,7 @@ static void part_of_a_bounded_result_is_not_committed(void **state)
     weir_job_set(job, "weir.step.limit", "5");
     weir_source source = shard_source(&wanted, 1, AS_IT_IS);
     weir_sink sink = store_sink(s, 1, false);
-    weir_add_sink(weir_add_source(job, &source), &sink);
+    weir_to_sink(weir_from_source(job, &source), &sink);
     run_job(job);
     weir_job_free(job);
     assert_int_equal(s->write_count, 5);
@@ -296,7 +296,7 @@ static void state_as_it_is_keeps_its_parallelism(void **state)
         weir_job_set(job, "weir.step.size", "1");
         weir_job_set(job, "weir.step.limit", "1");
         weir_source source = shard_source(&wanted, parallelism, AS_IT_IS);
-        weir_collect(weir_add_source(job, &source));
+        weir_collect(weir_from_source(job, &source));
         if (parallelism == 2) {
             assert_job_fails(job, WEIR_INVALID, "shards had a parallelism of 1");
             continue;
@@ -314,10 +314,10 @@ static void two_sinks_of_one_name_each_finish_their_last_commit(void **state)
     for (int run = 0; run < 2; run++) {
         weir_job *job = weir_job_new(&(weir_job_options){.checkpoint_folder = "state"});
         weir_source source = shard_source(&wanted, 1, AS_IT_IS);
-        weir_stream *all = weir_add_source(job, &source);
+        weir_stream *all = weir_from_source(job, &source);
         for (int i = 0; i < 2; i++) {
             weir_sink sink = store_sink(stores[i], 1, false);
-            weir_add_sink(all, &sink);
+            weir_to_sink(all, &sink);
         }
         assert_int_equal(weir_job_run(job, NULL), run ? WEIR_OK : WEIR_BAD_DATA);
         assert_int_equal(weir_job_report(job)->had_finished, run);
@@ -340,10 +340,10 @@ static void a_source_with_no_state_is_read_once_for_both_sides_of_a_join(void **
     weir_job *job = weir_job_new(NULL);
     weir_source pile = {WEIR_TYPE(BIGINT), .is_bounded = true, .poll = take_from_pile,
                         .context = &(int64_t){5}};
-    weir_create_view(weir_add_source(job, &pile), "pile", NULL);
-    const weir_results *seen = weir_collect(
-        weir_query(job, WEIR_TYPE(BIGINT),
-                   "SELECT COUNT(*) FROM pile a JOIN pile b ON a.`value` = b.`value` + 1", NULL));
+    weir_to_view(weir_from_source(job, &pile), "pile", NULL);
+    const weir_results *seen = weir_collect(weir_from_query(
+        job, WEIR_TYPE(BIGINT),
+        "SELECT COUNT(*) FROM pile a JOIN pile b ON a.`value` = b.`value` + 1", NULL));
     run_job(job);
     assert_int_equal(*(const int64_t *)seen->records, 4);
     weir_job_free(job);
@@ -382,10 +382,10 @@ static void a_source_hears_of_what_is_flushed(void **state)
 {
     journal j = {0};
     weir_job *job = weir_job_new(&(weir_job_options){"journal"});
-    weir_add_sink(weir_add_source(job, &(weir_source){WEIR_TYPE(BIGINT), .poll = count_to_ten,
+    weir_to_sink(weir_from_source(job, &(weir_source){WEIR_TYPE(BIGINT), .poll = count_to_ten,
                                                       .state_bytes = 8, .acknowledge = acknowledge,
                                                       .context = &j}),
-                  &(weir_sink){.write = note_write, .flush = note_flush, .context = &j});
+                 &(weir_sink){.write = note_write, .flush = note_flush, .context = &j});
     run_job(job);
     weir_job_free(job);
     assert_int_equal(j.acknowledged, 10);
@@ -414,7 +414,7 @@ static weir_polled poll_in_time(weir_call *call, void *state)
 static void report_and_wait(weir_call *call, const void *record)
 {
     weir_emit(call, &(int64_t){weir_watermark(call)});
-    weir_set_timer(call, WEIR_EVENT_TIME, 20);
+    weir_timer_set(call, WEIR_EVENT_TIME, 20);
 }
 
 static void report_and_stop(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -426,9 +426,9 @@ static void report_and_stop(weir_call *call, int64_t time_ms, weir_clock clock)
 static void a_source_gives_timestamps_watermarks_and_idleness(void **state)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_stream *s = weir_add_source(job, &(weir_source){WEIR_TYPE(BIGINT), .parallelism = 2,
-                                                         .gives_timestamps = true,
-                                                         .poll = poll_in_time, .state_bytes = 8});
+    weir_stream *s = weir_from_source(job, &(weir_source){WEIR_TYPE(BIGINT), .parallelism = 2,
+                                                          .gives_timestamps = true,
+                                                          .poll = poll_in_time, .state_bytes = 8});
     const weir_results *seen = weir_collect(
         weir_process(weir_key_by(s, ""), &(weir_processor){.on_record = report_and_wait,
                                                            .on_timer = report_and_stop,
@@ -436,7 +436,7 @@ static void a_source_gives_timestamps_watermarks_and_idleness(void **state)
     run_job(job);
     assert_int_equal(seen->count, 3);
     assert_memory_equal(seen->records, ((int64_t[]){3, 7, 25}), 3 * sizeof(int64_t));
-    assert_memory_equal(seen->timestamps, ((int64_t[]){10, 20, 20}), 3 * sizeof(int64_t));
+    assert_memory_equal(seen->timestamps_ms, ((int64_t[]){10, 20, 20}), 3 * sizeof(int64_t));
     weir_job_free(job);
 }
 
@@ -455,8 +455,8 @@ static void stop_job(weir_call *call, const void *record)
 static void a_slow_source_is_not_waited_for(void **state)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_for_each(weir_add_source(job, &(weir_source){WEIR_TYPE(BIGINT), .poll = poll_slowly,
-                                                      .state_bytes = 8}),
+    weir_for_each(weir_from_source(job, &(weir_source){WEIR_TYPE(BIGINT), .poll = poll_slowly,
+                                                       .state_bytes = 8}),
                   stop_job, job);
     run_job(job);
     assert_in_range(weir_job_report(job)->record_count, 1, 4);
@@ -483,7 +483,7 @@ static void *send_notes(void *context)
     for (int i = 0; i < NOTE_COUNT && s->status == WEIR_OK; i++) {
         char text[16];
         snprintf(text, sizeof text, "%d", i);
-        s->status = weir_push(s->inbox, &(note){s->number, text}, 1);
+        s->status = weir_inbox_push(s->inbox, &(note){s->number, text}, 1);
     }
     if (--*s->busy_count == 0) weir_inbox_close(s->inbox);
     return NULL;
@@ -514,7 +514,7 @@ static void a_full_inbox_holds_pushes_back_until_the_job_ends(void **state)
     weir_job *job = weir_job_new(NULL);
     weir_inbox *inbox = weir_inbox_new(job, WEIR_TYPE(note), 2);
     size_t taken_count;
-    assert_int_equal(weir_try_push(inbox, (note[3]){{0}}, 3, &taken_count), WEIR_OK);
+    assert_int_equal(weir_inbox_try_push(inbox, (note[3]){{0}}, 3, &taken_count), WEIR_OK);
     assert_int_equal(taken_count, 2);
     atomic_int busy_count = 2;
     sender late = {inbox, &busy_count};
@@ -571,9 +571,9 @@ static void misuse_is_named(void **state)
         {{.snapshot = snapshot_shards},
          {0},
          WEIR_INVALID,
-         "weir_add_source: `source->item` is NULL"},
+         "weir_from_source: `source->item` is NULL"},
         {{.parallelism = -1}, {0}, WEIR_INVALID, "from 1 to 1024"},
-        {{0}, {.commit = commit}, WEIR_INVALID, "weir_add_sink: `sink->prepare` is NULL"},
+        {{0}, {.commit = commit}, WEIR_INVALID, "weir_to_sink: `sink->prepare` is NULL"},
         {{0},
          {.write = wake_in_sink, .parallelism = 2},
          WEIR_INVALID,
@@ -588,7 +588,7 @@ static void misuse_is_named(void **state)
         if (!source.poll) source.poll = count_to_ten;
         if (!sink.write) sink.write = stop_job;
         weir_job *job = weir_job_new(NULL);
-        weir_add_sink(weir_add_source(job, &source), &sink);
+        weir_to_sink(weir_from_source(job, &source), &sink);
         assert_job_fails(job, cases[i].code, cases[i].message);
     }
 }

@@ -80,20 +80,20 @@ static void check_sums(size_t count, weir_job_options options, const char *step_
     }
     weir_job *job = weir_job_new(&options);
     weir_job_set(job, "weir.step.size", step_size);
-    const weir_gpus *gpus = weir_use_gpus(job, &(weir_gpu_request){.workers_per_gpu = 2, POCL});
+    const weir_gpus *gpus = weir_job_use_gpus(job, &(weir_gpu_options){.workers_per_gpu = 2, POCL});
     weir_stream *input = weir_with_timestamps(weir_from_array(job, WEIR_TYPE(wide), records, count),
                                               &(weir_time){"time"});
     weir_kernel kernel = {SOURCE, "sum", .width = 3,
                           .constants = {{copy, sizeof copy}, {&offset, sizeof offset}}};
     const weir_results *out =
-        weir_collect(weir_map_on_gpu(input, WEIR_TYPE(summary), gpus, &kernel));
+        weir_collect(weir_map_on_gpu(input, gpus, WEIR_TYPE(summary), &kernel));
     memset(copy, 0, sizeof copy);
     run(job);
     assert_int_equal(out->count, count);
     for (size_t r = 0; r < count; r++) {
         summary expected = summarize(&records[r], weights, offset);
         assert_memory_equal((const summary *)out->records + r, &expected, sizeof expected);
-        assert_int_equal(out->timestamps[r], records[r].time);
+        assert_int_equal(out->timestamps_ms[r], records[r].time);
     }
     weir_job_free(job);
     free(records);
@@ -122,9 +122,9 @@ static void a_job_resumes(void **state)
         if (is_second)
             weir_job_set(job, "execution.checkpointing.externalized-checkpoint-retention",
                          "DELETE_ON_CANCELLATION");
-        const weir_gpus *gpus = weir_use_gpus(job, &(weir_gpu_request){1 + is_second, POCL});
+        const weir_gpus *gpus = weir_job_use_gpus(job, &(weir_gpu_options){1 + is_second, POCL});
         weir_stream *input = weir_from_array(job, WEIR_TYPE(BIGINT), NUMBERS, COUNT_OF(NUMBERS));
-        const weir_results *out = weir_collect(weir_map_on_gpu(input, NULL, gpus, &SQUARE));
+        const weir_results *out = weir_collect(weir_map_on_gpu(input, gpus, NULL, &SQUARE));
         run(job);
         static const int64_t EXPECTED[][2] = {{1, 4}, {9, 16}};
         assert_int_equal(out->count, 2);
@@ -144,7 +144,7 @@ typedef struct census {
 static void note_gpu(weir_call *call)
 {
     census *c = weir_context(call);
-    c->by_worker[weir_worker_index(call)] = weir_gpu_of(call, c->gpus);
+    c->by_worker[weir_worker_index(call)] = weir_current_gpu(call, c->gpus);
     c->worker_count = weir_worker_count(call);
 }
 
@@ -153,10 +153,10 @@ static bool keeps_all(weir_call *call, const void *record)
     return true;
 }
 
-static weir_job *take_census(int threads, weir_gpu_request request, census *c)
+static weir_job *take_census(int threads, weir_gpu_options request, census *c)
 {
     weir_job *job = weir_job_new(&(weir_job_options){.threads = threads});
-    *c = (census){weir_use_gpus(job, &request)};
+    *c = (census){weir_job_use_gpus(job, &request)};
     weir_stream *kept = weir_filter(one_number(job), keeps_all, c);
     weir_collect(weir_with_lifecycle(kept, &(weir_lifecycle){.open = note_gpu}));
     return job;
@@ -169,7 +169,7 @@ static void each_worker_gets_its_own(void **state)
     } CASES[] = {{0, 0, 0, 2, 2}, {1, 0, 0, 1, 1}, {0, 1, 3, 1, 3}, {3, 0, 2, 2, 3}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         census c;
-        weir_gpu_request request = {CASES[i].count, CASES[i].workers_per_gpu, POCL};
+        weir_gpu_options request = {CASES[i].count, CASES[i].workers_per_gpu, POCL};
         weir_job *job = take_census(CASES[i].threads, request, &c);
         run(job);
         assert_int_equal(c.gpus->count, CASES[i].expected_gpus);
@@ -186,18 +186,19 @@ static void each_worker_gets_its_own(void **state)
 static void too_few_are_refused(void **state)
 {
     census c;
-    assert_refused(take_census(3, (weir_gpu_request){POCL}, &c),
-                   "weir_use_gpus: the job needs 3 GPUs named 'portable', but this machine has 2");
-    assert_refused(take_census(0, (weir_gpu_request){.name = "portable"}, &c), "which is no GPU");
-    assert_refused(take_census(2, (weir_gpu_request){1, POCL}, &c), "2 workers, but GPUs for 1");
+    assert_refused(
+        take_census(3, (weir_gpu_options){POCL}, &c),
+        "weir_job_use_gpus: the job needs 3 GPUs named 'portable', but this machine has 2");
+    assert_refused(take_census(0, (weir_gpu_options){.name = "portable"}, &c), "which is no GPU");
+    assert_refused(take_census(2, (weir_gpu_options){1, POCL}, &c), "2 workers, but GPUs for 1");
 
-    weir_job *job = take_census(0, (weir_gpu_request){POCL}, &c);
+    weir_job *job = take_census(0, (weir_gpu_options){POCL}, &c);
     weir_job_set(job, "weir.threads", "3");
-    assert_refused(job, "weir_gpu_of: the job has 3 workers, but GPUs for 2");
+    assert_refused(job, "weir_current_gpu: the job has 3 workers, but GPUs for 2");
 
     job = weir_job_new(NULL);
-    const weir_gpus *gpus = weir_use_gpus(job, &(weir_gpu_request){POCL});
-    weir_collect(weir_map_on_gpu(one_number(job), NULL, gpus, &SQUARE));
+    const weir_gpus *gpus = weir_job_use_gpus(job, &(weir_gpu_options){POCL});
+    weir_collect(weir_map_on_gpu(one_number(job), gpus, NULL, &SQUARE));
     weir_job_set(job, "weir.threads", "3");
     assert_refused(job, "the job has 3 workers, but GPUs for 2");
 }
@@ -218,8 +219,8 @@ static void misuse_is_named(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         weir_job *job = weir_job_new(NULL);
-        const weir_gpus *gpus = weir_use_gpus(job, &(weir_gpu_request){1, POCL});
-        assert_null(weir_map_on_gpu(one_number(job), CASES[i].gives, gpus, &CASES[i].kernel));
+        const weir_gpus *gpus = weir_job_use_gpus(job, &(weir_gpu_options){1, POCL});
+        assert_null(weir_map_on_gpu(one_number(job), gpus, CASES[i].gives, &CASES[i].kernel));
         assert_refused(job, CASES[i].message);
     }
 }

@@ -165,9 +165,9 @@ static void event_time_passes_through_sql(void **state)
 {
     for (weir_mode mode = WEIR_STREAMING; mode <= WEIR_BATCH; mode++) {
         weir_job *job = weir_job_new(&(weir_job_options){.mode = mode});
-        weir_create_view(weir_with_timestamps(sales_of(job), &(weir_time){"time"}), "sales",
-                         &(weir_table){"time"});
-        const weir_results *sums = weir_collect(weir_query(
+        weir_to_view(weir_with_timestamps(sales_of(job), &(weir_time){"time"}), "sales",
+                     &(weir_table){"time"});
+        const weir_results *sums = weir_collect(weir_from_query(
             job, WEIR_TYPE(total),
             "SELECT window_time, SUM(amount) AS amount, shop, 0 AS change "
             "FROM TUMBLE(TABLE sales, DESCRIPTOR(`time`), INTERVAL '10' SECOND) WHERE shop = 'a' "
@@ -178,7 +178,7 @@ static void event_time_passes_through_sql(void **state)
         assert_int_equal(sums->count, 2);
         assert_int_equal(rows[0].amount, mode == WEIR_BATCH ? 9 : 1);
         assert_int_equal(rows[1].amount, 4);
-        assert_memory_equal(sums->timestamps, ((int64_t[]){9999, 19999}), 2 * sizeof(int64_t));
+        assert_memory_equal(sums->timestamps_ms, ((int64_t[]){9999, 19999}), 2 * sizeof(int64_t));
         assert_int_equal(weir_job_report(job)->late_count, mode == WEIR_STREAMING);
         weir_job_free(job);
     }
@@ -186,9 +186,10 @@ static void event_time_passes_through_sql(void **state)
 
 static weir_stream *totals_of(weir_job *job, const char *key)
 {
-    weir_create_view(sales_of(job), "sales", NULL);
-    return weir_query(job, WEIR_TYPE(total), "SELECT shop, SUM(amount) FROM sales GROUP BY shop",
-                      &(weir_table){.change_field = "change", .primary_key = key});
+    weir_to_view(sales_of(job), "sales", NULL);
+    return weir_from_query(job, WEIR_TYPE(total),
+                           "SELECT shop, SUM(amount) FROM sales GROUP BY shop",
+                           &(weir_table){.change_field = "change", .primary_key = key});
 }
 
 static void a_query_retracts_or_upserts(void **state)
@@ -206,11 +207,11 @@ static void a_view_applies_retractions_or_upserts(void **state)
     for (int way = 0; way < 4; way++) {
         weir_job *job = way < 2 ? row_by_row_job() : weir_job_new(NULL);
         const char *key = way % 2 ? "shop" : NULL;
-        weir_create_view(totals_of(job, key), "totals",
-                         &(weir_table){.change_field = "change", .primary_key = key});
+        weir_to_view(totals_of(job, key), "totals",
+                     &(weir_table){.change_field = "change", .primary_key = key});
         const weir_results *seen = weir_collect(
-            weir_query(job, WEIR_TYPE(total), "SELECT MIN(shop), SUM(amount) FROM totals",
-                       &(weir_table){.change_field = "change"}));
+            weir_from_query(job, WEIR_TYPE(total), "SELECT MIN(shop), SUM(amount) FROM totals",
+                            &(weir_table){.change_field = "change"}));
         run_job(job);
         assert_int_equal(((const total *)seen->records)[seen->count - 1].amount, 15);
         weir_job_free(job);
@@ -220,9 +221,9 @@ static void a_view_applies_retractions_or_upserts(void **state)
                              {WEIR_INSERT, "b", 3},
                              {WEIR_DELETE, "a"}};
     weir_job *job = weir_job_new(NULL);
-    weir_create_view(weir_from_array(job, WEIR_TYPE(total), upserts, COUNT_OF(upserts)), "t",
-                     &(weir_table){.change_field = "change", .primary_key = "shop"});
-    weir_sql(job, "SELECT * FROM t");
+    weir_to_view(weir_from_array(job, WEIR_TYPE(total), upserts, COUNT_OF(upserts)), "t",
+                 &(weir_table){.change_field = "change", .primary_key = "shop"});
+    weir_job_add_sql(job, "SELECT * FROM t");
     assert_prints(job, "{\"shop\":\"b\",\"amount\":3}\n");
 }
 
@@ -234,17 +235,17 @@ static weir_value twice(weir_call *call, const weir_value *args)
 static void statements_run_in_the_job_with_its_functions(void **state)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_create_view(sales_of(job), "sales", &(weir_table){.processing_time = "now"});
-    weir_create_function(job, "twice",
-                         &(weir_function){.takes = "BIGINT", .gives = "BIGINT", .scalar = twice});
-    weir_sql(
+    weir_to_view(sales_of(job), "sales", &(weir_table){.processing_time = "now"});
+    weir_job_add_function(job, "twice",
+                          &(weir_function){.takes = "BIGINT", .gives = "BIGINT", .scalar = twice});
+    weir_job_add_sql(
         job,
         "CREATE VIEW large AS SELECT shop, TWICE(amount) AS doubled FROM sales WHERE amount > 2 "
         "AND `now` IS NOT NULL;"
         "CREATE TABLE copied WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv')"
         "  AS SELECT * FROM large;");
-    weir_print(weir_query(job, WEIR_TYPE(BIGINT), "SELECT SUM(doubled) FROM large;", NULL));
-    weir_sql(job, "DROP VIEW large; DROP TEMPORARY VIEW sales");
+    weir_print(weir_from_query(job, WEIR_TYPE(BIGINT), "SELECT SUM(doubled) FROM large;", NULL));
+    weir_job_add_sql(job, "DROP VIEW large; DROP TEMPORARY VIEW sales");
     assert_prints(job, "24\n");
     assert_string_equal(read_files("out/*"), "a,8\na,16\n");
 }
@@ -252,9 +253,9 @@ static void statements_run_in_the_job_with_its_functions(void **state)
 static void an_unbounded_view_makes_the_job_stream(void **state)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_create_view(weir_from_inbox(weir_inbox_new(job, WEIR_TYPE(sale), 0)), "sales", NULL);
-    weir_print(weir_query(job, WEIR_TYPE(BIGINT), "SELECT COUNT(*) FROM sales", NULL));
-    assert_job_fails(job, WEIR_INVALID, "weir_query: this updates rows");
+    weir_to_view(weir_from_inbox(weir_inbox_new(job, WEIR_TYPE(sale), 0)), "sales", NULL);
+    weir_print(weir_from_query(job, WEIR_TYPE(BIGINT), "SELECT COUNT(*) FROM sales", NULL));
+    assert_job_fails(job, WEIR_INVALID, "weir_from_query: this updates rows");
 }
 
 /* ---- Misuse ---- */
@@ -262,8 +263,8 @@ static void an_unbounded_view_makes_the_job_stream(void **state)
 static void errors_in_sql_have_their_place(void **state)
 {
     weir_job *job = weir_job_new(NULL);
-    weir_create_view(sales_of(job), "sales", NULL);
-    weir_sql(job, "SELECT 1;\nSELECT shoq FROM sales");
+    weir_to_view(sales_of(job), "sales", NULL);
+    weir_job_add_sql(job, "SELECT 1;\nSELECT shoq FROM sales");
     weir_error err;
     assert_int_equal(weir_job_run(job, &err), WEIR_INVALID);
     assert_true(err.line == 2 && err.column == 8 && strstr(err.message, "did you mean 'shop'"));
@@ -282,8 +283,8 @@ static void wrong_queries_are_refused(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         weir_job *job = weir_job_new(NULL);
-        weir_create_view(sales_of(job), "sales", NULL);
-        weir_print(weir_query(job, WEIR_TYPE(sale), cases[i][0], NULL));
+        weir_to_view(sales_of(job), "sales", NULL);
+        weir_print(weir_from_query(job, WEIR_TYPE(sale), cases[i][0], NULL));
         assert_job_fails(job, WEIR_INVALID, cases[i][1]);
     }
     const char *const statements[][2] = {{"DESCRIBE sales", "no SHOW or DESCRIBE"},
@@ -291,8 +292,8 @@ static void wrong_queries_are_refused(void **state)
                                          {"INSERT INTO sales SELECT * FROM sales", "is a view"}};
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
         weir_job *job = weir_job_new(NULL);
-        weir_create_view(sales_of(job), "sales", NULL);
-        weir_sql(job, statements[i][0]);
+        weir_to_view(sales_of(job), "sales", NULL);
+        weir_job_add_sql(job, statements[i][0]);
         assert_job_fails(job, WEIR_INVALID, statements[i][1]);
     }
 }
@@ -304,15 +305,15 @@ static void wrong_views_are_refused(void **state)
         weir_status code;
         const char *message;
     } cases[] = {
-        {{"time"}, WEIR_INVALID, "weir_create_view: an `event_time` column needs timestamps"},
+        {{"time"}, WEIR_INVALID, "weir_to_view: an `event_time` column needs timestamps"},
         {{.change_field = "shop"}, WEIR_INVALID, "must be an integer"},
         {{.primary_key = "shop"}, WEIR_INVALID, "needs a `change_field`"},
         {{.change_field = "amount"}, WEIR_BAD_DATA, "'amount' is 4, which is no weir_change"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         weir_job *job = weir_job_new(NULL);
-        weir_create_view(sales_of(job), "sales", &cases[i].table);
-        weir_sql(job, "SELECT * FROM sales");
+        weir_to_view(sales_of(job), "sales", &cases[i].table);
+        weir_job_add_sql(job, "SELECT * FROM sales");
         assert_job_fails(job, cases[i].code, cases[i].message);
     }
 }

@@ -59,7 +59,7 @@ static void follow(weir_call *call, const void *left, const void *right)
 static void add_round(weir_call *call, const void *record, void *out)
 {
     const visit *v = record;
-    *(visit *)out = (visit){v->at, v->amount + weir_round(call)};
+    *(visit *)out = (visit){v->at, v->amount + weir_current_round(call)};
 }
 
 static weir_stream *with_rounds_added(weir_stream *visits)
@@ -86,7 +86,7 @@ static void describe_walks(weir_job *job, void *context)
         weir_join(weir_key_by(weir_loop_input(loop), "at"), weir_key_by(edges_of(job, t), "from"),
                   WEIR_INNER_JOIN, NULL, follow, NULL);
     weir_stream *longest = weir_max(weir_key_by(steps, "at"), "amount");
-    weir_for_each(weir_close_loop(loop, longest, NULL), gather_visit, &t->got);
+    weir_for_each(weir_loop_close(loop, longest, NULL), gather_visit, &t->got);
 }
 
 static void model_walks(trial *t)
@@ -136,8 +136,8 @@ static void a_constant_is_read_and_indexed_once(void **state)
 {
     static const edge RING[] = {{0, 1, 1}, {1, 2, 10}, {2, 0, 100}};
     weir_job *job = quiet_job((weir_job_options){.threads = 2});
-    weir_job_accumulate(job, &READ);
-    weir_job_accumulate(job, &KEYED);
+    weir_job_add_accumulator(job, &READ);
+    weir_job_add_accumulator(job, &KEYED);
     weir_stream *edges =
         weir_filter(weir_from_array(job, WEIR_TYPE(edge), RING, 3), count_read, NULL);
     weir_loop *loop = weir_iterate(start(job), 7);
@@ -145,7 +145,7 @@ static void a_constant_is_read_and_indexed_once(void **state)
         weir_join(weir_key_by(weir_loop_input(loop), "at"),
                   weir_key_by_function(edges, WEIR_TYPE(BIGINT), count_keyed, NULL),
                   WEIR_INNER_JOIN, NULL, follow, NULL);
-    assert_int_equal(run_for_one(job, weir_close_loop(loop, steps, NULL))->amount, 223);
+    assert_int_equal(run_for_one(job, weir_loop_close(loop, steps, NULL))->amount, 223);
     assert_int_equal(weir_counter_value(job, &READ), 3);
     assert_int_equal(weir_counter_value(job, &KEYED), 3);
     assert_int_equal(weir_job_report(job)->record_count, 4);
@@ -164,13 +164,13 @@ static void an_outer_join_forgets_the_partners_of_earlier_rounds(void **state)
     static const visit FIXED[] = {{0}, {1}, {2}};
     for (weir_join_kind kind = WEIR_LEFT_JOIN; kind <= WEIR_FULL_JOIN; kind++) {
         weir_job *job = quiet_job((weir_job_options){0});
-        weir_job_accumulate(job, &READ);
-        weir_job_accumulate(job, &KEYED);
+        weir_job_add_accumulator(job, &READ);
+        weir_job_add_accumulator(job, &KEYED);
         weir_loop *loop = weir_iterate(start(job), 4);
         weir_stream *fixed = weir_key_by(weir_from_array(job, WEIR_TYPE(visit), FIXED, 3), "at");
         weir_stream *next =
             weir_join(weir_key_by(weir_loop_input(loop), "at"), fixed, kind, NULL, note_lone, NULL);
-        const weir_results *all = weir_collect(weir_close_loop(loop, next, NULL));
+        const weir_results *all = weir_collect(weir_loop_close(loop, next, NULL));
         run_job(job);
         assert_int_equal(all->count, kind != WEIR_RIGHT_JOIN);
         assert_int_equal(weir_counter_value(job, &KEYED), kind != WEIR_RIGHT_JOIN);
@@ -197,11 +197,11 @@ static void a_loop_says_whether_it_has_converged(void **state)
         weir_job *job = quiet_job((weir_job_options){.notify = keep_message, .context = told});
         weir_loop *loop = weir_iterate(start(job), limit);
         weir_stream *next = with_rounds_added(weir_loop_input(loop));
-        weir_stream *result = weir_close_loop(loop, next, weir_filter(next, is_below_20, NULL));
-        assert_int_equal(run_for_one(job, weir_named(result, "sums"))->amount,
+        weir_stream *result = weir_loop_close(loop, next, weir_filter(next, is_below_20, NULL));
+        assert_int_equal(run_for_one(job, weir_with_name(result, "sums"))->amount,
                          limit == 5 ? 15 : 21);
-        assert_int_equal(weir_loop_outcome(loop).round_count, limit == 5 ? 5 : 6);
-        assert_int_equal(weir_loop_outcome(loop).has_converged, limit > 5);
+        assert_int_equal(weir_loop_report(loop).round_count, limit == 5 ? 5 : 6);
+        assert_int_equal(weir_loop_report(loop).has_converged, limit > 5);
         assert_string_equal(told, limit == 5 ? "sums has not converged in its 5 rounds" : "");
         weir_job_free(job);
     }
@@ -213,7 +213,7 @@ static void one_loop_may_follow_another(void **state)
     weir_stream *sums = start(job);
     for (int rounds = 3; rounds <= 4; rounds++) {
         weir_loop *loop = weir_iterate(sums, rounds);
-        sums = weir_close_loop(loop, with_rounds_added(weir_loop_input(loop)), NULL);
+        sums = weir_loop_close(loop, with_rounds_added(weir_loop_input(loop)), NULL);
     }
     assert_int_equal(run_for_one(job, with_rounds_added(sums))->amount, 6 + 10);
     weir_job_free(job);
@@ -233,8 +233,8 @@ static weir_stream *shortest_paths(weir_loop *loop, weir_stream *edges)
         weir_join(weir_key_by(weir_loop_input(loop), "at"), weir_key_by(edges, "from"),
                   WEIR_INNER_JOIN, NULL, follow, NULL);
     weir_stream *best = weir_key_by(weir_min(weir_key_by(offers, "at"), "amount"), "at");
-    weir_stream *changes = weir_join_solution(loop, best, NULL, keep_if_shorter, NULL);
-    return weir_close_delta_loop(loop, changes, changes);
+    weir_stream *changes = weir_loop_join_solution(loop, best, NULL, keep_if_shorter, NULL);
+    return weir_loop_close_delta(loop, changes, changes);
 }
 
 static weir_loop *delta_loop(weir_job *job, int max_rounds)
@@ -278,8 +278,8 @@ static void a_delta_loop_ends_with_its_work(void **state)
             weir_collect(shortest_paths(loop, weir_from_array(job, WEIR_TYPE(edge), CHAIN, 3)));
         run_job(job);
         assert_int_equal(all->count, limit == 2 ? 3 : 4);
-        assert_int_equal(weir_loop_outcome(loop).round_count, limit == 2 ? 2 : 4);
-        assert_int_equal(weir_loop_outcome(loop).has_converged, limit > 2);
+        assert_int_equal(weir_loop_report(loop).round_count, limit == 2 ? 2 : 4);
+        assert_int_equal(weir_loop_report(loop).has_converged, limit > 2);
         weir_job_free(job);
     }
 }
@@ -290,7 +290,7 @@ static void grow_text(weir_call *call, const void *record, const void *solved)
 {
     const word *w = record;
     const char *so_far = solved ? ((const word *)solved)->text : "";
-    for (int i = 0; i < 2 && weir_round(call) <= 3; i++) {
+    for (int i = 0; i < 2 && weir_current_round(call) <= 3; i++) {
         char text[20];
         snprintf(text, sizeof text, "%s%d", so_far, i);
         weir_emit(call, &(word){w->name, text});
@@ -303,10 +303,10 @@ static void of_two_changes_to_a_key_the_later_stands(void **state)
     weir_job *job = quiet_job((weir_job_options){0});
     weir_stream *words = weir_from_array(job, WEIR_TYPE(word), &FIRST, 1);
     weir_loop *loop = weir_iterate_delta(weir_key_by(words, "name"), words, 10);
-    weir_stream *changes =
-        weir_join_solution(loop, weir_key_by(weir_loop_input(loop), "name"), NULL, grow_text, NULL);
+    weir_stream *changes = weir_loop_join_solution(loop, weir_key_by(weir_loop_input(loop), "name"),
+                                                   NULL, grow_text, NULL);
     const word *last =
-        (const void *)run_for_one(job, weir_close_delta_loop(loop, changes, changes));
+        (const void *)run_for_one(job, weir_loop_close_delta(loop, changes, changes));
     assert_string_equal(last->name, FIRST.name);
     assert_string_equal(last->text, "x111");
     weir_job_free(job);
@@ -335,7 +335,7 @@ static void a_variable_is_refreshed_in_each_round(void **state)
     weir_loop *loop = weir_iterate(start(job), 4);
     weir_stream *next =
         plus_sum_of(weir_from_array(job, WEIR_TYPE(visit), FIXED, 2), weir_loop_input(loop));
-    weir_stream *result = plus_sum_of(start(job), weir_close_loop(loop, next, NULL));
+    weir_stream *result = plus_sum_of(start(job), weir_loop_close(loop, next, NULL));
     assert_int_equal(run_for_one(job, result)->amount, 45); /* after 3, 9 and 21 */
     weir_job_free(job);
 }
@@ -377,7 +377,8 @@ static void a_streaming_job_has_its_variable_in_order_after_each_restore(void **
 
 static bool fail_at_2(weir_call *call, const void *record)
 {
-    if (((const visit *)record)->at == 2 && weir_round(call) == 2) weir_fail(call, "no way on");
+    if (((const visit *)record)->at == 2 && weir_current_round(call) == 2)
+        weir_fail(call, "no way on");
     return true;
 }
 
@@ -396,7 +397,7 @@ static void bad_records_are_set_aside_once(void **state)
     weir_stream *steps = weir_join(weir_key_by(weir_loop_input(loop), "at"),
                                    weir_key_by(edges, "from"), WEIR_INNER_JOIN, NULL, follow, NULL);
     const weir_results *all =
-        weir_collect(weir_close_loop(loop, weir_filter(steps, fail_at_2, NULL), NULL));
+        weir_collect(weir_loop_close(loop, weir_filter(steps, fail_at_2, NULL), NULL));
     run_job(job);
     unlink(path);
     assert_int_equal(all->count, 0);
@@ -407,7 +408,7 @@ static void bad_records_are_set_aside_once(void **state)
 
 static bool stop_in_round_3(weir_call *call, const void *record)
 {
-    if (weir_round(call) == 3) weir_job_stop(weir_context(call));
+    if (weir_current_round(call) == 3) weir_job_stop(weir_context(call));
     return true;
 }
 
@@ -416,10 +417,10 @@ static void a_loop_that_is_stopped_gives_nothing(void **state)
     weir_job *job = quiet_job((weir_job_options){0});
     weir_loop *loop = weir_iterate(start(job), INT32_MAX);
     weir_stream *next = weir_filter(weir_loop_input(loop), stop_in_round_3, job);
-    const weir_results *all = weir_collect(weir_close_loop(loop, next, next));
+    const weir_results *all = weir_collect(weir_loop_close(loop, next, next));
     run_job(job);
     assert_true(weir_job_report(job)->was_stopped);
-    assert_false(weir_loop_outcome(loop).has_converged);
+    assert_false(weir_loop_report(loop).has_converged);
     assert_int_equal(all->count, 0);
     weir_job_free(job);
 }
@@ -462,7 +463,7 @@ static void a_loop_spills(void **state)
     weir_loop *loop = weir_iterate(weir_map(edges, WEIR_TYPE(visit), stand_at_start, NULL), 3);
     weir_stream *steps = weir_join(weir_key_by(weir_loop_input(loop), "at"),
                                    weir_key_by(edges, "from"), WEIR_INNER_JOIN, NULL, follow, NULL);
-    weir_for_each(weir_close_loop(loop, weir_sum(weir_key_by(steps, "at"), "amount"), NULL),
+    weir_for_each(weir_loop_close(loop, weir_sum(weir_key_by(steps, "at"), "amount"), NULL),
                   check_arrival, expected);
     run_job(job);
     for (int v = 0; v < MANY; v++) assert_int_equal(expected[v], -1);
@@ -503,16 +504,16 @@ static void misuse_of_loops_is_refused(void **state)
     REFUSES("weir_iterate: `max_rounds`", weir_loop_input(weir_iterate(start(job), 0)));
     REFUSES("do not nest", weir_loop_input(weir_iterate(in, 1)));
     REFUSES("must be bounded", weir_loop_input(weir_iterate(endless(job), 1)));
-    REFUSES("only through weir_close_loop", with_rounds_added(in));
-    REFUSES("not made of this loop's", weir_close_loop(loop, start(job), NULL));
+    REFUSES("only through weir_loop_close", with_rounds_added(in));
+    REFUSES("not made of this loop's", weir_loop_close(loop, start(job), NULL));
     REFUSES("must be of visit",
-            weir_close_loop(loop, weir_map(in, WEIR_TYPE(edge), look_up, NULL), NULL));
-    REFUSES("closed already", weir_close_loop(loop, weir_close_loop(loop, in, NULL), NULL));
-    REFUSES("from weir_iterate_delta", weir_close_delta_loop(loop, in, in));
+            weir_loop_close(loop, weir_map(in, WEIR_TYPE(edge), look_up, NULL), NULL));
+    REFUSES("closed already", weir_loop_close(loop, weir_loop_close(loop, in, NULL), NULL));
+    REFUSES("from weir_iterate_delta", weir_loop_close_delta(loop, in, in));
     REFUSES("weir_key_by", weir_loop_input(weir_iterate_delta(start(job), start(job), 1)));
     REFUSES("different loops", weir_union(in, weir_loop_input(weir_iterate(start(job), 1))));
-    REFUSES("bounded", weir_close_loop(loop, weir_union(in, endless(job)), NULL));
-    REFUSES("only as a variable", weir_union(weir_close_loop(loop, in, NULL), endless(job)));
+    REFUSES("bounded", weir_loop_close(loop, weir_union(in, endless(job)), NULL));
+    REFUSES("only as a variable", weir_union(weir_loop_close(loop, in, NULL), endless(job)));
 }
 
 static void misuse_of_variables_is_refused(void **state)

@@ -74,7 +74,7 @@ static void *answer_once_stalled(void *context)
         memset(l->health, 0, sizeof l->health);
         get(l->port, "/healthz", l->health, sizeof l->health);
     }
-    weir_complete(l->unanswered, NULL, 0);
+    weir_request_complete(l->unanswered, NULL, 0);
     return NULL;
 }
 
@@ -85,7 +85,7 @@ static void leave_first_unanswered(weir_call *call, const void *record, weir_req
         l->unanswered = request;
         pthread_create(&l->thread, NULL, answer_once_stalled, l);
     } else {
-        weir_complete(request, NULL, 0);
+        weir_request_complete(request, NULL, 0);
     }
 }
 

@@ -242,7 +242,7 @@ static void check_distinct(trial *t)
 static void number_first_few(weir_call *call, weir_records *records)
 {
     const entry *e;
-    for (int place = 0; place < TAKEN && (e = weir_next(records)); place++)
+    for (int place = 0; place < TAKEN && (e = weir_records_next(records)); place++)
         weir_emit(call, &(pair){e->id, place});
 }
 
@@ -263,7 +263,7 @@ static void zip(weir_call *call, weir_records *lefts, weir_records *rights)
 {
     const char *key = *(const char *const *)weir_current_key(call);
     for (;;) {
-        const entry *l = weir_next(lefts), *r = weir_next(rights);
+        const entry *l = weir_records_next(lefts), *r = weir_records_next(rights);
         if (!l && !r) return;
         const char *name = (l ? l : r)->name;
         if (name && key ? strcmp(name, key) != 0 : name != key) weir_fail_job(call, "another key");
@@ -292,7 +292,7 @@ static void check_co_group(trial *t)
     weir_stream *right = by_name(t->job, &t->right);
     if (computes_key) right = weir_key_by_function(right, WEIR_TYPE(C_STRING), name_of, NULL);
     weir_stream *zipped =
-        weir_co_group(by_name(t->job, &t->left), NULL, right, is_by_score ? "score DESC" : NULL,
+        weir_co_group(by_name(t->job, &t->left), right, NULL, is_by_score ? "score DESC" : NULL,
                       WEIR_TYPE(pair), zip, NULL);
     take_pairs(&t->found, run(t->job, zipped));
     expect_in_any_order(&t->expected, &t->found);
@@ -334,7 +334,8 @@ static void check_wide_group(weir_call *call, weir_records *records)
     const entry **all = weir_alloc(call, WIDE_COUNT * sizeof(void *));
     pair good = {0, 0};
     int count = 0;
-    for (const entry *e; (e = weir_next(records)); all[count++] = e) good.left += e->score == count;
+    for (const entry *e; (e = weir_records_next(records)); all[count++] = e)
+        good.left += e->score == count;
     for (int i = 0; i < count; i++) good.right += strtol(all[i]->name, NULL, 10) == i;
     weir_emit(call, &good);
 }
@@ -372,7 +373,7 @@ static void emit_wide_copies(weir_call *call, weir_records *records)
     char name[WIDE_BYTES + 1];
     snprintf(name, sizeof name, "%*s", WIDE_BYTES, "");
     int id = *(const int32_t *)weir_current_key(call);
-    for (const pair *p; (p = weir_next(records)); id += h->key_count)
+    for (const pair *p; (p = weir_records_next(records)); id += h->key_count)
         if (p->right != id) weir_fail_job(call, "out of order");
     if (id < h->record_count) weir_fail_job(call, "too few");
     for (int i = 0; i < h->copies; i++) weir_emit(call, &(entry){name});
@@ -410,7 +411,7 @@ static const table FEW = {{{"a", 1, 0}, {"b", -1, 1}, {"b", 2, 2}}, 3};
 
 static void fail_negative_group(weir_call *call, weir_records *records)
 {
-    for (const entry *e; (e = weir_next(records));) {
+    for (const entry *e; (e = weir_records_next(records));) {
         weir_emit(call, e);
         if (e->score < 0) weir_fail(call, "negative");
     }
@@ -448,7 +449,7 @@ static weir_stream *misuse(weir_job *job, int which)
     case 3: return weir_join(keyed, endless, WEIR_INNER_JOIN, NULL, emit_ids, NULL);
     case 4: return weir_cross(endless, few, NULL, emit_ids, NULL);
     case 5: return weir_group_reduce(endless, NULL, NULL, number_first_few, NULL);
-    case 6: return weir_co_group(keyed, NULL, endless, NULL, NULL, zip, NULL);
+    case 6: return weir_co_group(keyed, endless, NULL, NULL, NULL, zip, NULL);
     case 7: return weir_union(weir_sort(few, "id"), endless);
     case 8: return weir_sort(few, "scroe");
     case 9: return weir_sort(few, "id down");
@@ -457,7 +458,7 @@ static weir_stream *misuse(weir_job *job, int which)
     case 12: return weir_join(keyed, weir_key_by(few, "id"), WEIR_INNER_JOIN, NULL, emit_ids, NULL);
     case 13: return weir_join(keyed, keyed, WEIR_INNER_JOIN, NULL, NULL, NULL);
     case 14: return weir_join(keyed, others, WEIR_LEFT_JOIN, WEIR_TYPE(other), NULL, NULL);
-    default: return weir_co_group(few, NULL, keyed, NULL, NULL, zip, NULL);
+    default: return weir_co_group(few, keyed, NULL, NULL, NULL, zip, NULL);
     }
 }
 

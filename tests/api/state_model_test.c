@@ -197,7 +197,7 @@ static void use_map(turn *t, worded w)
     } else if (choice < 80) {
         weir_state_set_at(t->call, s, &k, NULL), h->is_set = false;
     } else if (choice < 90) {
-        EXPECT(t, weir_state_has(t->call, s, &k) == (read_model(t, h) != NULL));
+        EXPECT(t, weir_state_has_at(t->call, s, &k) == (read_model(t, h) != NULL));
     } else {
         EXPECT(t, is(t, weir_state_get_at(t->call, s, &k), read_model(t, h)));
     }

@@ -193,7 +193,7 @@ static void edit_list(weir_call *call, const void *record)
 
 static void look_up_nothing(weir_call *call, const void *record)
 {
-    weir_state_has(call, &SQUARES, NULL);
+    weir_state_has_at(call, &SQUARES, NULL);
 }
 
 static void misuse_in_a_callback_fails_the_job(void **unused)
@@ -205,7 +205,7 @@ static void misuse_in_a_callback_fails_the_job(void **unused)
                      WEIR_INVALID, "weir_state_edit: it does not apply to the list state 'all'");
     assert_job_fails(
         job_of_one_record((weir_processor){.on_record = look_up_nothing, .states = {&SQUARES}}),
-        WEIR_INVALID, "weir_state_has: `key` is NULL");
+        WEIR_INVALID, "weir_state_has_at: `key` is NULL");
 }
 
 static void wrong_descriptions_are_refused(void **unused)

@@ -89,7 +89,7 @@ static void note_record(weir_call *call, const void *record)
 
 static void set_timer(weir_call *call, const void *record)
 {
-    weir_set_timer(call, WEIR_EVENT_TIME, weir_timestamp(call) + 100);
+    weir_timer_set(call, WEIR_EVENT_TIME, weir_timestamp(call) + 100);
 }
 
 static void note_timer(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -203,7 +203,7 @@ static void any_number_is_a_timestamp(void **state)
         const int64_t met[] = {INT64_MIN, INT64_MIN, -15, (INT64_C(1) << 60) - 10, INT64_MAX - 10};
         assert_int_equal(seen->count, COUNT_OF(events));
         for (size_t i = 0; i < seen->count; i++) {
-            assert_int_equal(seen->timestamps[i], events[i].time);
+            assert_int_equal(seen->timestamps_ms[i], events[i].time);
             assert_int_equal(((const sighting *)seen->records)[i].watermark, met[i]);
         }
         weir_job_free(job);
@@ -223,7 +223,7 @@ static void a_time_that_is_missing_or_overflows_is_set_aside(void **state)
             &(weir_time){"seconds", .unit_ms = 1000}));
         run_job(job);
         assert_int_equal(seen->count, 2);
-        assert_memory_equal(seen->timestamps, ((int64_t[]){2000, 3000}), 2 * sizeof(int64_t));
+        assert_memory_equal(seen->timestamps_ms, ((int64_t[]){2000, 3000}), 2 * sizeof(int64_t));
         assert_int_equal(weir_job_report(job)->set_aside_count, 2);
         assert_non_null(strstr(weir_job_report(job)->first_set_aside, "its event time is NULL"));
         weir_job_free(job);
@@ -290,7 +290,7 @@ static void run_until_timer(weir_job *job, weir_stream *timed)
 static weir_stream *pushed(weir_job *job, const event *events, size_t count, bool is_keyed)
 {
     weir_inbox *inbox = weir_inbox_new(job, WEIR_TYPE(event), 0);
-    assert_int_equal(weir_push(inbox, events, count), WEIR_OK);
+    assert_int_equal(weir_inbox_push(inbox, events, count), WEIR_OK);
     weir_stream *s = weir_from_inbox(inbox);
     return is_keyed ? weir_process(weir_key_by(s, "id"), &(weir_processor){.on_record = pass_on})
                     : s;

@@ -199,7 +199,7 @@ static weir_firing await_end(weir_call *call, void *state, const void *record)
 {
     int64_t last = weir_current_window(call).end_ms - 1;
     if (last <= weir_watermark(call)) return WEIR_FIRE;
-    weir_set_timer(call, WEIR_EVENT_TIME, last);
+    weir_timer_set(call, WEIR_EVENT_TIME, last);
     return WEIR_CONTINUE;
 }
 

@@ -264,10 +264,10 @@ static void a_custom_evictor_runs_before_and_after(void **state)
 static weir_firing add_up(weir_call *call, void *state, const void *record)
 {
     event *seen = state;
-    weir_delete_timer(call, WEIR_EVENT_TIME, seen->time + 5);
+    weir_timer_delete(call, WEIR_EVENT_TIME, seen->time + 5);
     *seen = (event){((const event *)record)->key, weir_timestamp(call),
                     seen->value + ((const event *)record)->value};
-    weir_set_timer(call, WEIR_EVENT_TIME, seen->time + 5);
+    weir_timer_set(call, WEIR_EVENT_TIME, seen->time + 5);
     if (seen->value < 10) return WEIR_CONTINUE;
     seen->value = 0;
     return WEIR_FIRE;
@@ -363,7 +363,7 @@ static void windows_follow_the_clock(void **state)
                               .context = INPUT};
         weir_job_set(job, "weir.step.size", "1");
         weir_stream *s =
-            weir_key_by(weir_filter(weir_add_source(job, &source), is_no_tick, NULL), "key");
+            weir_key_by(weir_filter(weir_from_source(job, &source), is_no_tick, NULL), "key");
         if (i < COUNT_OF(CASES))
             expect(job, values_in(s, CASES[i].windows), CASES[i].expected, 0);
         else
@@ -434,12 +434,12 @@ static void wrong_windows_are_refused(void **state)
     } CASES[] = {
         {{.size_ms = 5}, "weir_window_process: the windows need a `kind`"},
         {{WEIR_TUMBLING}, "`size_ms` is 0"},
-        {{WEIR_TUMBLING, .size = 5}, "`size` is only for WEIR_COUNTED"},
+        {{WEIR_TUMBLING, .count = 5}, "`count` is only for WEIR_COUNTED"},
         {{WEIR_TUMBLING, .size_ms = 10, .slide_ms = 5}, "`slide_ms` is only for WEIR_SLIDING"},
         {{WEIR_SLIDING, .size_ms = INT64_MAX, .slide_ms = 1}, "must be at most"},
         {{WEIR_SLIDING, .size_ms = 86400000, .slide_ms = 1}, "86400000 windows"},
         {{WEIR_CUSTOM_WINDOWS}, "assign"},
-        {{WEIR_COUNTED, .size = 2, .trigger = {WEIR_COUNT_TRIGGER}}, "its own trigger"},
+        {{WEIR_COUNTED, .count = 2, .trigger = {WEIR_COUNT_TRIGGER}}, "its own trigger"},
         {{WEIR_GLOBAL, .trigger = {.count = 3}}, "the trigger needs a `kind`"},
         {{WEIR_GLOBAL, .evictor = {.count = 3}}, "the evictor needs a `kind`"},
         {{WEIR_SESSION, .gap_ms = 1, .trigger = {WEIR_DELTA_TRIGGER, .delta = no_distance}},
@@ -463,7 +463,7 @@ static void ask_for_window(weir_call *call, const void *record)
 
 static void set_a_timer(weir_call *call, weir_window window, void *records, size_t count)
 {
-    weir_set_timer(call, WEIR_EVENT_TIME, 5);
+    weir_timer_set(call, WEIR_EVENT_TIME, 5);
 }
 
 static void fail_window(weir_call *call, weir_window window, void *records, size_t count)
@@ -494,9 +494,9 @@ static void wrong_calls_are_named(void **state)
     job = new_job(WEIR_STREAMING);
     s = weir_window_process(EVENTS(job, {"a"}), &TENS,
                             &(weir_window_processor){.on_window = set_a_timer});
-    expect_failure(job, s, WEIR_INVALID, "weir_set_timer: only the trigger");
+    expect_failure(job, s, WEIR_INVALID, "weir_timer_set: only the trigger");
     job = new_job(WEIR_STREAMING);
-    s = weir_window_process(EVENTS(job, {"a"}), &(weir_windows){WEIR_COUNTED, .size = 1},
+    s = weir_window_process(EVENTS(job, {"a"}), &(weir_windows){WEIR_COUNTED, .count = 1},
                             &(weir_window_processor){.on_window = fail_window});
     expect_failure(job, s, WEIR_BAD_DATA, "no good");
 }

@@ -37,7 +37,7 @@ static void show_total(weir_call *call, const void *record)
 
 static void wait_a_second(weir_call *call, const void *record)
 {
-    weir_set_timer(call, WEIR_EVENT_TIME, ((const event *)record)->ms / 1000 * 1000 + 1000);
+    weir_timer_set(call, WEIR_EVENT_TIME, ((const event *)record)->ms / 1000 * 1000 + 1000);
 }
 
 static void number_timer(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -59,7 +59,7 @@ static void keep_rule(weir_call *call, const void *record)
 
 static void wait_for_end(weir_call *call, const void *record)
 {
-    weir_set_timer(call, WEIR_EVENT_TIME, WEIR_END_OF_TIME);
+    weir_timer_set(call, WEIR_EVENT_TIME, WEIR_END_OF_TIME);
 }
 
 static void count_rules(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -71,7 +71,7 @@ static void count_rules(weir_call *call, int64_t time_ms, weir_clock clock)
 static void answer_at_once(weir_call *call, const void *record, weir_request request)
 {
     const event *e = record;
-    weir_complete(request, &(result){{"async", strlen("async")}, e->id, e->v, 0}, 1);
+    weir_request_complete(request, &(result){{"async", strlen("async")}, e->id, e->v, 0}, 1);
 }
 
 static void pass_on(weir_call *call, const void *record)
@@ -138,10 +138,10 @@ static weir_stream *results_of(weir_stream *events)
         summed(events, tumbling, "no key"),
         summed(by_digit, sliding, "computed key"),
         summed(by_v, (weir_windows){.kind = WEIR_SESSION, .gap_ms = 4000}, "sessions"),
-        summed(by_k, (weir_windows){.kind = WEIR_COUNTED, .size = 7}, "counted"),
+        summed(by_k, (weir_windows){.kind = WEIR_COUNTED, .count = 7}, "counted"),
         weir_window_join(by_v, by_k, &tumbling, gives, show_pair, "window join"),
         weir_interval_join(by_k, by_v, &(weir_interval){0, 1000}, gives, show_pair, "interval"),
-        weir_match_pattern(by_k, &rise),
+        weir_find_matches(by_k, &rise),
         weir_flat_map(weir_window_top(counts, 3, "n DESC, v"), gives, show_tally, NULL),
         weir_flat_map(weir_sum(by_k, "v"), gives, show_total, NULL),
         weir_process(by_v, &(weir_processor){gives, wait_a_second, .on_timer = number_timer,

@@ -37,11 +37,12 @@ WEIR_FUNCTION(described, .takes = "STRING", .gives = "STRING", .takes_nulls = tr
 /* Element i is a row of i and an array of i NULLs, but for a last 7. */
 static weir_value build_stairs(weir_call *call, const weir_value *args)
 {
-    weir_value all = weir_new_nested(call, (uint32_t)args[0].integer);
+    weir_value all = weir_nested_new(call, (uint32_t)args[0].integer);
     for (uint32_t i = 0; i < all.nested.count; i++) {
-        weir_nested row = weir_set_nested(call, all.nested, WEIR_ELEMENT, i, 1).nested;
-        weir_set(row, 0, 0, weir_integer(i));
-        weir_set(weir_set_nested(call, row, 1, 0, i).nested, WEIR_ELEMENT, i - 1, weir_integer(7));
+        weir_nested row = weir_nested_set_new(call, all.nested, WEIR_ELEMENT, i, 1).nested;
+        weir_nested_set(row, 0, 0, weir_integer(i));
+        weir_nested_set(weir_nested_set_new(call, row, 1, 0, i).nested, WEIR_ELEMENT, i - 1,
+                        weir_integer(7));
     }
     return all;
 }
@@ -54,7 +55,7 @@ static weir_value sum_values(weir_call *call, const weir_value *args)
     (void)call;
     int64_t sum = 0;
     for (uint32_t i = 0; i < args[0].nested.count; i++) {
-        weir_value v = weir_get(args[0].nested, WEIR_VALUE, i);
+        weir_value v = weir_nested_get(args[0].nested, WEIR_VALUE, i);
         if (!v.is_null) sum += v.integer;
     }
     return weir_integer(sum);
@@ -106,8 +107,8 @@ WEIR_FUNCTION(series, .takes = "BIGINT", .gives = "BIGINT", .table = count_up);
 
 static void emit_pair(weir_call *call, const weir_value *args)
 {
-    weir_value pair = weir_new_nested_column(call, 1, 2);
-    weir_set(pair.nested, WEIR_ELEMENT, 1, args[0]);
+    weir_value pair = weir_nested_new_column(call, 1, 2);
+    weir_nested_set(pair.nested, WEIR_ELEMENT, 1, args[0]);
     weir_emit(call, (weir_value[]){weir_null(), pair});
 }
 

@@ -153,14 +153,15 @@ static void groups_are_apart_and_refuse_a_second_topic(void **state)
                      WEIR_OK);
     assert_int_equal(weir_partitioner_topic(r.partitioner, "b", PATIENCE_MS, &other, NULL),
                      WEIR_OK);
-    weir_group *groups[2];
+    weir_topic_group *groups[2];
     int32_t partitions[2];
     for (int i = 0; i < 2; i++)
-        assert_int_equal(weir_group_begin(r.topic, &groups[i], NULL), WEIR_OK);
+        assert_int_equal(weir_topic_group_begin(r.topic, &groups[i], NULL), WEIR_OK);
     for (int i = 0; i < 2; i++) {
-        assert_int_equal(weir_group_choose(groups[i], again, &partitions[i], NULL), WEIR_OK);
-        assert_int_equal(weir_group_choose(groups[i], other, &partitions[i], NULL), WEIR_INVALID);
-        weir_group_end(groups[i]);
+        assert_int_equal(weir_topic_group_choose(groups[i], again, &partitions[i], NULL), WEIR_OK);
+        assert_int_equal(weir_topic_group_choose(groups[i], other, &partitions[i], NULL),
+                         WEIR_INVALID);
+        weir_topic_group_end(groups[i]);
     }
     assert_int_not_equal(partitions[0], partitions[1]);
     stop(&r);

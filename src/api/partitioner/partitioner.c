@@ -119,7 +119,7 @@ weir_status weir_partitioner_statistics(weir_partitioner *p, const char *json, s
                            err ? err : &(weir_error){0});
 }
 
-weir_status weir_group_begin(weir_topic *topic, weir_group **out, weir_error *err)
+weir_status weir_topic_group_begin(weir_topic *topic, weir_topic_group **out, weir_error *err)
 {
     if (!(*out = malloc(sizeof **out)))
         return fail(err ? err : &(weir_error){0}, WEIR_NOMEM, "out of memory");
@@ -127,14 +127,14 @@ weir_status weir_group_begin(weir_topic *topic, weir_group **out, weir_error *er
     return WEIR_OK;
 }
 
-weir_status weir_group_choose(const weir_group *group, const weir_topic *topic, int32_t *partition,
-                              weir_error *err)
+weir_status weir_topic_group_choose(const weir_topic_group *group, const weir_topic *topic,
+                                    int32_t *partition, weir_error *err)
 {
     weir_error unwanted;
     return partition_group_choose(group, topic, partition, err ? err : &unwanted);
 }
 
-void weir_group_end(weir_group *group)
+void weir_topic_group_end(weir_topic_group *group)
 {
     free(group);
 }

@@ -2,9 +2,9 @@
 #include "api/stream/graph.h"
 #include "operators/stream/accumulators.h"
 
-void weir_job_accumulate(weir_job *job, const weir_accumulator *accumulator)
+void weir_job_add_accumulator(weir_job *job, const weir_accumulator *accumulator)
 {
-    BUILDING(job, );
+    BUILDING(job);
     REQUIRE(job, accumulator);
     REQUIRE(job, accumulator->name);
     const char *name = accumulator->name;

@@ -119,21 +119,21 @@ void weir_to_arrow(weir_stream *stream, weir_arrow_fn *take, void *context)
     BUILDING(job);
     REQUIRE(job, take);
     exporter own = {stream->layout, take, context};
-    weir_add_sink(stream, &(weir_sink){.write_batch = export_batch,
-                                       .local_bytes = sizeof(struct ArrowArray),
-                                       .close = release_batch,
-                                       .context = arena_copy(&job->arena, &own, sizeof own)});
+    weir_to_sink(stream, &(weir_sink){.write_batch = export_batch,
+                                      .local_bytes = sizeof(struct ArrowArray),
+                                      .close = release_batch,
+                                      .context = arena_copy(&job->arena, &own, sizeof own)});
 }
 
 static bool describe(const weir_stream *stream, struct ArrowSchema *out)
 {
-    BUILDING_FOR("weir_arrow_schema", job_of(stream), false);
+    BUILDING_FOR("weir_stream_arrow_schema", job_of(stream), false);
     REQUIRE(stream->job, out);
     arrow_export_schema(stream->layout->row, out);
     return true;
 }
 
-void weir_arrow_schema(const weir_stream *stream, struct ArrowSchema *out)
+void weir_stream_arrow_schema(const weir_stream *stream, struct ArrowSchema *out)
 {
     if (out) *out = (struct ArrowSchema){0};
     if (!describe(stream, out) && out && out->release) out->release(out);

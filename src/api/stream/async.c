@@ -12,7 +12,7 @@ static weir_async_options with_defaults(weir_job *job, weir_async_options o)
     weir_retries *r = &o.retries;
     if (o.capacity < 0 || o.capacity > MAX_CAPACITY)
         job_refuse(job, "`capacity` is %d, and must be from 1 to %d", o.capacity, MAX_CAPACITY);
-    if (o.timeout_ms < 0 || r->count < 0 || r->delay_ms < 0 || r->longest_delay_ms < 0)
+    if (o.timeout_ms < 0 || r->count < 0 || r->delay_ms < 0 || r->max_delay_ms < 0)
         job_refuse(job, "`timeout_ms` and the numbers in `retries` must not be negative");
     if (r->multiplier != 0 && !(r->multiplier >= 1))
         job_refuse(job, "`retries.multiplier` must be at least 1");
@@ -20,7 +20,7 @@ static weir_async_options with_defaults(weir_job *job, weir_async_options o)
     if (!o.capacity) o.capacity = USUAL_CAPACITY;
     if (!o.timeout_ms) o.timeout_ms = USUAL_TIMEOUT_MS;
     if (r->multiplier == 0) r->multiplier = 1;
-    if (!r->longest_delay_ms || r->longest_delay_ms > LATEST_MS) r->longest_delay_ms = LATEST_MS;
+    if (!r->max_delay_ms || r->max_delay_ms > LATEST_MS) r->max_delay_ms = LATEST_MS;
     return o;
 }
 

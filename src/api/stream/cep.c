@@ -118,7 +118,7 @@ static const char *properties_of(arena *a, const cep_spec *spec, const layout *r
                         spec->given.clock == WEIR_EVENT_TIME ? "event time" : "processing time");
 }
 
-weir_stream *weir_match_pattern(weir_stream *input, const weir_pattern *pattern)
+weir_stream *weir_find_matches(weir_stream *input, const weir_pattern *pattern)
 {
     weir_job *job = job_of(input);
     BUILDING(job, NULL);

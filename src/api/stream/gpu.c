@@ -27,10 +27,10 @@ static void fit_settings(weir_job *job, const weir_gpus *gpus)
                      arena_printf(a, "%" PRId64, (int64_t)gpus->count * gpus->workers_per_gpu));
 }
 
-const weir_gpus *weir_use_gpus(weir_job *job, const weir_gpu_request *request)
+const weir_gpus *weir_job_use_gpus(weir_job *job, const weir_gpu_options *options)
 {
     BUILDING(job, NULL);
-    weir_gpu_request wanted = request ? *request : (weir_gpu_request){0};
+    weir_gpu_options wanted = options ? *options : (weir_gpu_options){0};
     if (wanted.count < 0 || wanted.workers_per_gpu < 0)
         job_refuse(job, "`count` and `workers_per_gpu` cannot be negative");
     wanted.workers_per_gpu = MAX(wanted.workers_per_gpu, 1);
@@ -55,7 +55,7 @@ static void refuse_pointers(weir_job *job, const layout *l)
             l->described->name);
 }
 
-weir_stream *weir_map_on_gpu(weir_stream *input, const weir_type *gives, const weir_gpus *gpus,
+weir_stream *weir_map_on_gpu(weir_stream *input, const weir_gpus *gpus, const weir_type *gives,
                              const weir_kernel *kernel)
 {
     BUILDING(job_of(input), NULL);

@@ -138,7 +138,7 @@ void stream_require_time(const weir_stream *s, const char *what)
 
 /* ---- About a stream ---- */
 
-weir_stream *weir_named(weir_stream *stream, const char *name)
+weir_stream *weir_with_name(weir_stream *stream, const char *name)
 {
     BUILDING(job_of(stream), NULL);
     REQUIRE(stream->job, name);

@@ -49,7 +49,7 @@ struct weir_stream {
     weir_stream **inputs;
     int input_count;
     int height;       /* how many operators lead up to it */
-    const char *name; /* from weir_named, or NULL */
+    const char *name; /* from weir_with_name, or NULL */
     lower_fn *lower;
     void *spec;              /* what `lower` needs to know */
     callback_node *callback; /* of the operator that made it, if that calls the program */

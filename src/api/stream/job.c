@@ -17,7 +17,7 @@ static const weir_report EMPTY_REPORT = {.first_set_aside = "", .rejects_path = 
 
 void weir_job_set(weir_job *job, const char *key, const char *value)
 {
-    BUILDING(job, );
+    BUILDING(job);
     REQUIRE(job, key);
     REQUIRE(job, value);
     arena *a = &job->arena;
@@ -40,7 +40,7 @@ static void set_number(weir_job *job, const char *key, int64_t number, const cha
 
 static void start(weir_job *job, const weir_job_options *o)
 {
-    BUILDING_FOR("weir_job_new", job, );
+    BUILDING_FOR("weir_job_new", job);
     arena *a = &job->arena;
     if (job->requests.fd < 0) {
         error_set_errno(&job->error, "weir_job_new: cannot make an eventfd");
@@ -105,7 +105,7 @@ static void keep_report(weir_job *job, const job_report *done)
 
 static void run(weir_job *job)
 {
-    BUILDING_FOR("weir_job_run", job, );
+    BUILDING_FOR("weir_job_run", job);
     if (job->has_run) job_refuse(job, "the job has run already; make another");
     const plan *p = job_plan(job);
     job->has_run = true;

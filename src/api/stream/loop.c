@@ -76,8 +76,8 @@ static void require_open(const weir_loop *loop, bool wants_delta)
                    wants_delta ? "weir_iterate_delta" : "weir_iterate");
 }
 
-weir_stream *weir_join_solution(weir_loop *loop, weir_stream *keyed, const weir_type *gives,
-                                weir_solution_fn *look, void *context)
+weir_stream *weir_loop_join_solution(weir_loop *loop, weir_stream *keyed, const weir_type *gives,
+                                     weir_solution_fn *look, void *context)
 {
     weir_job *job = loop ? job_of_loop(loop) : job_of(keyed);
     BUILDING(job, NULL);
@@ -104,7 +104,7 @@ static weir_stream *close_loop(weir_loop *loop, const layout *gives)
     return loop->result;
 }
 
-weir_stream *weir_close_loop(weir_loop *loop, weir_stream *next, weir_stream *unsettled)
+weir_stream *weir_loop_close(weir_loop *loop, weir_stream *next, weir_stream *unsettled)
 {
     weir_job *job = loop ? job_of_loop(loop) : job_of(next);
     BUILDING(job, NULL);
@@ -115,7 +115,7 @@ weir_stream *weir_close_loop(weir_loop *loop, weir_stream *next, weir_stream *un
     return close_loop(loop, next->layout);
 }
 
-weir_stream *weir_close_delta_loop(weir_loop *loop, weir_stream *changes, weir_stream *next_work)
+weir_stream *weir_loop_close_delta(weir_loop *loop, weir_stream *changes, weir_stream *next_work)
 {
     weir_job *job = loop ? job_of_loop(loop) : job_of(changes);
     BUILDING(job, NULL);
@@ -126,9 +126,9 @@ weir_stream *weir_close_delta_loop(weir_loop *loop, weir_stream *changes, weir_s
     return close_loop(loop, changes->layout);
 }
 
-weir_loop_report weir_loop_outcome(const weir_loop *loop)
+weir_convergence weir_loop_report(const weir_loop *loop)
 {
-    return loop ? (weir_loop_report){loop->round, loop->has_converged} : (weir_loop_report){0};
+    return loop ? (weir_convergence){loop->round, loop->has_converged} : (weir_convergence){0};
 }
 
 weir_stream *weir_with_variable(weir_stream *stream, const weir_tag *tag, weir_stream *set)

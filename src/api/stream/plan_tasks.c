@@ -245,7 +245,7 @@ plan_node *lower_if_kept(lowering *l, const weir_stream *s, int output)
 {
     if (s->loop && s->loop != l->loop)
         job_refuse(l->job,
-                   "its stream is part of a loop, and can leave that only through weir_close_loop");
+                   "its stream is part of a loop, and can leave that only through weir_loop_close");
     return must_be_kept(l, s) ? scan_dataset(l, keep(l, s)[output]) : NULL;
 }
 

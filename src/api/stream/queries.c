@@ -146,8 +146,8 @@ weir_stream *query_stream(weir_job *job, const layout *gives, given_statement gi
     return s;
 }
 
-weir_stream *weir_query(weir_job *job, const weir_type *gives, const char *query,
-                        const weir_table *table)
+weir_stream *weir_from_query(weir_job *job, const weir_type *gives, const char *query,
+                             const weir_table *table)
 {
     BUILDING(job, NULL);
     REQUIRE(job, gives);
@@ -156,7 +156,7 @@ weir_stream *weir_query(weir_job *job, const weir_type *gives, const char *query
     given_statement given = statement_parse(job, query, &names);
     const ast_statement *s = given.statement;
     if (s->kind != STATEMENT_QUERY || s->sink.name.text || s->explains)
-        job_refuse(job, "it takes a query; weir_sql takes other statements");
+        job_refuse(job, "it takes a query; weir_job_add_sql takes other statements");
     if (table && table->processing_time) job_refuse(job, "`processing_time` is for a view");
     return query_stream(job, layout_of(job, gives), given, table);
 }

@@ -77,7 +77,7 @@ void weir_for_each(weir_stream *stream, weir_record_fn *take, void *context)
     add_custom_sink(stream, (weir_sink){.write = take, .context = context});
 }
 
-void weir_add_sink(weir_stream *stream, const weir_sink *sink)
+void weir_to_sink(weir_stream *stream, const weir_sink *sink)
 {
     weir_job *job = job_of(stream);
     BUILDING(job);

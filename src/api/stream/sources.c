@@ -74,7 +74,7 @@ static const type *row_with_times(arena *a, const layout *l)
     return type_row(a, fields, timed->field_count + 1);
 }
 
-weir_stream *weir_add_source(weir_job *job, const weir_source *source)
+weir_stream *weir_from_source(weir_job *job, const weir_source *source)
 {
     BUILDING(job, NULL);
     REQUIRE(job, source);
@@ -109,7 +109,7 @@ weir_inbox *weir_inbox_new(weir_job *job, const weir_type *type, size_t capacity
         memory_unwind(&err);
     ARENA_PUSH(&job->arena, job->inboxes, job->inbox_count, inbox);
     weir_source source = host_inbox_source(inbox);
-    ((inbox_head *)inbox)->stream = weir_add_source(job, &source);
+    ((inbox_head *)inbox)->stream = weir_from_source(job, &source);
     return inbox;
 }
 

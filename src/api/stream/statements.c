@@ -135,7 +135,7 @@ static void take_job(session *s, const ast_statement *const *statements, int cou
     }
 }
 
-void weir_sql(weir_job *job, const char *statements)
+void weir_job_add_sql(weir_job *job, const char *statements)
 {
     BUILDING(job);
     REQUIRE(job, statements);
@@ -161,7 +161,7 @@ static catalog_entry *create(weir_job *job, object_kind kind, const char *name,
                        (catalog_entry){kind, .view.name = creation.name, .is_temporary = true});
 }
 
-void weir_create_function(weir_job *job, const char *name, const weir_function *function)
+void weir_job_add_function(weir_job *job, const char *name, const weir_function *function)
 {
     BUILDING(job);
     REQUIRE(job, function);
@@ -173,7 +173,7 @@ void weir_create_function(weir_job *job, const char *name, const weir_function *
     job_check_found(job);
 }
 
-void weir_create_view(weir_stream *stream, const char *name, const weir_table *table)
+void weir_to_view(weir_stream *stream, const char *name, const weir_table *table)
 {
     weir_job *job = job_of(stream);
     BUILDING(job);

@@ -93,13 +93,13 @@ void weir_fail_row(weir_call *c, uint32_t row, const char *format, ...)
 
 /* ---- Nested values and rows ---- */
 
-weir_value weir_get(weir_nested from, int part, uint32_t index)
+weir_value weir_nested_get(weir_nested from, int part, uint32_t index)
 {
     if (index >= from.count) return weir_null();
     return for_user(column_get(part_of(from, part), from.offset + index));
 }
 
-void weir_set(weir_nested into, int part, uint32_t index, weir_value given)
+void weir_nested_set(weir_nested into, int part, uint32_t index, weir_value given)
 {
     if (index < into.count)
         column_set(part_of(into, part), into.offset + index, value_from_user(given));
@@ -116,25 +116,26 @@ static weir_value new_nested(weir_call *c, const type *t, uint32_t count)
     return for_user((value){.as_nested = {parts, 0, count}});
 }
 
-weir_value weir_new_nested(weir_call *c, uint32_t count)
+weir_value weir_nested_new(weir_call *c, uint32_t count)
 {
-    if (!c->function) return weir_fail(c, "weir_new_nested is for SQL functions");
+    if (!c->function) return weir_fail(c, "weir_nested_new is for SQL functions");
     return new_nested(c, c->function->gives, count);
 }
 
-weir_value weir_new_nested_column(weir_call *c, int index, uint32_t count)
+weir_value weir_nested_new_column(weir_call *c, int index, uint32_t count)
 {
-    if (!c->function) return weir_fail(c, "weir_new_nested_column is for SQL functions");
+    if (!c->function) return weir_fail(c, "weir_nested_new_column is for SQL functions");
     const type *row = c->function->gives;
     if (index < 0 || index >= row->field_count) return weir_fail(c, "it has no column %d", index);
     return new_nested(c, row->fields[index].type, count);
 }
 
-weir_value weir_set_nested(weir_call *c, weir_nested into, int part, uint32_t index, uint32_t count)
+weir_value weir_nested_set_new(weir_call *c, weir_nested into, int part, uint32_t index,
+                               uint32_t count)
 {
     if (index >= into.count) return weir_fail(c, "it sets an element that is not there");
     weir_value made = new_nested(c, part_of(into, part)->type, count);
-    weir_set(into, part, index, made);
+    weir_nested_set(into, part, index, made);
     return made;
 }
 

@@ -171,7 +171,7 @@ static accumulator_part *part_for(weir_call *call, const char *function,
     const accumulators *all = own->all;
     int index = accumulators_find(all, wanted, kind);
     if (UNLIKELY(index < 0)) {
-        call_refuse(c, "%s: '%s' is of another kind, or was not given to weir_job_accumulate",
+        call_refuse(c, "%s: '%s' is of another kind, or was not given to weir_job_add_accumulator",
                     function, wanted ? wanted->name : "NULL");
         return NULL;
     }

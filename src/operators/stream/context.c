@@ -144,12 +144,12 @@ static void change_timer(weir_call *call, const char *function, weir_clock clock
         change(k, (timer){time_ms, clock, 0});
 }
 
-void weir_set_timer(weir_call *call, weir_clock clock, int64_t time_ms)
+void weir_timer_set(weir_call *call, weir_clock clock, int64_t time_ms)
 {
     change_timer(call, __func__, clock, time_ms, keyed_set_timer);
 }
 
-void weir_delete_timer(weir_call *call, weir_clock clock, int64_t time_ms)
+void weir_timer_delete(weir_call *call, weir_clock clock, int64_t time_ms)
 {
     change_timer(call, __func__, clock, time_ms, keyed_delete_timer);
 }

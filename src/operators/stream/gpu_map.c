@@ -2,14 +2,14 @@
 
 #include "gpu/conveyor.h"
 
-const weir_gpu *weir_gpu_of(weir_call *call, const weir_gpus *gpus)
+const weir_gpu *weir_current_gpu(weir_call *call, const weir_gpus *gpus)
 {
     stream_call *c = stream_call_of(call, __func__);
     if (!c) return NULL;
     weir_error err = {.message = "`gpus` is NULL"};
     if (gpus && gpus_check_workers(gpus, c->worker_count, &err) == WEIR_OK)
         return &gpus->items[gpu_index_of(gpus, c->worker_index)];
-    call_refuse(c, "weir_gpu_of: %s", err.message);
+    call_refuse(c, "weir_current_gpu: %s", err.message);
     return NULL;
 }
 

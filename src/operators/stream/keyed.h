@@ -29,11 +29,11 @@ typedef struct keyed_logic {
     weir_status (*on_timer)(keyed_call *k, timer fired, weir_error *err); /* NULL for no timers */
     /* May be NULL. Frees what has expired of a key: it is called for each, every half lifetime. */
     void (*sweep)(keyed_call *k);
-    /* May be NULL. What weir_set_timer and weir_delete_timer do instead, given a scope of 0. */
+    /* May be NULL. What weir_timer_set and weir_timer_delete do instead, given a scope of 0. */
     void (*edit_timer)(keyed_call *k, timer edited, bool sets);
     /* May be NULL. Starts loading what the entries of keys that are due refer to. */
     void (*prefetch)(const heap *h, const ref *entries, uint32_t count);
-    bool offers_timers;      /* weir_set_timer may be called; its timers have a scope of 0 */
+    bool offers_timers;      /* weir_timer_set may be called; its timers have a scope of 0 */
     bool takes_any_order;    /* so records need not wait in batch mode */
     bool fires_clock_at_end; /* processing-time timers all fire when the input ends */
 } keyed_logic;

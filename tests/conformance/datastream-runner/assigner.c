@@ -62,8 +62,8 @@ weir_windows windows_of(case_job *job)
                           .offset_ms = json_number(spec, "offset_ms"),
                           .gap_ms = json_number(spec, "gap_ms"),
                           .gap_of = is_dynamic ? gap_of : NULL,
-                          .size = json_number(spec, "size"),
-                          .slide = json_number(spec, "slide"),
+                          .count = json_number(spec, "size"),
+                          .slide_count = json_number(spec, "slide"),
                           .trigger = trigger_of(job->c, json_get(job->spec, "trigger")),
                           .evictor = evictor_of(job->c, json_get(job->spec, "evictor")),
                           .allowed_lateness_ms = json_number(job->spec, "allowed_lateness_ms")};

@@ -103,5 +103,5 @@ weir_stream *cep_job(case_job *job)
     if (pattern.skip >= WEIR_SKIP_TO_FIRST) pattern.skip_step = json_text(job->spec, "skip_step");
     for (size_t i = 0; i < WEIR_MAX_STEPS && json_at(steps, i); i++)
         pattern.steps[i] = step_of(job->c, json_at(steps, i));
-    return job->source_of_late = job->source_of_timeouts = weir_match_pattern(job->input, &pattern);
+    return job->source_of_late = job->source_of_timeouts = weir_find_matches(job->input, &pattern);
 }

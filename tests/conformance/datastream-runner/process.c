@@ -11,9 +11,9 @@ static weir_text current_key(weir_call *call)
 static void apply(weir_call *call, weir_text op, int64_t time_ms)
 {
     if (weir_text_is(op, "set"))
-        weir_set_timer(call, WEIR_EVENT_TIME, time_ms);
+        weir_timer_set(call, WEIR_EVENT_TIME, time_ms);
     else if (weir_text_is(op, "delete"))
-        weir_delete_timer(call, WEIR_EVENT_TIME, time_ms);
+        weir_timer_delete(call, WEIR_EVENT_TIME, time_ms);
     else if (!weir_text_is(op, "none"))
         weir_fail_job(call, "unknown op '%.*s'", WEIR_TEXT_ARGS(op));
 }
@@ -49,11 +49,11 @@ static const weir_state DEADLINE = {"deadline", WEIR_TYPE(BIGINT)};
 static void postpone(weir_call *call, const void *record)
 {
     const int64_t *before = weir_state_get(call, &DEADLINE);
-    if (before) weir_delete_timer(call, WEIR_EVENT_TIME, *before);
+    if (before) weir_timer_delete(call, WEIR_EVENT_TIME, *before);
     ++*(int64_t *)weir_state_edit(call, &COUNT);
     int64_t deadline = weir_timestamp(call) + json_number(weir_context(call), "timeout_ms");
     weir_state_set(call, &DEADLINE, &deadline);
-    weir_set_timer(call, WEIR_EVENT_TIME, deadline);
+    weir_timer_set(call, WEIR_EVENT_TIME, deadline);
 }
 
 static void report_count(weir_call *call, int64_t time_ms, weir_clock clock)
@@ -83,7 +83,7 @@ static void hold(weir_call *call, const void *record)
     for (size_t i = 0; i < list->count; i++) longer[i] = list->items[i];
     longer[list->count++] = *e;
     list->items = longer;
-    weir_set_timer(call, WEIR_EVENT_TIME, e->timestamp);
+    weir_timer_set(call, WEIR_EVENT_TIME, e->timestamp);
 }
 
 static void release(weir_call *call, int64_t time_ms, weir_clock clock)

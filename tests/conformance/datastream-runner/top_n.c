@@ -10,7 +10,7 @@ static const weir_state COUNTS = {"counts", WEIR_TYPE(key_count), WEIR_LIST_STAT
 static void keep(weir_call *call, const void *record)
 {
     weir_state_add(call, &COUNTS, record);
-    weir_set_timer(call, WEIR_EVENT_TIME, ((const key_count *)record)->window_end + 1);
+    weir_timer_set(call, WEIR_EVENT_TIME, ((const key_count *)record)->window_end + 1);
 }
 
 static int by_rank(const void *first, const void *second)

@@ -50,9 +50,9 @@ weir_stream *weir_group_reduce(weir_stream *input, const char *order, const weir
     return keyed ? grouped(&keyed, 1, gives, spec, context) : NULL;
 }
 
-weir_stream *weir_co_group(weir_stream *left, const char *left_order, weir_stream *right,
-                           const char *right_order, const weir_type *gives, weir_groups_fn *reduce,
-                           void *context)
+weir_stream *weir_co_group(weir_stream *left, weir_stream *right, const char *left_order,
+                           const char *right_order, const weir_type *gives,
+                           weir_co_group_fn *reduce, void *context)
 {
     weir_job *job = job_of_either(left, right);
     BUILDING(job, NULL);

@@ -49,8 +49,8 @@ static void refuse_stray_options(const checking *c, const weir_windows *w)
     refuse_stray(c, w->slide_ms && w->kind != WEIR_SLIDING, "slide_ms", "WEIR_SLIDING");
     refuse_stray(c, w->gap_ms && w->kind != WEIR_SESSION, "gap_ms", "WEIR_SESSION");
     refuse_stray(c, w->gap_of && w->kind != WEIR_SESSION, "gap_of", "WEIR_SESSION");
-    refuse_stray(c, w->size && w->kind != WEIR_COUNTED, "size", "WEIR_COUNTED");
-    refuse_stray(c, w->slide && w->kind != WEIR_COUNTED, "slide", "WEIR_COUNTED");
+    refuse_stray(c, w->count && w->kind != WEIR_COUNTED, "count", "WEIR_COUNTED");
+    refuse_stray(c, w->slide_count && w->kind != WEIR_COUNTED, "slide_count", "WEIR_COUNTED");
     refuse_stray(c, w->assign && !is_custom, "assign", "WEIR_CUSTOM_WINDOWS");
     refuse_stray(c, w->merge && !is_custom, "merge", "WEIR_CUSTOM_WINDOWS");
     refuse_stray(c, w->late_right && c->input_count == 1, "late_right", "joins");
@@ -82,14 +82,15 @@ static void check_session(const checking *c, weir_windows *w)
 
 static void check_counted(const checking *c, weir_windows *w)
 {
-    REQUIRE_POSITIVE(c->job, w, size);
-    check_range(c->job, "slide", w->slide, 0);
+    REQUIRE_POSITIVE(c->job, w, count);
+    check_range(c->job, "slide_count", w->slide_count, 0);
     if (w->trigger.kind || w->trigger.purges || w->evictor.kind)
         job_refuse(c->job, "WEIR_COUNTED has its own trigger and evictor; use WEIR_GLOBAL");
-    bool slides = w->slide && w->slide != w->size;
+    bool slides = w->slide_count && w->slide_count != w->count;
     w->kind = WEIR_GLOBAL;
-    w->trigger = (weir_trigger){WEIR_COUNT_TRIGGER, !slides, .count = slides ? w->slide : w->size};
-    if (slides) w->evictor = (weir_evictor){WEIR_COUNT_EVICTOR, .count = w->size};
+    w->trigger =
+        (weir_trigger){WEIR_COUNT_TRIGGER, !slides, .count = slides ? w->slide_count : w->count};
+    if (slides) w->evictor = (weir_evictor){WEIR_COUNT_EVICTOR, .count = w->count};
 }
 
 static void check_assigner(const checking *c, weir_windows *w)

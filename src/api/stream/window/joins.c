@@ -26,7 +26,7 @@ weir_stream *weir_window_join(weir_stream *left, weir_stream *right, const weir_
 
 weir_stream *weir_window_co_group(weir_stream *left, weir_stream *right,
                                   const weir_windows *windows, const weir_type *gives,
-                                  weir_window_groups_fn *on_window, void *context)
+                                  weir_window_co_group_fn *on_window, void *context)
 {
     BUILDING(job_of_either(left, right), NULL);
     check_sides(job_of_either(left, right), left, right);

@@ -160,7 +160,7 @@ static weir_status ask(turn t, seat *s, weir_error *err)
     c->is_mute = false;
     if (c->base.failure) {
         s->is_set_aside = true;
-        weir_complete(request, NULL, 0);
+        weir_request_complete(request, NULL, 0);
     }
     TRY(call_settle(c, err));
     arena_rewind(c->base.arena, mark);
@@ -187,7 +187,7 @@ static weir_status seat_first_waiting(turn t, weir_error *err)
 static int64_t retry_delay_ms(const weir_retries *r, int attempt_count)
 {
     double delay_ms = r->delay_ms ? (double)r->delay_ms * pow(r->multiplier, attempt_count - 1) : 0;
-    return (int64_t)MIN(delay_ms, (double)r->longest_delay_ms);
+    return (int64_t)MIN(delay_ms, (double)r->max_delay_ms);
 }
 
 static weir_status read_answer(turn t, weir_error *err)

@@ -148,10 +148,10 @@ static size_t room_for(const layout *l, const char *result)
     return RESULT_ALIGNMENT + round_up(record_frozen_size(l, result), RESULT_ALIGNMENT);
 }
 
-bool weir_complete(weir_request request, const void *results, size_t count)
+bool weir_request_complete(weir_request request, const void *results, size_t count)
 {
     if (!request.inbox) return false;
-    if (count && !results) return weir_complete_failed(request, "%s: `results` is NULL", __func__);
+    if (count && !results) return weir_request_fail(request, "%s: `results` is NULL", __func__);
     const layout *l = request.inbox->result;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) size += room_for(l, (const char *)results + i * l->size);
@@ -168,7 +168,7 @@ bool weir_complete(weir_request request, const void *results, size_t count)
     return deliver(request, given);
 }
 
-bool weir_complete_failed(weir_request request, const char *format, ...)
+bool weir_request_fail(weir_request request, const char *format, ...)
 {
     if (!request.inbox) return false;
     answer *given = malloc(sizeof *given + REASON_BYTES);

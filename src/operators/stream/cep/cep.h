@@ -1,4 +1,4 @@
-/* The operator of weir_match_pattern. */
+/* The operator of weir_find_matches. */
 #pragma once
 
 #include "operators/operator.h"

@@ -27,7 +27,7 @@ static weir_status keep_records(sink *base, str bytes, weir_error *err)
         buffer_append(into->records, next.record, l->size);
         results->records = into->records->data;
         *BUFFER_PUSH(into->timestamps, int64_t) = next.time;
-        results->timestamps = BUFFER_ITEMS(into->timestamps, int64_t);
+        results->timestamps_ms = BUFFER_ITEMS(into->timestamps, int64_t);
         results->count++;
     }
     return WEIR_OK;

@@ -1,4 +1,4 @@
-/* The sink of weir_add_sink and weir_for_each. */
+/* The sink of weir_to_sink and weir_for_each. */
 #pragma once
 
 #include "operators/stream/accumulators.h"

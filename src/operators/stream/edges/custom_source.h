@@ -1,4 +1,4 @@
-/* The source of weir_add_source. */
+/* The source of weir_from_source. */
 #pragma once
 
 #include "connectors/connector.h"

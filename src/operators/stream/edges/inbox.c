@@ -78,12 +78,13 @@ static weir_status push(pushing *p, bool waits)
     return status;
 }
 
-weir_status weir_push(weir_inbox *inbox, const void *records, size_t count)
+weir_status weir_inbox_push(weir_inbox *inbox, const void *records, size_t count)
 {
     return push(&(pushing){inbox, records, .count = count}, true);
 }
 
-weir_status weir_try_push(weir_inbox *inbox, const void *records, size_t count, size_t *taken_count)
+weir_status weir_inbox_try_push(weir_inbox *inbox, const void *records, size_t count,
+                                size_t *taken_count)
 {
     pushing p = {inbox, records, .count = count};
     weir_status status = push(&p, false);

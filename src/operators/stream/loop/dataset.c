@@ -195,7 +195,7 @@ const void *weir_variable(weir_call *call, const weir_tag *tag, size_t *count)
     return NULL;
 }
 
-int weir_round(weir_call *call)
+int weir_current_round(weir_call *call)
 {
     const stream_call *c = stream_call_of(call, __func__);
     return c && c->node->round ? *c->node->round : 0;

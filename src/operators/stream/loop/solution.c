@@ -71,7 +71,7 @@ static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 
 op *solution_join_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"weir_join_solution", .push = push};
+    static const op_methods METHODS = {"weir_loop_join_solution", .push = push};
     joining *self = op_alloc(env, node, &METHODS, sizeof *self);
     self->calls = stream_calls_new(env, &self->op);
     return &self->op;

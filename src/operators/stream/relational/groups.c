@@ -243,7 +243,7 @@ static packed_row *take(weir_records *records)
     return row;
 }
 
-const void *weir_next(weir_records *records)
+const void *weir_records_next(weir_records *records)
 {
     if (records && records->array_count) {
         records->array_count--;
@@ -263,7 +263,7 @@ const void *weir_next(weir_records *records)
     return frozen;
 }
 
-void *weir_take_all(weir_records *records, size_t *count)
+void *weir_records_take_all(weir_records *records, size_t *count)
 {
     if ((*count = records->array_count)) {
         records->array_count = 0;
@@ -273,7 +273,7 @@ void *weir_take_all(weir_records *records, size_t *count)
     arena *scratch = &records->from->worker->scratch;
     char *all = arena_alloc(scratch, 0);
     size_t room = 0;
-    for (const void *record; (record = weir_next(records)); ++*count) {
+    for (const void *record; (record = weir_records_next(records)); ++*count) {
         if (*count == room) {
             room = 4 * room + 8;
             all = memcpy(arena_alloc(scratch, room * l->size), all, *count * l->size);

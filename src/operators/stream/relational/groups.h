@@ -7,7 +7,7 @@
 typedef struct groups_spec {
     sort_keys orders[2]; /* by input */
     weir_group_fn *on_group;
-    weir_groups_fn *on_groups; /* in its place, for two inputs */
+    weir_co_group_fn *on_groups; /* in its place, for two inputs */
 } groups_spec;
 
 op *groups_new(const op_env *env, const plan_node *node);

@@ -259,7 +259,7 @@ const void *weir_state_get_at(weir_call *call, const weir_state *state, const vo
     return held ? held : state->initial;
 }
 
-bool weir_state_has(weir_call *call, const weir_state *state, const void *given)
+bool weir_state_has_at(weir_call *call, const weir_state *state, const void *given)
 {
     slot map;
     key k;

@@ -183,7 +183,7 @@ static void custom_merge(visit *v, const ref *merged, size_t count)
 
 void trigger_edit_timer(keyed_call *k, timer edited, bool sets)
 {
-    visit *v = visit_of(&k->call->base, sets ? "weir_set_timer" : "weir_delete_timer",
+    visit *v = visit_of(&k->call->base, sets ? "weir_timer_set" : "weir_timer_delete",
                         VISIT_TRIGGERS, VISIT_TRIGGERS, "the trigger of a window");
     if (!v) return;
     ref timers = timers_of(v->trigger, edited.clock);
