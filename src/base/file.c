@@ -3,9 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <unistd.h>
+
+#include "base/charset.h"
 
 weir_status file_write(int fd, str bytes, const char *name, weir_error *err)
 {
@@ -62,11 +63,11 @@ static weir_status convert_utf16(const load *file, size_t size, weir_error *err)
     buffer *out = file->out;
     size_t start = out->size - size, room = 2 * size;
     str text = str_slice(buffer_str(out), start, out->size);
-    if (!str_starts_with(text, STR("\xff\xfe")) && !str_starts_with(text, STR("\xfe\xff")))
-        return WEIR_OK;
+    const char *charset = byte_order_mark_of(text).charset;
+    if (!charset || charset_is_utf8(charset)) return WEIR_OK;
     char *converted = buffer_reserve(out, room), *end = converted, *rest = out->data + start;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) return fail_errno(err, "cannot read %s as UTF-16", file->path);
+    iconv_t converter = charset_open("UTF-16");
+    if (!converter) return fail_errno(err, "cannot read %s as UTF-16", file->path);
     iconv(converter, &rest, &size, &end, &room);
     iconv_close(converter);
     if (size) return refuse(err, NO_PLACE, "%s begins as UTF-16 does, but is not", file->path);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/charset.h"
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/terminal.h"
@@ -16,8 +17,6 @@
 #define CONTEXT_CHARACTERS 100
 /* How far before a line a secret may begin, as a key in PEM does. */
 #define LONGEST_SECRET_BYTES (16 * KIB)
-
-static const str BYTE_ORDER_MARK = {"\xEF\xBB\xBF", 3};
 
 bool document_load(arena *a, const char *path, size_t limit_bytes, document *out)
 {
@@ -83,8 +82,7 @@ PRINTF_LIKE(1, 2) static void say_bare(const char *format, ...)
 static str line_of(str text, int number)
 {
     if (!text.size) return STR("");
-    if (str_starts_with(text, BYTE_ORDER_MARK))
-        text = str_slice(text, BYTE_ORDER_MARK.size, text.size);
+    text = str_slice(text, byte_order_mark_of(text).size, text.size);
     for (;; number--) {
         const char *newline = memchr(text.data, '\n', text.size);
         size_t size = newline ? (size_t)(newline - text.data) : text.size;
@@ -99,11 +97,6 @@ static str line_at(str text, place at)
     str line = line_of(text, at.line);
     size_t most = (size_t)(at.column + CONTEXT_CHARACTERS) * UTF8_MAX_BYTES + LONGEST_SECRET_BYTES;
     return str_slice(line, 0, MIN(line.size, most));
-}
-
-static bool begins_character(char byte)
-{
-    return (byte & 0xC0) != 0x80;
 }
 
 /* The part of the text that says which of the line is secret. */
@@ -127,7 +120,7 @@ static void hide_secrets(str text, weir_error *err)
     str line = line_at(text, (place){err->line, err->column});
     text = leading_up_to(text, line);
     const char *found = line.data, *end = line.data + line.size;
-    for (int column = 0; found < end && (column += begins_character(*found)) < err->column;)
+    for (int column = 0; found < end && (column += !utf8_is_continuation(*found)) < err->column;)
         found++;
     found += found < end && char_is_one_of(*found, "'\"`");
     for (char *quote = err->message; (quote = strpbrk(quote, "'\"`")); quote++) {
@@ -149,13 +142,13 @@ static void show_place(str text, place at)
     char shown[8 * CONTEXT_CHARACTERS + 8], indent[CONTEXT_CHARACTERS + 1];
     int shown_size = 0, indent_size = 0, column = 0;
     for (const char *c = line.data; c < line.data + line.size; c++) {
-        column += begins_character(*c);
+        column += !utf8_is_continuation(*c);
         if (abs(column - at.column) > CONTEXT_CHARACTERS || shown_size == sizeof shown) continue;
         if (!is_secret(text, (size_t)(c - text.data), &span))
             shown[shown_size++] = (char)(is_control(*c) ? ' ' : *c);
-        else if (begins_character(*c))
+        else if (!utf8_is_continuation(*c))
             shown[shown_size++] = '*';
-        if (column < at.column && begins_character(*c))
+        if (column < at.column && !utf8_is_continuation(*c))
             indent[indent_size++] = *c == '\t' ? '\t' : ' ';
     }
     say_bare("%5d | %.*s", at.line, shown_size, shown);

@@ -1,7 +1,7 @@
 /* The text of a file or a pipe, unpacked and transcoded as a table's would be. */
 #pragma once
 
-#include "connectors/text_stream.h"
+#include "connectors/bytes/text_stream.h"
 
 /* As a job has it by default. */
 #define TEXT_FILE_MAX_RECORD_BYTES (16 * MIB)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "connectors/byte_source.h"
+#include "connectors/bytes/source.h"
 
 #define CONNECT_TIMEOUT_SECONDS 10
 

@@ -81,7 +81,7 @@ exit_status command_infer(const arguments *args)
     survey s = {a, .header = args->has_header      ? HEADER_ALWAYS
                              : args->has_no_header ? HEADER_NEVER
                                                    : HEADER_IF_LIKELY};
-    if (args->encoding && !text_encoding_is_known(args->encoding)) {
+    if (args->encoding && !charset_is_known(args->encoding)) {
         say("error: unknown encoding '%s'; iconv --list shows the names", args->encoding);
         return EXIT_REFUSED;
     }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/charset.h"
 #include "data/json_tree.h"
 #include "data/text_parse.h"
 #include "data/text_write.h"
@@ -127,7 +128,7 @@ weir_status rows_parse(arena *a, str text, const table_def *table, test_rows *ou
 {
     buffer *nodes = buffer_new_in(a), *scratch = buffer_new_in(a);
     *out = (test_rows){0};
-    if (str_starts_with(text, STR("\xEF\xBB\xBF"))) text = str_slice(text, 3, text.size);
+    if (text.size) text = str_slice(text, byte_order_mark_of(text).size, text.size);
     for (int number = 1; text.size; number++) {
         size_t size = lines_first_size(text);
         test_row row = {str_trim(str_slice(text, 0, size)), .line = number};

@@ -14,87 +14,6 @@
 /* Grouping a run pays only if each partition gets several of its messages. */
 #define MOST_GROUPED_PARTITIONS 128
 #define END_TRANSACTION_REQUEST 26
-#define NULL_SIZE UINT32_MAX
-
-/* ---- Packing ---- */
-
-/* The key, the value and the headers follow. */
-typedef struct packed_head {
-    const kafka_outlet *outlet;
-    int64_t time_ms;
-    int32_t partition;
-    uint32_t key_size, value_size, headers_size;
-} packed_head;
-
-static uint32_t size_or_null(str text)
-{
-    return text.data ? (uint32_t)text.size : NULL_SIZE;
-}
-
-static char *put(char *out, str text)
-{
-    return text.size ? mempcpy(out, text.data, text.size) : out;
-}
-
-static str take(const char **at, uint32_t size)
-{
-    if (size == NULL_SIZE) return (str){0};
-    *at += size;
-    return (str){*at - size, size};
-}
-
-size_t kafka_packed_size(const outgoing *m)
-{
-    return sizeof(packed_head) + m->key.size + m->value.size + m->headers.size;
-}
-
-size_t kafka_max_packed_size(const kafka_properties *properties)
-{
-    const char *limit = kafka_property(properties, "message.max.bytes");
-    return strtoull(limit ? limit : USUAL_REQUEST_BYTES, NULL, 0) - BATCH_OVERHEAD_BYTES;
-}
-
-char *kafka_pack(char *out, const outgoing *m)
-{
-    packed_head head = {m->outlet,
-                        m->time_ms,
-                        m->partition,
-                        size_or_null(m->key),
-                        size_or_null(m->value),
-                        (uint32_t)m->headers.size};
-    return put(put(put(mempcpy(out, &head, sizeof head), m->key), m->value), m->headers);
-}
-
-static outgoing unpack(const char **at)
-{
-    packed_head head;
-    memcpy(&head, take(at, sizeof head).data, sizeof head);
-    outgoing m = {head.outlet, head.partition, .time_ms = head.time_ms};
-    m.key = take(at, head.key_size);
-    m.value = take(at, head.value_size);
-    m.headers = take(at, head.headers_size);
-    return m;
-}
-
-void kafka_pack_header(buffer *out, str name, str value)
-{
-    const uint32_t sizes[] = {(uint32_t)name.size, size_or_null(value)};
-    buffer_append(out, sizes, sizeof sizes);
-    buffer_append_str(out, name);
-    buffer_append_str(out, value);
-}
-
-static rd_kafka_headers_t *unpack_headers(str packed)
-{
-    rd_kafka_headers_t *headers = rd.headers_new(4);
-    for (const char *at = packed.data; at < packed.data + packed.size;) {
-        uint32_t sizes[2];
-        memcpy(sizes, take(&at, sizeof sizes).data, sizeof sizes);
-        str name = take(&at, sizes[0]), value = take(&at, sizes[1]);
-        rd.header_add(headers, name.data, (ssize_t)name.size, value.data, (ssize_t)value.size);
-    }
-    return headers;
-}
 
 /* ---- Opening ---- */
 
@@ -181,6 +100,12 @@ static void release(void *object)
     buffer_deinit(&p->held);
     pthread_cond_destroy(&p->has_committed);
     pthread_mutex_destroy(&p->lock);
+}
+
+size_t kafka_max_packed_size(const kafka_properties *properties)
+{
+    const char *limit = kafka_property(properties, "message.max.bytes");
+    return strtoull(limit ? limit : USUAL_REQUEST_BYTES, NULL, 0) - BATCH_OVERHEAD_BYTES;
 }
 
 weir_status kafka_producer_open(arena *a, const producer_spec *spec, kafka_producer *p,
@@ -278,7 +203,7 @@ static weir_status begin(kafka_producer *p, weir_error *err)
 
 static rd_kafka_resp_err_t try_one(const kafka_producer *p, const outgoing *m)
 {
-    rd_kafka_headers_t *headers = m->headers.size ? unpack_headers(m->headers) : NULL;
+    rd_kafka_headers_t *headers = m->headers.size ? kafka_unpack_headers(m->headers) : NULL;
     const rd_kafka_vu_t parts[] = {
         {RD_KAFKA_VTYPE_RKT, .u.rkt = m->outlet->topic},
         {RD_KAFKA_VTYPE_PARTITION, .u.i32 = m->partition},
@@ -370,7 +295,7 @@ static weir_status send_all(kafka_producer *p, str packed, weir_error *err)
     run.count = 0;
     run.has_keyless = false;
     for (const char *at = packed.data; at < packed.data + packed.size;) {
-        outgoing m = unpack(&at);
+        outgoing m = kafka_unpack(&at);
         if (m.outlet->by_load && !m.key.data && m.partition == ANY_PARTITION)
             m.partition = partitioner_choose(m.outlet->by_load, m.value.size + m.headers.size,
                                              monotonic_nanos());

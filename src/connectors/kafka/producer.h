@@ -2,6 +2,7 @@
 #pragma once
 
 #include "connectors/kafka/balancer.h"
+#include "connectors/kafka/outgoing.h"
 
 typedef struct kafka_producer {
     kafka_client client;
@@ -45,28 +46,10 @@ typedef struct kafka_outlet {
 weir_status kafka_outlet_open(arena *a, kafka_producer *p, const char *topic, kafka_outlet *out,
                               int *partition_count, weir_error *err);
 
-/* ---- Messages on their way, packed one after another ---- */
-
-#define ANY_PARTITION RD_KAFKA_PARTITION_UA
-
-/* A text with NULL data is Kafka's null. */
-typedef struct outgoing {
-    const kafka_outlet *outlet;
-    int32_t partition;
-    int64_t time_ms; /* 0 for now */
-    str key, value;
-    str headers; /* from kafka_pack_header */
-} outgoing;
-
-size_t kafka_packed_size(const outgoing *m);
+/* ---- Sending ---- */
 
 /* The most that a producer with these properties takes. */
 size_t kafka_max_packed_size(const kafka_properties *properties);
-
-/* Returns the end. */
-char *kafka_pack(char *out, const outgoing *m);
-
-void kafka_pack_header(buffer *out, str name, str value);
 
 /* Waits while the queue is full, as it is when a broker is away. */
 weir_status kafka_producer_send(kafka_producer *p, str packed, weir_error *err);
