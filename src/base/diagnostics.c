@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/variables.h"
+
 /* Later ones are only counted, but for the first error. */
 #define MOST_KEPT 1000
 
@@ -29,6 +31,7 @@ static void add_formatted(diagnostics *found, weir_status code, place at, const 
 {
     weir_error err = {.code = code, .line = at.line, .column = at.column};
     vsnprintf(err.message, sizeof err.message, format, args);
+    variables_hide(err.message, sizeof err.message);
     diagnostics_add(found, &err);
 }
 

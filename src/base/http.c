@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/library.h"
+#include "base/variables.h"
 
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
@@ -207,9 +208,12 @@ weir_status http_send(http_client *c, http_request request, http_reply *out, wei
     c->curl.slist_free_all(headers);
 
     if (c->fault.code != WEIR_OK) return (*err = c->fault).code;
-    if (c->result != CURLE_OK)
-        return fail(err, WEIR_IO, "%s",
-                    *c->message ? c->message : c->curl.easy_strerror(c->result));
+    if (c->result != CURLE_OK) {
+        error_set(err, WEIR_IO, NO_PLACE, "%s",
+                  *c->message ? c->message : c->curl.easy_strerror(c->result));
+        variables_hide_parts(err->message, sizeof err->message, request.url);
+        return WEIR_IO;
+    }
     *out = (http_reply){status_of(c), buffer_str(&c->reply)};
     return WEIR_OK;
 }

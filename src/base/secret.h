@@ -5,6 +5,9 @@
 
 #include "base/option.h"
 
+/* What is shown in place of one. */
+#define SECRET_MASK "***"
+
 /* As in 'password', 'properties.sasl.jaas.config' and sslpassword. */
 bool secret_is_key(str key);
 

@@ -1,6 +1,7 @@
 #include "base/variables.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -12,6 +13,7 @@
  * as a whole word. */
 #define WORD_BYTES 4
 #define DISTINCT_BYTES 8
+#define PART_SEPARATORS " ,;:/@?&=[]"
 
 typedef struct disguise {
     str value, shown;
@@ -123,7 +125,7 @@ static size_t match(const disguise *d, char before, const char *at, bool is_cut)
     if (!size || strncmp(at, d->value.data, size) != 0) return 0;
     if (size >= DISTINCT_BYTES) return size;
     bool stands_out = size < WORD_BYTES
-                          ? before == '\'' && at[size] == '\''
+                          ? char_is_one_of(before, "'\"`") && at[size] == before
                           : !are_one_word(before, *at) && !are_one_word(at[size - 1], at[size]);
     return stands_out ? size : 0;
 }
@@ -158,6 +160,33 @@ static void hide(const disguise *list, char *text, size_t capacity)
 void variables_hide(char *text, size_t capacity)
 {
     if (taken) hide(taken, text, capacity);
+}
+
+void variables_hide_part(char *text, size_t capacity, const char *whole, str part)
+{
+    char written[KIB];
+    snprintf(written, sizeof written, "%s", whole);
+    variables_hide(written, sizeof written);
+    bool has_variable = !str_starts_with(str_of(whole), str_of(written));
+    if (has_variable && part.size && !memmem(written, strlen(written), part.data, part.size))
+        hide(&(disguise){part, STR(SECRET_MASK), NULL}, text, capacity);
+}
+
+void variables_hide_parts(char *text, size_t capacity, const char *whole)
+{
+    for (const char *at = whole; *(at += strspn(at, PART_SEPARATORS));) {
+        str part = {at, strcspn(at, PART_SEPARATORS)};
+        at += part.size;
+        bool is_label = *at == '=' || strncmp(at, "://", 3) == 0;
+        if (!is_label) variables_hide_part(text, capacity, whole, part);
+    }
+}
+
+const char *variables_shown(const char *value)
+{
+    for (const disguise *d = taken; d; d = d->next)
+        if (d->value.data == value) return d->shown.data;
+    return value;
 }
 
 static const char *hidden_copy(arena *a, const disguise *list, const char *text)

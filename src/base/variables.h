@@ -17,8 +17,19 @@ bool variables_expand_all(option_list options, diagnostics *found);
 void variables_hide(char *text, size_t capacity);
 const char *variables_hidden(arena *a, const char *text);
 
-/* The same for the values in these options alone, passwords apart: for a text that is compared with
- * a checkpoint's, and so may depend on nothing else. */
+/* For a client library's message, which may name a host or a user apart from the address that it
+ * was given in. Puts *** in place of `part`, if that has come into `whole` by a variable. */
+void variables_hide_part(char *text, size_t capacity, const char *whole, str part);
+
+/* The same for each piece of an address or a list. */
+void variables_hide_parts(char *text, size_t capacity, const char *whole);
+
+/* For the very text that variables_expand gave, however short: how it was written. Any other, and
+ * NULL, is returned as it is. */
+const char *variables_shown(const char *value);
+
+/* As variables_hidden, for the values in these options alone, passwords apart: for a text that is
+ * compared with a checkpoint's, and so may depend on nothing else. */
 const char *variables_hidden_of(arena *a, option_list options, const char *text);
 
 /* The option as it was written, without its passwords; NULL if no variable is left then. */

@@ -12,7 +12,7 @@ typedef struct arguments {
     /* The other flags, which usage.c describes. Those with a value may be NULL. */
     const char *output_path, *job_path, *init_path, *statements, *encoding, *source_part,
         *error_part;
-    bool traces, connects, updates, has_header, has_no_header;
+    bool traces, connects, updates, has_header, has_no_header, with_keys;
     bool wants_help;
 } arguments;
 

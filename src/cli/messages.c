@@ -128,7 +128,7 @@ static void hide_secrets(str text, weir_error *err)
         for (size_t i = 0; found + i < end && found[i] && quote[i + 1] == found[i]; i++) {
             if (!is_secret(text, (size_t)(found + i - text.data), &span)) continue;
             snprintf(quote + i + 1, (size_t)(err->message + sizeof err->message - quote) - i - 1,
-                     "***%c", *quote);
+                     SECRET_MASK "%c", *quote);
             return;
         }
     }

@@ -13,12 +13,19 @@
 
 #define WRITE_BYTES (64 * KIB)
 
-typedef enum omission { OMITTED_REPEAT, OMITTED_CUT, OMITTED_MADE, OMISSION_COUNT } omission;
+typedef enum omission {
+    OMITTED_REPEAT,
+    OMITTED_CUT,
+    OMITTED_MADE,
+    OMITTED_UNFIT,
+    OMISSION_COUNT,
+} omission;
 
 static const char *const WHY_OMITTED[] = {
     "that had been set aside before",
     "of which only the start was kept",
     "that an operator made, and no input holds",
+    "that a line of key, tab and value cannot hold",
 };
 
 typedef struct replay {
@@ -28,7 +35,7 @@ typedef struct replay {
     buffer *nodes, *out;
     void *seen; /* a tree of hashes */
     str header, first_source;
-    int64_t count, omitted_counts[OMISSION_COUNT];
+    int64_t count, unprinted_key_count, omitted_counts[OMISSION_COUNT];
 } replay;
 
 /* Its data is NULL if the line lacks it. */
@@ -46,10 +53,10 @@ static bool mentions(str text, const char *wanted)
     return !wanted || (text.size && memmem(text.data, text.size, wanted, strlen(wanted)));
 }
 
-static str input_of(replay *r)
+static str bytes_of(replay *r, const char *name)
 {
-    str encoded = member(r, "input_base64");
-    if (!encoded.data) return member(r, "input");
+    str encoded = member(r, arena_printf(&r->scratch, "%s_base64", name));
+    if (!encoded.data) return member(r, name);
     char *bytes = arena_bytes(&r->scratch, encoded.size), *end = base64_decode(bytes, encoded);
     return end ? (str){bytes, (size_t)(end - bytes)} : (str){0};
 }
@@ -67,11 +74,33 @@ static bool is_repeat(replay *r, str origin, str input)
     return false;
 }
 
-static omission omission_of(replay *r, str origin, str input)
+static bool holds(str text, char byte)
+{
+    return text.size && memchr(text.data, byte, text.size);
+}
+
+/* A producer's tool ends a message at a line's end, and its key at the first tab. */
+static bool fits_keyed_line(str key, str input)
+{
+    return !holds(key.data ? key : input, '\t') && !holds(key, '\n') && !holds(key, '\r') &&
+           !holds(input, '\n') && !holds(input, '\r');
+}
+
+/* In a message, JSON may span lines. */
+static str json_on_one_line(arena *a, str json)
+{
+    char *copy = (char *)arena_str(a, json).data;
+    for (size_t i = 0; i < json.size; i++)
+        if (char_is_one_of(copy[i], "\n\r")) copy[i] = ' ';
+    return (str){copy, json.size};
+}
+
+static omission omission_of(replay *r, str origin, str key, str input)
 {
     if (!origin.data) return OMITTED_MADE;
     if (str_starts_with(member(r, "error"), STR("the record is longer than"))) return OMITTED_CUT;
-    return is_repeat(r, origin, input) ? OMITTED_REPEAT : OMISSION_COUNT;
+    if (is_repeat(r, origin, input)) return OMITTED_REPEAT;
+    return r->args->with_keys && !fits_keyed_line(key, input) ? OMITTED_UNFIT : OMISSION_COUNT;
 }
 
 /* Under another header, the fields would go into the wrong columns. */
@@ -102,7 +131,7 @@ static weir_status take_line(void *context, str line, int64_t number, weir_error
     arena_reset(&r->scratch);
     bool is_object = *line.data == '{' &&
                      json_parse_line(json_line_copy(&r->scratch, line), r->nodes, &(json_fault){0});
-    str input = is_object ? input_of(r) : (str){0};
+    str input = is_object ? bytes_of(r, "input") : (str){0};
     if (!input.data)
         return fail(err, WEIR_BAD_DATA, "%s:%" PRId64 ": this is no line of a rejects file",
                     r->path, number);
@@ -110,15 +139,20 @@ static weir_status take_line(void *context, str line, int64_t number, weir_error
     if (!mentions(origin, r->args->source_part) ||
         !mentions(member(r, "error"), r->args->error_part))
         return WEIR_OK;
-    omission why = omission_of(r, origin, input);
+    if (topic.data && input.size && json_opens(*input.data))
+        input = json_on_one_line(&r->scratch, input);
+    str key = bytes_of(r, "key");
+    omission why = omission_of(r, origin, key, input);
     if (why != OMISSION_COUNT) {
         r->omitted_counts[why]++;
         return WEIR_OK;
     }
     TRY(begin_record(r, origin, err));
-    /* In a message, JSON may span lines. */
-    if (topic.data && input.size && json_opens(*input.data))
-        input.data = json_line_copy(&r->scratch, input);
+    if (key.data && r->args->with_keys) {
+        buffer_append_str(r->out, key);
+        buffer_append_char(r->out, '\t');
+    }
+    r->unprinted_key_count += key.data && !r->args->with_keys;
     buffer_append_str(r->out, input);
     buffer_append_char(r->out, '\n');
     return r->out->size >= WRITE_BYTES ? flush(r, err) : WEIR_OK;
@@ -159,5 +193,8 @@ exit_status command_rejects(const arguments *args)
         if (r.omitted_counts[why])
             say("left out %" PRId64 " record%s %s", r.omitted_counts[why],
                 plural(r.omitted_counts[why]), WHY_OMITTED[why]);
+    if (r.unprinted_key_count)
+        say("left out the keys of %" PRId64 " message%s; --keys prints them", r.unprinted_key_count,
+            plural(r.unprinted_key_count));
     return EXIT_FINISHED;
 }

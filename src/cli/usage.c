@@ -101,6 +101,8 @@ const flag_usage FLAGS[] = {
     {"source", 0, WORD("TEXT"), REJECTS, "Only those whose file or topic has TEXT in its name",
      FIELD(source_part)},
     {"error", 0, WORD("TEXT"), REJECTS, "Only those whose error has TEXT in it", FIELD(error_part)},
+    {"keys", 0, NO_VALUE, REJECTS, "Put each Kafka message's key and a tab before it",
+     FIELD(with_keys)},
     {"set", 0, WORD("KEY=VALUE"), RUN | CLEAN | SQL | TEST | CHECK | EXPLAIN | STATE,
      "Change a setting, whatever the script says", .effect = FLAG_SETS},
     {"threads", 0, WORD("N"), RUN | CLEAN | SQL, "Use N threads; the default is one for each core",

@@ -331,7 +331,7 @@ job_status board_read(board *b, arena *a)
     int64_t now_nanos = monotonic_nanos(), ticks = meter_ticks() - b->began_ticks;
     job_status s = {
         b->job_name,
-        b->plan->settings.group.name,
+        variables_shown(b->plan->settings.group.name),
         .is_streaming = b->plan->streaming,
         .now_ms = wall_clock_now_ms(&(wall_clock){0}),
         .elapsed_ms = (now_nanos - b->began_nanos) / NANOS_PER_MS,

@@ -3,8 +3,6 @@
 
 #include "base/arena.h"
 
-#define SECRET_MASK "***"
-
 /* The start of any bytes as terminated UTF-8, with SECRET_MASK in place of each secret and ${NAME}
  * in place of what an option has taken from the environment. Where there was more than
  * `most_bytes`, it ends in an ellipsis. */

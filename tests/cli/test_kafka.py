@@ -380,6 +380,25 @@ def test_a_cleaner_job_between_topics(weir, kafka):
     assert [(r["input"], r["offset"]) for r in result.rejects] == [("junk", 3)]
 
 
+def test_the_last_header_of_a_name_wins(weir, kafka):
+    topic = kafka.topic()
+    many = [(f"h{n}", b"x") for n in range(50_000)]
+    headers = [("a", b"1"), ("A", b"2"), *many, ("a", b"3")]
+    kafka.send(topic, [{"value": "{}", "headers": headers}, {"value": "{}"}])
+    table = kafka.table("t", "n INT, headers MAP<STRING, BYTES> METADATA", topic, BOUNDED)
+    query = """SELECT CARDINALITY(headers) AS n,
+        CAST(headers['a'] AS STRING) || CAST(headers['A'] AS STRING) AS s FROM t;"""
+    assert weir.run(table + query).rows == [{"n": 50_002, "s": "32"}, {"n": 0, "s": None}]
+
+
+def test_a_message_that_the_broker_refuses_stops_the_job_with_nothing_committed(weir, kafka):
+    topic = kafka.topic(cleanup_policy="compact")
+    options = {"format": "raw", "sink.delivery-guarantee": "exactly-once"}
+    result = weir.run(kafka.table("t", "s STRING", topic, options) + "INSERT INTO t VALUES ('a');")
+    assert result.status == 1 and "if it is compacted, each needs a key" in result.stderr
+    assert kafka.values(topic) == []
+
+
 def test_a_message_that_is_too_large_is_set_aside(weir, kafka):
     topic = kafka.topic(max_message_bytes="5000")
     table = kafka.table("t", "s STRING", topic, {"format": "raw"})

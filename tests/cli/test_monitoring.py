@@ -293,16 +293,18 @@ def test_consumer_lag(weir, kafka):
         assert server.metric("records_read_total") == {(): 10}
 
 
-def test_an_instance_shows_its_own_slots(weir, kafka):
+def test_an_instance_shows_its_own_slots(weir, kafka, monkeypatch):
     topic, out = kafka.topic(2), kafka.topic()
     kafka.send(topic, [{"value": f'{{"k":{n % 10}}}', "partition": n % 2} for n in range(100)])
     script = kafka.table("t", "k INT", topic)
     script += kafka.table("o", "k INT, n BIGINT", out, {"format": "debezium-json"})
     script += "INSERT INTO o SELECT k, COUNT(*) FROM t GROUP BY k"
-    with Group(weir, script, "--ui=0") as group:
+    with Group(weir, script, "--ui=0", "--group=${GROUP}") as group:
+        monkeypatch.setenv("GROUP", group.name)
         first = Server(group.start())
         status = first.status_when(lambda s: s["records"] >= 100 and s["results"] >= 10)
-        assert (status["group"], status["slots"]) == (group.name, [0, 1])
+        assert (status["group"], status["slots"]) == ("${GROUP}", [0, 1])
+        assert group.name not in str(status) + first.ask("/metrics").text
         roots = [o["name"] for o in status["operators"] if not o["inputs"]]
         assert roots == ["t"]  # the shuffle is an edge too
         second = Server(group.start())

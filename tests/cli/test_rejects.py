@@ -85,6 +85,24 @@ def test_other_headers_are_not_mixed(weir):
 @pytest.mark.parametrize("line", ["x", "[]", '{"error":"e"}', '{"input_base64":"!"}'])
 def test_another_kind_of_file_is_refused(weir, line):
     message = {"input": '{"a":\n1}', "error": "e", "topic": "t", "partition": 0, "offset": 7}
-    assert weir.call("rejects", "-", stdin=json.dumps(message)).stdout == '{"a":\r1}\n'
+    assert weir.call("rejects", "-", stdin=json.dumps(message)).stdout == '{"a": 1}\n'
     result = weir.call("rejects", "-", stdin="\n" + line)
     assert result.status == 1 and "-:2: this is no line of a rejects file" in result.stderr
+
+
+def test_keys_come_before_a_tab(weir):
+    messages = [
+        {"key": "k", "input": "a\tb"},
+        {"key": "", "input": '{\r\n "a":1}'},
+        {"input": "none"},
+        {"key": "?", "key_base64": "w6k=", "input": "c"},
+        {"input": "no\tkey"},
+        {"key": "a\tb", "input": "d"},
+        {"key": "k", "input": "two\nlines"},
+    ]
+    place = {"error": "e", "topic": "t", "partition": 0}
+    lines = "\n".join(json.dumps(m | place | {"offset": n}) for n, m in enumerate(messages))
+    result = weir.call("rejects", "--keys", "-", stdin=lines)
+    assert result.stdout == 'k\ta\tb\n\t{   "a":1}\nnone\né\tc\n'
+    assert "left out 3 records that a line" in result.stderr
+    assert "keys of 5 messages; --keys" in weir.call("rejects", "-", stdin=lines).stderr

@@ -1,8 +1,11 @@
 """${NAME} in options."""
 
+import socket
 import sqlite3
 
 import pytest
+from databases import SERVERS, only
+from processes import Running
 
 SECRET = "s3cr3t-Value"
 
@@ -56,6 +59,7 @@ def test_settings_and_cleaner_jobs(weir, monkeypatch):
     [
         "'connector' = '${V}'",
         "'connector' = 'datagen', 'number-of-rows' = '${V}'",
+        "'connector' = 'datagen', 'fields.s.null-rate' = '${V}'",
         "'connector' = 'filesystem', 'format' = 'csv', 'path' = 'in/${V}.csv'",
         "'connector' = 'jdbc', 'table-name' = 't', 'url' = 'jdbc:sqlite:no/such${V}'",
     ],
@@ -105,3 +109,27 @@ def test_the_rejects_file_shows_no_value(weir, monkeypatch):
         table("'connector' = 'filesystem', 'format' = 'json', 'path' = '${V}'") + "TABLE t;"
     )
     assert result.rejects[0]["source"] == "${V}/in.json" and SECRET not in result.stderr
+
+
+@only(*SERVERS)
+def test_a_database_shows_no_part_of_a_url(weir, db, monkeypatch):
+    monkeypatch.setenv("URL", db.url(host="who%40where:wrong@localhost"))
+    monkeypatch.setenv("PASSWORD", "first&second=half")
+    options = {"url": "${URL}?password=${PASSWORD}", "username": None, "password": None}
+    result = weir.run(db.table("t", "n INT", options) + "TABLE t;")
+    assert result.status == 1 and "***" in result.stderr.splitlines()[-1]
+    for part in ["who", "where", "wrong", "first", "second", "half", db.name, '"localhost"']:
+        assert part not in result.stderr
+
+
+def test_kafka_shows_no_part_of_a_list(weir, monkeypatch):
+    with socket.socket() as one, socket.socket() as other:
+        for unanswering in one, other:
+            unanswering.bind(("127.0.0.1", 0))
+        ports = [unanswering.getsockname()[1] for unanswering in (one, other)]
+        monkeypatch.setenv("SERVERS", ",".join(f"127.0.0.1:{port}" for port in ports))
+        script = table("""'connector' = 'kafka', 'topic' = 't', 'format' = 'raw',
+            'properties.bootstrap.servers' = '${SERVERS}', 'properties.debug' = 'broker'""")
+        with Running(weir, script + "INSERT INTO t VALUES ('a');") as job:
+            job.until(lambda: "waiting for Kafka at ${SERVERS}: ***:***" in job.stderr)
+            assert not any(f":{port}" in job.stderr for port in ports)

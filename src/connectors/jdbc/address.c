@@ -2,6 +2,7 @@
  *   jdbc:sqlite:path[?name=value&...] */
 #include "connectors/jdbc/address.h"
 
+#include "base/secret.h"
 #include "base/variables.h"
 #include "connectors/jdbc/driver.h"
 #include "data/text_parse.h"
@@ -35,7 +36,7 @@ typedef struct parsing {
     db_address *out;
     diagnostics *found;
     place at;
-    const char *written; /* the URL with its variables, or NULL */
+    const option *url;
 } parsing;
 
 static bool is_listed(str name, const char *names)
@@ -73,14 +74,18 @@ static const char *decode(arena *a, str text)
     return start;
 }
 
-static void set_parameter(const parsing *p, str name, const char *text)
+/* `written` is the text that gives it, with its variables; or NULL if that has none. */
+static void set_parameter(const parsing *p, str name, const char *text, const char *written)
 {
     const url_parameter *known = p->out->driver->parameters;
     while (known->names && !is_listed(name, known->names)) known++;
+    /* An unknown name may be the end of a password that has a '&'. */
+    if (!known->names && written && !memmem(written, strlen(written), name.data, name.size))
+        name = STR(SECRET_MASK);
     if (!known->names && *text)
         diagnostics_warn(p->found, p->at, "the connection parameter '%.*s' is unknown, and ignored",
                          STR_ARG(name));
-    else if (!known->names) /* it may be the end of a password with a '&' */
+    else if (!known->names)
         diagnostics_warn(p->found, p->at,
                          "a connection parameter has no value; in a value, write '&' as %%26");
     else if (known->setting == SETTING_KEY_STORE)
@@ -159,19 +164,20 @@ static void parse_url(const parsing *p, const char *prefix, str rest)
         return;
     }
     p->out->shown = arena_printf(p->arena, "%s%.*s", prefix + strlen("jdbc:"), STR_ARG(shown));
-    if (p->written) p->out->shown = p->written;
+    const char *written = variables_as_written(p->arena, p->url);
+    if (written) p->out->shown = written;
     while (rest.size) {
         str text = take_until(&rest, '&'), name = take_until(&text, '=');
-        if (name.size) set_parameter(p, name, decode(p->arena, text));
+        if (name.size) set_parameter(p, name, decode(p->arena, text), p->url->written);
     }
 }
 
 bool db_address_parse(arena *a, option_list options, db_address *out, diagnostics *found)
 {
     const option *url = option_find(options, "url");
-    parsing p = {a, out, found, url->value_at, variables_as_written(a, url)};
+    parsing p = {a, out, found, url->value_at, url};
     int errors_before = found->error_count;
-    *out = (db_address){0};
+    *out = (db_address){.url = url->value};
     const char *prefix = "";
     for (size_t i = 0; !out->driver && i < COUNT_OF(SCHEMES); i++) {
         prefix = SCHEMES[i].prefix;
@@ -190,11 +196,24 @@ bool db_address_parse(arena *a, option_list options, db_address *out, diagnostic
         if (strcmp(o->key, "username") == 0) out->settings[SETTING_USER] = o->value;
         if (strcmp(o->key, "password") == 0) out->settings[SETTING_PASSWORD] = o->value;
         if (str_starts_with(str_of(o->key), STR(PROPERTY_PREFIX)))
-            set_parameter(&p, str_of(o->key + strlen(PROPERTY_PREFIX)), o->value);
+            set_parameter(&p, str_of(o->key + strlen(PROPERTY_PREFIX)), o->value, NULL);
     }
     p.at = url->value_at;
     choose_tls(&p);
     return found->error_count == errors_before;
+}
+
+static void hide_part(const db_address *address, const char *part, weir_error *err)
+{
+    if (part) variables_hide_part(err->message, sizeof err->message, address->url, str_of(part));
+}
+
+void db_address_hide(const db_address *address, weir_error *err)
+{
+    hide_part(address, address->settings[SETTING_PASSWORD], err);
+    hide_part(address, address->settings[SETTING_USER], err);
+    for (int i = 0; i < address->host_count; i++) hide_part(address, address->hosts[i].name, err);
+    hide_part(address, address->database, err);
 }
 
 bool db_address_flag(const db_address *address, db_setting which)

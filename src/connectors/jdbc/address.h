@@ -57,10 +57,14 @@ typedef struct db_address {
     const char *settings[SETTING_COUNT]; /* each may be NULL */
     tls_mode tls;
     const char *shown; /* for plans and messages: it holds no secret */
+    const char *url;   /* whole, so not for those */
 } db_address;
 
 /* From 'url', which must be there, 'username', 'password' and 'connection-properties.*'. False
  * after recording a refusal. No message repeats any of the URL but a parameter's name. */
 bool db_address_parse(arena *a, option_list options, db_address *out, diagnostics *found);
+
+/* In a message of the database's, hides the parts of the URL that variables have given. */
+void db_address_hide(const db_address *address, weir_error *err);
 
 bool db_address_flag(const db_address *address, db_setting which);

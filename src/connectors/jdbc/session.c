@@ -110,6 +110,7 @@ weir_status db_session_do(db_session *s, db_work *work, void *context, weir_erro
     if (monotonic_nanos() - s->used_nanos > LONGEST_IDLE_MS * NANOS_PER_MS) db_session_close(s);
     weir_status status;
     for (s->failure_count = 0; (status = attempt(s, work, context, err)) != WEIR_OK;) {
+        db_address_hide(c->address, err);
         /* Closing would wait for any rows that are left unread. */
         if (c->socket >= 0 && !c->may_retry) shutdown(c->socket, SHUT_RD);
         db_session_close(s);

@@ -4,8 +4,23 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/variables.h"
+
 #define NANOS_BETWEEN_NOTICES (15 * NANOS_PER_MS * MS_PER_SECOND)
 #define RETRY_PAUSE_MS 100
+
+/* What librdkafka has said, made fit to be shown. */
+typedef struct remark {
+    char text[512];
+} remark;
+
+static remark remark_of(const kafka_client *c, const char *said)
+{
+    remark made;
+    snprintf(made.text, sizeof made.text, "%s", said);
+    kafka_properties_hide(c->properties, made.text, sizeof made.text);
+    return made;
+}
 
 void kafka_client_fail(kafka_client *c, rd_kafka_resp_err_t code, const char *format, ...)
 {
@@ -17,6 +32,7 @@ void kafka_client_fail(kafka_client *c, rd_kafka_resp_err_t code, const char *fo
         va_start(args, format);
         vsnprintf(c->failure.message, sizeof c->failure.message, format, args);
         va_end(args);
+        variables_hide(c->failure.message, sizeof c->failure.message);
     }
     pthread_mutex_unlock(&c->lock);
 }
@@ -40,11 +56,11 @@ static void on_error(rd_kafka_t *handle, int code, const char *reason, void *opa
     bool is_refusal = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
     if (code == RD_KAFKA_RESP_ERR__FATAL) {
         rd_kafka_resp_err_t original = rd.fatal_error(handle, cause, sizeof cause);
-        kafka_client_fail(c, original, "Kafka: %s", cause);
+        kafka_client_fail(c, original, "Kafka: %s", remark_of(c, cause).text);
     } else if (is_refusal && !c->has_connected && !strstr(reason, "transport failure")) {
-        kafka_client_fail(c, code, "cannot connect to Kafka: %s", reason);
+        kafka_client_fail(c, code, "cannot connect to Kafka: %s", remark_of(c, reason).text);
     } else if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-        note_trouble(c, reason);
+        note_trouble(c, remark_of(c, reason).text);
     }
 }
 
@@ -53,7 +69,8 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
 {
     (void)level;
     const kafka_client *c = rd.opaque(handle);
-    if (kafka_property(c->properties, "debug")) notify(&c->notifier, "%s: %s", facility, text);
+    if (kafka_property(c->properties, "debug"))
+        notify(&c->notifier, "%s: %s", facility, remark_of(c, text).text);
 }
 
 /* What a library of another version does not know is left as it has it. */
@@ -101,7 +118,8 @@ weir_status kafka_client_open(arena *a, const client_spec *spec, kafka_client *c
     c->handle = rd.new(spec->type, conf, why, sizeof why);
     if (c->handle) return WEIR_OK;
     rd.conf_destroy(conf);
-    return refuse(err, NO_PLACE, "librdkafka refuses the table's properties: %s", why);
+    return refuse(err, NO_PLACE, "librdkafka refuses the table's properties: %s",
+                  remark_of(c, why).text);
 }
 
 weir_status kafka_client_poll(kafka_client *c, int wait_ms, weir_error *err)

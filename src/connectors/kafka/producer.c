@@ -27,6 +27,10 @@ static void fail_message(kafka_client *c, const rd_kafka_topic_t *topic, rd_kafk
                           "a batch is too large for topic '%s'; set 'properties.max.request.size' "
                           "to the topic's max.message.bytes",
                           name);
+    else if (code == RD_KAFKA_RESP_ERR_INVALID_RECORD)
+        kafka_client_fail(
+            c, code,
+            "topic '%s' refuses a message as invalid; if it is compacted, each needs a key", name);
     else
         kafka_client_fail(c, code, "cannot write to topic '%s': %s", name, rd.err2str(code));
 }

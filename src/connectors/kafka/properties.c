@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/variables.h"
 #include "connectors/kafka/rd.h"
 
 #define PREFIX "properties."
@@ -104,6 +105,7 @@ static void put_login(translation *t, const option *given)
                            given->key);
         return;
     }
+    t->out.login = given->value;
     put(t, given, "sasl.username", user);
     put(t, given, "sasl.password", password);
 }
@@ -209,4 +211,14 @@ const char *kafka_property(const kafka_properties *p, const char *name)
 {
     const option *given = option_find(p->given, name);
     return given ? given->value : NULL;
+}
+
+void kafka_properties_hide(const kafka_properties *p, char *text, size_t capacity)
+{
+    variables_hide(text, capacity);
+    for (const option *o = p->given.items; o < p->given.items + p->given.count; o++) {
+        if (p->login && (is(o->key, "sasl.username") || is(o->key, "sasl.password")))
+            variables_hide_part(text, capacity, p->login, str_of(o->value));
+        variables_hide_parts(text, capacity, o->value);
+    }
 }

@@ -6,6 +6,7 @@
 typedef struct kafka_properties {
     option_list given; /* in librdkafka's terms */
     const char *servers;
+    const char *login; /* the JAAS line that the user and the password came from, or NULL */
 
     /* What weir acts on itself. Each text may be NULL. */
     const char *group, *transactional_id;
@@ -18,3 +19,6 @@ kafka_properties kafka_properties_of(const connector_request *request);
 
 /* NULL if it is not given. */
 const char *kafka_property(const kafka_properties *p, const char *name);
+
+/* In a message of librdkafka's, hides what variables have given, and the parts of that. */
+void kafka_properties_hide(const kafka_properties *p, char *text, size_t capacity);

@@ -2,6 +2,7 @@
  * message, and repeated for each of its rows. In an upsert table each message is one row. */
 #include "connectors/kafka/unpacker.h"
 
+#include "base/name_index.h"
 #include "base/utf8.h"
 #include "formats/messages.h"
 
@@ -64,33 +65,39 @@ static column all_null(arena *a, const type *t, uint32_t count)
 
 /* ---- Facts ---- */
 
-/* In a map, the last header of a name wins. */
-static bool is_overridden(const rd_kafka_headers_t *headers, size_t index, const char *name)
+/* In a map, the last header of a name wins. Returns how many are left. */
+static uint32_t drop_overridden(arena *a, column *pairs, uint32_t count)
 {
-    const char *later;
-    const void *ignored;
-    for (size_t size; !rd.header_get_all(headers, ++index, &later, &ignored, &size);)
-        if (strcmp(later, name) == 0) return true;
-    return false;
+    name_index names = name_index_new(a, (int)count);
+    for (uint32_t i = 0; i < count; i++) name_index_add(&names, pairs[0].texts[i]);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        str name = names.names[i];
+        int last = NO_NAME;
+        while (name_index_next(&names, name, &last) && !str_equal(names.names[last], name))
+            continue;
+        if (last != (int)i) continue;
+        column_set(&pairs[0], kept, column_get(&pairs[0], i));
+        column_set(&pairs[1], kept++, column_get(&pairs[1], i));
+    }
+    return kept;
 }
 
 static value headers_of(arena *a, const rd_kafka_message_t *m, const type *t)
 {
     rd_kafka_headers_t *headers;
-    uint32_t room = rd.message_headers(m, &headers) ? 0 : (uint32_t)rd.header_cnt(headers),
-             count = 0;
+    uint32_t count = rd.message_headers(m, &headers) ? 0 : (uint32_t)rd.header_cnt(headers);
     bool is_map = t->kind == TYPE_MAP;
-    column *pairs = column_new_parts(a, is_map ? t : t->fields[0].type, room);
-    for (uint32_t i = 0; i < room; i++) {
+    column *pairs = column_new_parts(a, is_map ? t : t->fields[0].type, count);
+    for (uint32_t i = 0; i < count; i++) {
         const char *name;
         const void *data;
         size_t size;
         rd.header_get_all(headers, i, &name, &data, &size);
-        if (is_map && is_overridden(headers, i, name)) continue;
-        column_set(&pairs[0], count, (value){.as_text = utf8_repair(a, str_of(name))});
-        column_set(&pairs[1], count++, data ? (value){.as_text = {data, size}} : NULL_VALUE);
+        column_set(&pairs[0], i, (value){.as_text = utf8_repair(a, str_of(name))});
+        column_set(&pairs[1], i, data ? (value){.as_text = {data, size}} : NULL_VALUE);
     }
-    if (is_map) return (value){.as_nested = {pairs, 0, count}};
+    if (is_map) return (value){.as_nested = {pairs, 0, drop_overridden(a, pairs, count)}};
     column *rows = column_new_parts(a, t, count);
     for (uint32_t i = 0; i < count; i++) rows->nesteds[i] = (nested){pairs, i, 1};
     return (value){.as_nested = {rows, 0, count}};
