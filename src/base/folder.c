@@ -85,5 +85,7 @@ const char *path_trimmed(arena *a, const char *path)
 const char *path_absolute(arena *a, const char *path)
 {
     char here[PATH_MAX];
-    return *path == '/' || !getcwd(here, sizeof here) ? path : arena_printf(a, "%s/%s", here, path);
+    if (*path == '/' || !getcwd(here, sizeof here)) return path;
+    while (strncmp(path, "./", 2) == 0) path += 1 + strspn(path + 1, "/");
+    return arena_printf(a, "%s/%s", here[1] ? here : "", path);
 }

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -132,7 +131,7 @@ weir_status state_folder_job_id(arena *a, const char *folder, uint64_t *out, wei
         *out = strtoull(digits, NULL, 16);
         return WEIR_OK;
     }
-    if (getrandom(out, sizeof *out, 0) < 0) return fail_errno(err, "cannot name the job");
+    arc4random_buf(out, sizeof *out);
     TRY(file_open_in(a, partial, O_WRONLY | O_CREAT | O_TRUNC, &fd, err));
     TRY(file_write(fd, str_of(arena_printf(a, "%016" PRIx64 "\n", *out)), partial, err));
     TRY(file_sync(fd, partial, err));

@@ -203,17 +203,12 @@ weir_status mirror_clear(mirror *m, weir_error *err)
 
 /* ---- Uploading ---- */
 
-static const char *name_in(const char *path)
-{
-    return strrchr(path, '/') + 1;
-}
-
 weir_status mirror_add(mirror *m, const char *path, int64_t start, int64_t end, weir_error *err)
 {
     if (!m) return WEIR_OK;
     int64_t kept_bytes = 0;
     FOR_EACH_PIECE (p, m) {
-        if (strcmp(p->file, name_in(path)) != 0) continue;
+        if (strcmp(p->file, basename(path)) != 0) continue;
         if (kept_bytes + p->size <= start) {
             kept_bytes += p->size;
         } else {
@@ -224,7 +219,7 @@ weir_status mirror_add(mirror *m, const char *path, int64_t start, int64_t end, 
     remove_emptied(m);
     if (kept_bytes == end) return WEIR_OK;
     piece added = {.size = end - kept_bytes};
-    snprintf(added.file, sizeof added.file, "%s", name_in(path));
+    snprintf(added.file, sizeof added.file, "%s", basename(path));
     snprintf(added.object, sizeof added.object, DATA "%" PRId64 "-%08x%08x", m->number + 1,
              arc4random(), arc4random());
     TRY(storage_put_stretch(m->remote, added.object, path, kept_bytes, added.size, err));
@@ -245,10 +240,10 @@ void mirror_rename(mirror *m, const char *from, const char *to)
 {
     if (!m) return;
     FOR_EACH_PIECE (p, m)
-        if (strcmp(p->file, name_in(to)) == 0) return;
+        if (strcmp(p->file, basename(to)) == 0) return;
     FOR_EACH_PIECE (p, m) {
-        if (strcmp(p->file, name_in(from)) != 0) continue;
-        snprintf(p->file, sizeof p->file, "%s", name_in(to));
+        if (strcmp(p->file, basename(from)) != 0) continue;
+        snprintf(p->file, sizeof p->file, "%s", basename(to));
         m->has_changed = true;
     }
 }
@@ -298,7 +293,7 @@ static weir_status forget_file(mirror *m, const char *name, weir_error *err)
 {
     const char *path = local_path(m, name);
     FOR_EACH_PIECE (p, m)
-        if (strcmp(p->file, name_in(path)) == 0) *p->file = '\0';
+        if (strcmp(p->file, basename(path)) == 0) *p->file = '\0';
     return file_remove(path, err);
 }
 
@@ -352,7 +347,7 @@ weir_status mirror_fetch_any(arena *a, const char *location, const settings *cho
     *path = (*out)->folder;
     TRY(mirror_fetch(*out, 0, err));
     location = (*out)->location;
-    const char *name = name_in(location);
+    const char *name = basename(location);
     if ((*out)->number || name == strstr(location, "://") + strlen("://")) return WEIR_OK;
 
     mirror *parent;

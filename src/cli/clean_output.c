@@ -65,7 +65,7 @@ static weir_status open_file(arena *a, clean_output output, output_sink *s, weir
     if (output.is_finite && (!exists || S_ISREG(status.st_mode))) {
         const char *path = s->final_path =
             realpath(output.path, real) ? arena_cstring(a, str_of(real)) : output.path;
-        const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        const char *name = basename(path);
         s->hidden_path = arena_printf(a, "%.*s.weir-%d-%llx.inprogress", (int)(name - path), path,
                                       (int)getpid(), (long long)monotonic_nanos());
         s->base.fd = open(s->hidden_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,

@@ -36,6 +36,17 @@ const option *connector_require(const connector_request *request, const char *ke
     return given;
 }
 
+const regex *connector_pattern(const connector_request *request, const option *given)
+{
+    if (!given) return NULL;
+    const char *whole = arena_printf(request->arena, "\\A(?:%s)\\z", given->value);
+    const regex *pattern = NULL;
+    weir_error err;
+    if (regex_compile(request->arena, str_of(whole), REGEX_JAVA, &pattern, &err) != WEIR_OK)
+        diagnostics_refuse(request->found, given->value_at, "in '%s': %s", given->key, err.message);
+    return pattern;
+}
+
 const char *connector_describe(const connector_request *request, const char *target)
 {
     const format *f = request->format.format;
@@ -167,7 +178,7 @@ static const connector *prepare(connector_request *request)
     const connector *kind = CONNECTORS[index];
     const format *f = kind->has_format ? connector_choose_format(request, "format") : NULL;
     if (f && !f->decode) {
-        diagnostics_refuse(request->found, option_find(request->table->options, "format")->value_at,
+        diagnostics_refuse(request->found, connector_option(request, "format")->value_at,
                            "the %s format has no lines, so it needs Kafka's messages", f->name);
     } else if (f) {
         const table_def *held = connector_without_metadata(request->arena, request->table);
@@ -182,7 +193,7 @@ static const connector *prepare(connector_request *request)
 
 static void refuse_use(const connector_request *request, const char *use)
 {
-    const option *given = option_find(request->table->options, "connector");
+    const option *given = connector_option(request, "connector");
     diagnostics_refuse(request->found, given->value_at,
                        "table '%s' cannot be %s: its connector is '%s'", request->table->name, use,
                        given->value);

@@ -1,6 +1,6 @@
 /* Connectors bring rows in and take them out. At plan time a table's options become a read-only
  * table_source or table_sink; at run time those open a source or a sink.
- * A connector is one file, and one line in connector.c. */
+ * A connector is one file or folder, and one line in connector.c. */
 #pragma once
 
 #include "base/clock.h"
@@ -67,6 +67,12 @@ typedef struct source_chunk {
     chunk_piece pieces[2]; /* in order: the records across the seam, and the rest */
     int piece_count;
 } source_chunk;
+
+/* For rows that have no text, and so are known by their numbers. */
+static inline source_chunk source_chunk_of(const decoded *batches, int count, int64_t rows_before)
+{
+    return (source_chunk){{{batches, count, NULL, rows_before + 1}}, count > 0};
+}
 
 typedef struct watermark_span {
     int64_t before, after;
@@ -166,8 +172,7 @@ typedef struct table_source {
  *
  *   prepare   between steps       decides what this checkpoint publishes, and says so in its state
  *   sync      in the background   makes all that was written before `prepare` durable
- *   commit    in the background   publishes; if it is cut short, `open` does it again from the
- * state
+ *   commit    in the background   publishes; if it is cut short, `open` does it again
  *
  * The three come in this order, and never overlap; `write` may overlap the last two. A job with no
  * checkpoints makes the same calls: every second if it is unbounded, and at its end. */

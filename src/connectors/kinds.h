@@ -1,6 +1,7 @@
 /* What a kind of connector defines, and what it is given to plan with. */
 #pragma once
 
+#include "base/regex.h"
 #include "connectors/connector.h"
 
 /* A table's format, configured. */
@@ -42,8 +43,17 @@ const connector *connector_of(option_list options);
 /* The table without the connector's METADATA columns. */
 const table_def *connector_without_metadata(arena *a, const table_def *table);
 
+/* The table's option of that key, or NULL. */
+static inline const option *connector_option(const connector_request *request, const char *key)
+{
+    return option_find(request->table->options, key);
+}
+
 /* The option, or NULL after recording that it is missing. */
 const option *connector_require(const connector_request *request, const char *key);
+
+/* The option as a regex for whole names. NULL if `given` is, or after recording the refusal. */
+const regex *connector_pattern(const connector_request *request, const option *given);
 
 /* The format that the required option `key` names, or NULL after recording the refusal. */
 const format *connector_choose_format(const connector_request *request, const char *key);

@@ -46,7 +46,7 @@ static address read_address(const connector_request *request)
     if (port && (peer.port < 1 || peer.port > UINT16_MAX))
         diagnostics_refuse(request->found, port->value_at, "'port' takes 1 to 65535, not '%s'",
                            port->value);
-    const option *delimiter = option_find(request->table->options, "byte-delimiter");
+    const option *delimiter = connector_option(request, "byte-delimiter");
     if (delimiter && strcmp(delimiter->value, "10") != 0)
         diagnostics_refuse(request->found, delimiter->value_at,
                            "'byte-delimiter' takes only 10, since records end at a newline");

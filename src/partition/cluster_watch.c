@@ -12,7 +12,7 @@
 #define REFRESH_MS 5000
 #define WHOLE_CLUSTER_REFRESH_MS 15000
 #define METADATA_TIMEOUT_MS 3000
-#define RETRY_PAUSE_NS 50000000
+#define RETRY_PAUSE_NANOS 50000000
 
 typedef struct watched_topic {
     const char *name;
@@ -195,9 +195,9 @@ static rd_kafka_resp_err_t await_topic(update *u, int timeout_ms)
                 cause != RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE)
                 return cause;
         }
-        if ((monotonic_nanos() + RETRY_PAUSE_NS) / NANOS_PER_MS >= deadline_ms)
+        if ((monotonic_nanos() + RETRY_PAUSE_NANOS) / NANOS_PER_MS >= deadline_ms)
             return cause ? cause : unanswered;
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NANOS}, NULL);
     }
 }
 

@@ -36,7 +36,7 @@ double metric_value(const metric *m, metric_sample before, metric_sample now)
     if (m->shape == METRIC_RATIO) number /= now.numbers[m->series + 1];
     if (m->shape == METRIC_RATE) {
         double growth = number - before.numbers[m->series];
-        number = growth < 0 ? NAN : growth * 1e9 / (double)(now.at_ns - before.at_ns);
+        number = growth < 0 ? NAN : growth * 1e9 / (double)(now.at_nanos - before.at_nanos);
     }
     return isfinite(number) ? number : NAN;
 }

@@ -41,7 +41,7 @@ bool metric_query_add(arena *a, metric_query *query, const char *name, const cha
 /* The series as they were at one moment. */
 typedef struct metric_sample {
     double *numbers;
-    int64_t at_ns;
+    int64_t at_nanos;
 } metric_sample;
 
 /* NaN if a series is missing or a counter has started again. */

@@ -6,19 +6,19 @@
 #include "partition/state.h"
 
 /* A broker sits out once it is this far behind, on top of so many times the best one's latency. */
-#define GRACE_NS (50 * NANOS_PER_MS)
-#define SMOOTH_GRACE_NS (250 * NANOS_PER_MS) /* or each pause would undo the even load */
+#define GRACE_NANOS (50 * NANOS_PER_MS)
+#define SMOOTH_GRACE_NANOS (250 * NANOS_PER_MS) /* or each pause would undo the even load */
 #define TOLERATED_SLOWNESS 3
 
 /* A record that was given a partition may never have been sent, and then no answer comes. So a
  * broker that sits out is offered a single record this often. */
-#define PROBE_INTERVAL_NS (5000 * NANOS_PER_MS)
+#define PROBE_INTERVAL_NANOS (5000 * NANOS_PER_MS)
 
 /* The usual size of a chunk is the mean of about this many. No chunk counts as more turns. */
 #define CHUNKS_REMEMBERED 16
 
 /* Latencies are reported in whole microseconds. */
-#define CLOCK_SLACK_NS 2000
+#define CLOCK_SLACK_NANOS 2000
 
 static void release(void *object)
 {
@@ -35,8 +35,8 @@ partitioner *partitioner_new(arena *a, const partitioner_config *config, uint32_
                        seed,
                        PTHREAD_MUTEX_INITIALIZER,
                        {.budget = a->budget},
-                       .lease_start_ns = NEVER,
-                       .heard_at_ns = NEVER};
+                       .lease_start_nanos = NEVER,
+                       .heard_at_nanos = NEVER};
     arena_defer(a, release, p);
     return p;
 }
@@ -70,8 +70,8 @@ static void add_broker(partitioner *p, int32_t id)
     *b = (broker){id,
                   .latency_ms = NAN,
                   .bytes_per_second = NAN,
-                  .owes_since_ns = NEVER,
-                  .last_chunk_ns = NEVER,
+                  .owes_since_nanos = NEVER,
+                  .last_chunk_nanos = NEVER,
                   .metrics = ARENA_ARRAY(&p->arena, metric_reading, metric_count)};
     for (int i = 0; i < metric_count; i++) b->metrics[i] = (metric_reading){NAN, NEVER};
     ARENA_PUSH(&p->arena, p->brokers, p->broker_count, b);
@@ -134,7 +134,7 @@ static partitioner_topic *find_or_add_topic(partitioner *p, const char *name)
     t->owner = p;
     t->name = arena_cstring(&p->arena, str_of(name));
     t->leaderless_turn = p->seed;
-    t->steered_at_ns = NEVER;
+    t->steered_at_nanos = NEVER;
     ARENA_PUSH(&p->arena, p->topics, p->topic_count, t);
     return t;
 }
@@ -188,39 +188,39 @@ void partitioner_set_leader_count(partitioner *p, int32_t broker_id, int32_t cou
 /* ---- Choosing ---- */
 
 /* The best broker is never behind itself, so one always stays in. */
-static int64_t tolerated_delay_ns(const partitioner *p, const routing *r)
+static int64_t tolerated_delay_nanos(const partitioner *p, const routing *r)
 {
-    int64_t best_ns = INT64_MAX;
+    int64_t best_nanos = INT64_MAX;
     for (int i = 0; i < r->count; i++) {
         const broker *b = r->routes[i].broker;
-        best_ns = MIN(best_ns, MAX(b->last_latency_ns, broker_delay_ns(p, b)));
+        best_nanos = MIN(best_nanos, MAX(b->last_latency_nanos, broker_delay_nanos(p, b)));
     }
-    return (p->config->strategy == WEIR_SMOOTH ? SMOOTH_GRACE_NS : GRACE_NS) +
-           TOLERATED_SLOWNESS * best_ns;
+    return (p->config->strategy == WEIR_SMOOTH ? SMOOTH_GRACE_NANOS : GRACE_NANOS) +
+           TOLERATED_SLOWNESS * best_nanos;
 }
 
-static turn take_turn(partitioner_topic *t, bool may_probe, int64_t now_ns)
+static turn take_turn(partitioner_topic *t, bool may_probe, int64_t now_nanos)
 {
     partitioner *p = t->owner;
     routing *r = &t->routing;
-    if (p->lease_start_ns <= now_ns - p->config->lease_ms * NANOS_PER_MS)
-        partitioner_renew_lease(p, now_ns);
+    if (p->lease_start_nanos <= now_nanos - p->config->lease_ms * NANOS_PER_MS)
+        partitioner_renew_lease(p, now_nanos);
     if (!r->count)
         return (turn){(int32_t)(t->leaderless_turn++ % (uint32_t)t->partition_count), -1};
 
-    int64_t tolerated_ns = tolerated_delay_ns(p, r);
+    int64_t tolerated_nanos = tolerated_delay_nanos(p, r);
     route *probed = NULL;
     for (int i = 0; i < r->count; i++) {
         const broker *b = r->routes[i].broker;
-        r->contenders[i].sits_out = broker_delay_ns(p, b) > tolerated_ns;
+        r->contenders[i].sits_out = broker_delay_nanos(p, b) > tolerated_nanos;
         if (may_probe && r->contenders[i].sits_out &&
-            b->last_chunk_ns <= now_ns - PROBE_INTERVAL_NS)
+            b->last_chunk_nanos <= now_nanos - PROBE_INTERVAL_NANOS)
             probed = &r->routes[i];
     }
     int picked = probed ? -1 : round_robin_pick(r->contenders, r->count);
     route *chosen = probed ? probed : &r->routes[picked];
-    chosen->broker->last_chunk_ns = now_ns;
-    if (chosen->broker->owes_since_ns == NEVER) chosen->broker->owes_since_ns = now_ns;
+    chosen->broker->last_chunk_nanos = now_nanos;
+    if (chosen->broker->owes_since_nanos == NEVER) chosen->broker->owes_since_nanos = now_nanos;
     return (turn){chosen->partitions[chosen->turn++ % (uint32_t)chosen->partition_count], picked};
 }
 
@@ -238,17 +238,17 @@ int32_t partitioner_choose_keyed(const partitioner_topic *t, str key)
     return murmur2_partition(key, atomic_load_explicit(&t->partition_count, memory_order_relaxed));
 }
 
-int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t now_ns)
+int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t now_nanos)
 {
     partitioner *p = t->owner;
     pthread_mutex_lock(&p->lock);
     bool is_in_turn = t->chunk.route >= 0; /* if not, the chunk is one record */
     if (UNLIKELY(!is_in_turn || t->chunk_bytes >= p->config->chunk_bytes ||
-                 now_ns >= t->chunk_end_ns)) {
+                 now_nanos >= t->chunk_end_nanos)) {
         if (is_in_turn) charge_chunk(t);
-        t->chunk = take_turn(t, true, now_ns);
+        t->chunk = take_turn(t, true, now_nanos);
         t->chunk_bytes = 0;
-        t->chunk_end_ns = now_ns + p->config->chunk_ms * NANOS_PER_MS;
+        t->chunk_end_nanos = now_nanos + p->config->chunk_ms * NANOS_PER_MS;
     }
     t->chunk_bytes += (int64_t)MIN(MAX(record_bytes, 1), INT32_MAX);
     int32_t partition = t->chunk.partition;
@@ -256,10 +256,10 @@ int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t no
     return partition;
 }
 
-partition_group partition_group_begin(partitioner_topic *t, int64_t now_ns)
+partition_group partition_group_begin(partitioner_topic *t, int64_t now_nanos)
 {
     pthread_mutex_lock(&t->owner->lock);
-    int32_t partition = take_turn(t, false, now_ns).partition;
+    int32_t partition = take_turn(t, false, now_nanos).partition;
     pthread_mutex_unlock(&t->owner->lock);
     return (partition_group){t, partition};
 }
@@ -287,14 +287,14 @@ double partitioner_share(partitioner_topic *t, int32_t broker_id)
 
 /* ---- Feedback ---- */
 
-/* The broker has answered all that it was given by `sent_ns`. */
-static void settle(partitioner *p, broker *b, int64_t sent_ns, int64_t now_ns)
+/* The broker has answered all that it was given by `sent_nanos`. */
+static void settle(partitioner *p, broker *b, int64_t sent_nanos, int64_t now_nanos)
 {
-    p->heard_at_ns = MAX(p->heard_at_ns, now_ns);
-    if (sent_ns + CLOCK_SLACK_NS >= b->last_chunk_ns)
-        b->owes_since_ns = NEVER;
-    else if (b->owes_since_ns != NEVER)
-        b->owes_since_ns = MAX(b->owes_since_ns, sent_ns);
+    p->heard_at_nanos = MAX(p->heard_at_nanos, now_nanos);
+    if (sent_nanos + CLOCK_SLACK_NANOS >= b->last_chunk_nanos)
+        b->owes_since_nanos = NEVER;
+    else if (b->owes_since_nanos != NEVER)
+        b->owes_since_nanos = MAX(b->owes_since_nanos, sent_nanos);
 }
 
 void partitioner_hear(partitioner *p, broker_answer answer)
@@ -302,29 +302,29 @@ void partitioner_hear(partitioner *p, broker_answer answer)
     pthread_mutex_lock(&p->lock);
     broker *b = find_broker(p, answer.broker_id);
     if (b) {
-        b->latency_sum_ms += (double)answer.latency_ns * (1.0 / NANOS_PER_MS);
+        b->latency_sum_ms += (double)answer.latency_nanos * (1.0 / NANOS_PER_MS);
         b->answer_count++;
         b->answered_bytes += (int64_t)answer.bytes;
-        b->last_latency_ns = answer.latency_ns;
-        settle(p, b, answer.now_ns - answer.latency_ns, answer.now_ns);
+        b->last_latency_nanos = answer.latency_nanos;
+        settle(p, b, answer.now_nanos - answer.latency_nanos, answer.now_nanos);
     }
     pthread_mutex_unlock(&p->lock);
 }
 
-void partitioner_hear_idle(partitioner *p, int32_t broker_id, int64_t now_ns)
+void partitioner_hear_idle(partitioner *p, int32_t broker_id, int64_t now_nanos)
 {
     pthread_mutex_lock(&p->lock);
     broker *b = find_broker(p, broker_id);
-    if (b) settle(p, b, now_ns, now_ns);
+    if (b) settle(p, b, now_nanos, now_nanos);
     pthread_mutex_unlock(&p->lock);
 }
 
 void partitioner_set_metrics(partitioner *p, int32_t broker_id, const double *values,
-                             int64_t now_ns)
+                             int64_t now_nanos)
 {
     pthread_mutex_lock(&p->lock);
     broker *b = find_broker(p, broker_id);
     for (int i = 0; b && i < p->config->query.metric_count; i++)
-        if (!isnan(values[i])) b->metrics[i] = (metric_reading){values[i], now_ns};
+        if (!isnan(values[i])) b->metrics[i] = (metric_reading){values[i], now_nanos};
     pthread_mutex_unlock(&p->lock);
 }

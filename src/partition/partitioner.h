@@ -37,7 +37,7 @@ void partitioner_set_leader_count(partitioner *p, int32_t broker_id, int32_t cou
 /* Where Java's producer puts the key, whatever the state of that partition. */
 int32_t partitioner_choose_keyed(const partitioner_topic *t, str key);
 
-int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t now_ns);
+int32_t partitioner_choose(partitioner_topic *t, size_t record_bytes, int64_t now_nanos);
 
 /* Records that must stay together. */
 typedef struct weir_topic_group {
@@ -46,7 +46,7 @@ typedef struct weir_topic_group {
 } partition_group;
 
 /* Takes a turn of its own, and leaves the present chunk open. */
-partition_group partition_group_begin(partitioner_topic *t, int64_t now_ns);
+partition_group partition_group_begin(partitioner_topic *t, int64_t now_nanos);
 
 /* Refuses any topic but the group's. */
 weir_status partition_group_choose(const partition_group *group, const partitioner_topic *t,
@@ -59,16 +59,16 @@ double partitioner_share(partitioner_topic *t, int32_t broker_id);
 
 typedef struct broker_answer {
     int32_t broker_id;
-    int64_t latency_ns; /* from handing the record over until now */
+    int64_t latency_nanos; /* from handing the record over until now */
     size_t bytes;
-    int64_t now_ns;
+    int64_t now_nanos;
 } broker_answer;
 
 void partitioner_hear(partitioner *p, broker_answer answer);
 
 /* The broker is connected, and owes no answer. */
-void partitioner_hear_idle(partitioner *p, int32_t broker_id, int64_t now_ns);
+void partitioner_hear_idle(partitioner *p, int32_t broker_id, int64_t now_nanos);
 
 /* A number for each metric of the config's query; NaN keeps the one before until that is stale. */
 void partitioner_set_metrics(partitioner *p, int32_t broker_id, const double *values,
-                             int64_t now_ns);
+                             int64_t now_nanos);

@@ -15,9 +15,9 @@ typedef struct request_watch {
     int32_t broker_id;
     int32_t most_in_flight;
     request_counts last;
-    int64_t lost;          /* requests whose connection broke, as far as is known */
-    int free_readings;     /* in a row, in which the client could have sent more */
-    int64_t full_since_ns; /* 0 unless records are queueing for the broker */
+    int64_t lost;             /* requests whose connection broke, as far as is known */
+    int free_readings;        /* in a row, in which the client could have sent more */
+    int64_t full_since_nanos; /* 0 unless records are queueing for the broker */
 } request_watch;
 
-void request_watch_read(request_watch *w, partitioner *p, request_counts now, int64_t now_ns);
+void request_watch_read(request_watch *w, partitioner *p, request_counts now, int64_t now_nanos);

@@ -69,7 +69,7 @@ static weir_status read_reply(void *context, weir_error *err)
     s->latest = fresh;
     for (int i = 0; i < query->metric_count; i++)
         s->values[i] = metric_value(&query->metrics[i], s->before, s->latest);
-    partitioner_set_metrics(s->setup.partitioner, s->setup.broker_id, s->values, fresh.at_ns);
+    partitioner_set_metrics(s->setup.partitioner, s->setup.broker_id, s->values, fresh.at_nanos);
 
     for (int i = 0; i < query->metric_count; i++) {
         const metric *m = &query->metrics[i];
@@ -80,7 +80,7 @@ static weir_status read_reply(void *context, weir_error *err)
     return WEIR_OK;
 }
 
-int64_t scraper_take(scraper *s, str reply, const char *failure, int64_t began_ns)
+int64_t scraper_take(scraper *s, str reply, const char *failure, int64_t began_nanos)
 {
     weir_error err;
     s->reply = reply;
@@ -96,7 +96,7 @@ int64_t scraper_take(scraper *s, str reply, const char *failure, int64_t began_n
         notify(&s->setup.notifier, "broker %d's metrics can be read again", s->setup.broker_id);
     s->is_failing = failure;
     /* A slow agent is left alone for half of the time. */
-    int64_t took_ms = (monotonic_nanos() - began_ns) / NANOS_PER_MS;
+    int64_t took_ms = (monotonic_nanos() - began_nanos) / NANOS_PER_MS;
     return MAX(s->setup.config->metrics_interval_ms - took_ms, took_ms);
 }
 
@@ -153,10 +153,10 @@ static weir_status fetch(void *context, weir_error *err)
 static int64_t scrape(void *context)
 {
     scraper *s = context;
-    int64_t began_ns = monotonic_nanos();
+    int64_t began_nanos = monotonic_nanos();
     weir_error err;
     bool fails = memory_guard(fetch, s, &err) != WEIR_OK;
-    return scraper_take(s, s->reply, fails ? err.message : NULL, began_ns);
+    return scraper_take(s, s->reply, fails ? err.message : NULL, began_nanos);
 }
 
 static void stop(void *object)

@@ -25,6 +25,6 @@ scraper *scraper_new(arena *a, const scraper_setup *setup);
 
 http_request scraper_request(const scraper *s);
 
-/* Takes the reply to a request that began at `began_ns`, or else why there is none. Returns the
+/* Takes the reply to a request that began at `began_nanos`, or else why there is none. Returns the
  * milliseconds until the next is due. */
-int64_t scraper_take(scraper *s, str reply, const char *failure, int64_t began_ns);
+int64_t scraper_take(scraper *s, str reply, const char *failure, int64_t began_nanos);

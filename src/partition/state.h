@@ -11,7 +11,7 @@
 
 typedef struct metric_reading {
     double value;
-    int64_t at_ns;
+    int64_t at_nanos;
 } metric_reading;
 
 typedef struct broker {
@@ -26,9 +26,9 @@ typedef struct broker {
     double bytes_per_second;
 
     /* Answers come roughly in order, so two times say what it owes, and no count can drift. */
-    int64_t owes_since_ns; /* no later than its oldest unanswered chunk began; or NEVER */
-    int64_t last_chunk_ns;
-    int64_t last_latency_ns;
+    int64_t owes_since_nanos; /* no later than its oldest unanswered chunk began; or NEVER */
+    int64_t last_chunk_nanos;
+    int64_t last_latency_nanos;
 
     metric_reading *metrics;
 } broker;
@@ -67,10 +67,10 @@ struct weir_topic {
     _Atomic int32_t partition_count;
     routing routing;
     uint32_t leaderless_turn;
-    int64_t steered_at_ns; /* the newest reading by which it has been steered */
+    int64_t steered_at_nanos; /* the newest reading by which it has been steered */
 
     turn chunk;
-    int64_t chunk_bytes, chunk_end_ns;
+    int64_t chunk_bytes, chunk_end_nanos;
     double usual_chunk_bytes; /* a moving mean; 0 before the first */
 };
 
@@ -83,18 +83,18 @@ struct partitioner {
     int broker_count;
     partitioner_topic **topics;
     int topic_count;
-    int64_t lease_start_ns; /* or NEVER */
-    int64_t heard_at_ns;    /* the latest answer from any broker */
+    int64_t lease_start_nanos; /* or NEVER */
+    int64_t heard_at_nanos;    /* the latest answer from any broker */
 };
 
 /* For how long the broker has been known to owe an answer. This time passes only as other answers
  * come in, so no broker is blamed when the program is slow to collect them. */
-static inline int64_t broker_delay_ns(const partitioner *p, const broker *b)
+static inline int64_t broker_delay_nanos(const partitioner *p, const broker *b)
 {
-    return b->owes_since_ns == NEVER || p->heard_at_ns < b->owes_since_ns
+    return b->owes_since_nanos == NEVER || p->heard_at_nanos < b->owes_since_nanos
                ? 0
-               : p->heard_at_ns - b->owes_since_ns;
+               : p->heard_at_nanos - b->owes_since_nanos;
 }
 
 /* Sums up the lease that has ended, and weighs the brokers of every topic for the next. */
-void partitioner_renew_lease(partitioner *p, int64_t now_ns);
+void partitioner_renew_lease(partitioner *p, int64_t now_nanos);

@@ -11,7 +11,7 @@ typedef struct report {
     statistics_reader *reader;
     partitioner *partitioner;
     str json;
-    int64_t now_ns;
+    int64_t now_nanos;
     arena scratch;
 } report;
 
@@ -44,12 +44,12 @@ static void read_broker(const report *r, int32_t id, const json_node *broker)
         size_t bytes =
             new_bytes(r->reader, id, amount_in(broker, "txbytes") + amount_in(broker, "rxbytes"));
         partitioner_hear(r->partitioner,
-                         (broker_answer){id, (int64_t)(latency_us * 1000), bytes, r->now_ns});
+                         (broker_answer){id, (int64_t)(latency_us * 1000), bytes, r->now_nanos});
     }
     const json_node *state = json_member(broker, "state");
     if (state && str_equal((str){state->start, state->size}, STR("\"UP\"")) &&
         amount_in(broker, "outbuf_msg_cnt") + amount_in(broker, "waitresp_msg_cnt") == 0)
-        partitioner_hear_idle(r->partitioner, id, r->now_ns);
+        partitioner_hear_idle(r->partitioner, id, r->now_nanos);
 }
 
 static weir_status read_report(void *context, weir_error *err)
@@ -68,10 +68,10 @@ static weir_status read_report(void *context, weir_error *err)
     return WEIR_OK;
 }
 
-weir_status statistics_read(statistics_reader *reader, partitioner *p, str json, int64_t now_ns,
+weir_status statistics_read(statistics_reader *reader, partitioner *p, str json, int64_t now_nanos,
                             weir_error *err)
 {
-    report r = {reader, p, json, now_ns, {.budget = reader->arena->budget}};
+    report r = {reader, p, json, now_nanos, {.budget = reader->arena->budget}};
     weir_status status = memory_guard(read_report, &r, err);
     arena_deinit(&r.scratch);
     return status;

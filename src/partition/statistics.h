@@ -11,5 +11,5 @@ typedef struct statistics_reader {
     int broker_count;
 } statistics_reader;
 
-weir_status statistics_read(statistics_reader *reader, partitioner *p, str json, int64_t now_ns,
+weir_status statistics_read(statistics_reader *reader, partitioner *p, str json, int64_t now_nanos,
                             weir_error *err);

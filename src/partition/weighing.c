@@ -18,7 +18,7 @@ typedef struct weighing {
     partitioner_topic *topic;
     routing *routing;
     int count;
-    int64_t now_ns;
+    int64_t now_nanos;
     double *free_scratch;
 } weighing;
 
@@ -38,7 +38,7 @@ static bool read_metric(const weighing *w, int metric, double *values)
     int64_t fresh_ms = MAX(LEAST_FRESH_MS, 3 * w->owner->config->metrics_interval_ms);
     for (int i = 0; i < w->count; i++) {
         metric_reading reading = w->routing->routes[i].broker->metrics[metric];
-        if (reading.at_ns < w->now_ns - fresh_ms * NANOS_PER_MS) return false;
+        if (reading.at_nanos < w->now_nanos - fresh_ms * NANOS_PER_MS) return false;
         values[i] = fmin(fmax(reading.value, -LARGEST_COST), LARGEST_COST);
     }
     return true;
@@ -65,7 +65,7 @@ static bool score_loads(weighing *w, broker_loads *loads, double *scores)
 
 static double client_cost(const weighing *w, const cost_term *term, const broker *b)
 {
-    double delay_ms = (double)broker_delay_ns(w->owner, b) / NANOS_PER_MS;
+    double delay_ms = (double)broker_delay_nanos(w->owner, b) / NANOS_PER_MS;
     weir_broker_load load = {b->id, delay_ms > b->latency_ms ? delay_ms : b->latency_ms,
                              b->bytes_per_second};
     switch (term->kind) {
@@ -119,14 +119,14 @@ static bool steer(weighing w, double *weights)
     double *scores = take_zeroes(&w);
     if (!score_loads(&w, &loads, scores)) return false;
     route *routes = w.routing->routes;
-    int64_t oldest_ns = INT64_MAX, newest_ns = NEVER;
+    int64_t oldest_nanos = INT64_MAX, newest_nanos = NEVER;
     for (int i = 0; i < w.count; i++) {
         weights[i] = routes[i].steered_weight;
-        oldest_ns = MIN(oldest_ns, routes[i].broker->metrics[LOAD_BYTES_IN].at_ns);
-        newest_ns = MAX(newest_ns, routes[i].broker->metrics[LOAD_BYTES_IN].at_ns);
+        oldest_nanos = MIN(oldest_nanos, routes[i].broker->metrics[LOAD_BYTES_IN].at_nanos);
+        newest_nanos = MAX(newest_nanos, routes[i].broker->metrics[LOAD_BYTES_IN].at_nanos);
     }
-    if (oldest_ns <= w.topic->steered_at_ns) return true; /* these loads have been acted on */
-    w.topic->steered_at_ns = newest_ns;
+    if (oldest_nanos <= w.topic->steered_at_nanos) return true; /* these loads have been acted on */
+    w.topic->steered_at_nanos = newest_nanos;
     steer_weights(scores, w.count, load_unevenness(&loads), weights);
     rescale_weights(weights, w.count);
     for (int i = 0; i < w.count; i++) routes[i].steered_weight = weights[i];
@@ -135,11 +135,11 @@ static bool steer(weighing w, double *weights)
 
 /* ---- Leases ---- */
 
-static void weigh(const partitioner *p, partitioner_topic *t, int64_t now_ns)
+static void weigh(const partitioner *p, partitioner_topic *t, int64_t now_nanos)
 {
     static const cost_term LATENCY = {COST_LATENCY, .weight = 1};
     routing *r = &t->routing;
-    weighing w = {p, t, r, r->count, now_ns, r->scratch};
+    weighing w = {p, t, r, r->count, now_nanos, r->scratch};
     double *weights = take_zeroes(&w);
     bool is_steered = p->config->strategy == WEIR_SMOOTH && steer(w, weights);
     if (!is_steered && !weigh_by_cost(w, p->config->costs, p->config->cost_count, weights) &&
@@ -153,18 +153,18 @@ static void weigh(const partitioner *p, partitioner_topic *t, int64_t now_ns)
     r->is_weighed = true;
 }
 
-void partitioner_renew_lease(partitioner *p, int64_t now_ns)
+void partitioner_renew_lease(partitioner *p, int64_t now_nanos)
 {
     for (int i = 0; i < p->broker_count; i++) {
         broker *b = p->brokers[i];
         if (b->answer_count) b->latency_ms = b->latency_sum_ms / (double)b->answer_count;
-        if (p->lease_start_ns != NEVER)
+        if (p->lease_start_nanos != NEVER)
             b->bytes_per_second =
-                (double)b->answered_bytes * 1e9 / (double)(now_ns - p->lease_start_ns);
+                (double)b->answered_bytes * 1e9 / (double)(now_nanos - p->lease_start_nanos);
         b->latency_sum_ms = 0;
         b->answer_count = b->answered_bytes = 0;
     }
-    p->lease_start_ns = now_ns;
+    p->lease_start_nanos = now_nanos;
     for (int i = 0; i < p->topic_count; i++)
-        if (p->topics[i]->routing.count) weigh(p, p->topics[i], now_ns);
+        if (p->topics[i]->routing.count) weigh(p, p->topics[i], now_nanos);
 }

@@ -92,6 +92,12 @@ def test_a_pattern_picks_files_by_their_whole_path(weir):
     assert values(weir.run(source + "SELECT * FROM t")) == [(0,), (2,)]
 
 
+def test_a_path_that_begins_with_a_dot_has_the_same_whole_path(weir):
+    weir.write("in/a.csv", "1\n")
+    pattern = {"source.path.regex-pattern": rf".*/{weir.folder.name}/in/a\.csv"}
+    assert values(weir.run(files("t", "n INT", "./in", options=pattern) + "TABLE t")) == [(1,)]
+
+
 def monitor(path):
     return (
         files("t", "n INT", path, options={"source.monitor-interval": "5 ms"}) + "SELECT * FROM t"

@@ -80,10 +80,10 @@ static void send_one(const rig *r)
                       RD_KAFKA_V_VALUE("x", 1), RD_KAFKA_V_END);
 }
 
-#define SEND_UNTIL(r, condition)                                             \
-    for (int64_t began_ns = monotonic_nanos(); !(condition); send_one(r)) {  \
-        assert_true((monotonic_nanos() - began_ns) / 1000000 < PATIENCE_MS); \
-        rd_kafka_poll((r)->producer, 2);                                     \
+#define SEND_UNTIL(r, condition)                                                \
+    for (int64_t began_nanos = monotonic_nanos(); !(condition); send_one(r)) {  \
+        assert_true((monotonic_nanos() - began_nanos) / 1000000 < PATIENCE_MS); \
+        rd_kafka_poll((r)->producer, 2);                                        \
     }
 
 static void shun_a_slow_broker(rig *r)

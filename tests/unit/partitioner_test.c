@@ -17,7 +17,7 @@
 typedef struct rig {
     partitioner *p;
     partitioner_topic *topic;
-    int64_t now_ns;
+    int64_t now_nanos;
 } rig;
 
 static const partitioner_config *configure(arena *a, weir_strategy strategy,
@@ -56,7 +56,7 @@ static rig rig_new(arena *a, weir_strategy strategy, const weir_cost *function,
 
 static int32_t choose(const rig *r)
 {
-    return partitioner_choose(r->topic, 100, r->now_ns);
+    return partitioner_choose(r->topic, 100, r->now_nanos);
 }
 
 static void assert_choices(const rig *r, const char *expected)
@@ -68,7 +68,7 @@ static void assert_choices(const rig *r, const char *expected)
 
 static void answer(const rig *r, int32_t broker_id, int64_t latency_ms)
 {
-    partitioner_hear(r->p, (broker_answer){broker_id, latency_ms * MS, 100, r->now_ns});
+    partitioner_hear(r->p, (broker_answer){broker_id, latency_ms * MS, 100, r->now_nanos});
 }
 
 static void answer_all(const rig *r, int64_t a_ms, int64_t b_ms, int64_t c_ms)
@@ -80,8 +80,8 @@ static void answer_all(const rig *r, int64_t a_ms, int64_t b_ms, int64_t c_ms)
 
 static void next_lease(rig *r)
 {
-    r->now_ns += SECOND;
-    partitioner_hear_idle(r->p, 1 + choose(r), r->now_ns);
+    r->now_nanos += SECOND;
+    partitioner_hear_idle(r->p, 1 + choose(r), r->now_nanos);
 }
 
 #define assert_shares(r, a, b, c)                                                  \
@@ -116,9 +116,9 @@ static void a_chunk_ends_by_size_or_by_time(void **state)
     rig r = rig_new(*state, WEIR_STRICT_COST, NULL, SETTINGS("chunk.size", "300"));
     lead(r.p, "t", LEADERS(1, 1, 1));
     assert_choices(&r, "0001112");
-    r.now_ns += 9 * MS;
+    r.now_nanos += 9 * MS;
     assert_choices(&r, "2");
-    r.now_ns += MS;
+    r.now_nanos += MS;
     assert_choices(&r, "0001");
 }
 
@@ -128,7 +128,7 @@ static void bursts_in_step_with_the_turns_are_shared_out(void **state)
     size_t bytes[3] = {0};
     for (int i = 0; i < 3000; i++) {
         size_t size = i % 3 ? 100 : 10000;
-        bytes[partitioner_choose(r.topic, size, r.now_ns)] += size;
+        bytes[partitioner_choose(r.topic, size, r.now_nanos)] += size;
     }
     for (int b = 0; b < 3; b++) assert_in_range(bytes[b], 3300000, 3500000);
 }
@@ -163,7 +163,7 @@ static void a_group_takes_one_turn_and_keeps_to_its_topic(void **state)
     weir_error err;
     int32_t partition;
     assert_choices(&r, "0");
-    partition_group group = partition_group_begin(r.topic, r.now_ns);
+    partition_group group = partition_group_begin(r.topic, r.now_nanos);
     for (int i = 0; i < 3; i++) {
         assert_int_equal(partition_group_choose(&group, r.topic, &partition, &err), WEIR_OK);
         assert_int_equal(partition, 1);
@@ -183,7 +183,7 @@ static void shares_follow_latency(void **state)
     next_lease(&r);
     assert_shares(&r, 1, 1, 1);
     answer_all(&r, 2, 4, 10);
-    partitioner_hear_idle(r.p, 1 + choose(&r), r.now_ns);
+    partitioner_hear_idle(r.p, 1 + choose(&r), r.now_nanos);
     assert_shares(&r, 1, 1, 1); /* until the lease is over */
     next_lease(&r);
     assert_shares(&r, 10, 8, 2);
@@ -230,7 +230,7 @@ static void costs_combine_and_stale_ones_drop_out(void **state)
                     SETTINGS("cost.latency", "3", "cost.bytes-in", "1", AGENT));
     answer_all(&r, 2, 4, 10);
     for (int id = 1; id <= 3; id++)
-        partitioner_set_metrics(r.p, id, &(double[]){300, 100, 200}[id - 1], r.now_ns);
+        partitioner_set_metrics(r.p, id, &(double[]){300, 100, 200}[id - 1], r.now_nanos);
     next_lease(&r);
     assert_shares(&r, .62, .64, .42);
     for (int lease = 0; lease < 30; lease++) next_lease(&r);
@@ -261,7 +261,7 @@ static int send_for(rig *r, int duration_ms, int32_t silent_id)
     int to_third = 0;
     for (int i = 0; i < duration_ms; i++) {
         int32_t id = 1 + choose(r);
-        r->now_ns += MS;
+        r->now_nanos += MS;
         if (id != silent_id) answer(r, id, 1);
         to_third += id == 3;
     }
@@ -282,14 +282,14 @@ static void a_program_that_collects_no_answers_shuts_nobody_out(void **state)
 {
     rig r = rig_new(*state, WEIR_STRICT_COST, NULL, NULL);
     send_for(&r, 3, 0);
-    for (int i = 0; i < 30; i++, r.now_ns += SECOND) assert_int_equal(choose(&r), i % 3);
+    for (int i = 0; i < 30; i++, r.now_nanos += SECOND) assert_int_equal(choose(&r), i % 3);
 }
 
 /* ---- smooth ---- */
 
 static void report_loads(const rig *r, int32_t id, double in, double out, double cpu, double heap)
 {
-    partitioner_set_metrics(r->p, id, (double[]){in, out, cpu, heap}, r->now_ns + MS);
+    partitioner_set_metrics(r->p, id, (double[]){in, out, cpu, heap}, r->now_nanos + MS);
 }
 
 static void report_example(const rig *r)
@@ -363,11 +363,11 @@ static void statistics_give_latencies(void **state)
         "\"b\": {\"nodeid\": 2, \"rtt\": {\"avg\": 1000, \"cnt\": 5},"
         "  \"int_latency\": {\"avg\": 3000}, \"outbuf_latency\": {\"avg\": 2000}},"
         "\"unused\": {\"nodeid\": 3, \"rtt\": {\"avg\": 0, \"cnt\": 0}}}}");
-    assert_int_equal(statistics_read(&reader, r.p, json, r.now_ns, &err), WEIR_OK);
+    assert_int_equal(statistics_read(&reader, r.p, json, r.now_nanos, &err), WEIR_OK);
     next_lease(&r);
     assert_shares(&r, 6, 2, 2);
     for (size_t size = 0; size < json.size; size++)
-        assert_int_equal(statistics_read(&reader, r.p, str_slice(json, 0, size), r.now_ns, &err),
+        assert_int_equal(statistics_read(&reader, r.p, str_slice(json, 0, size), r.now_nanos, &err),
                          WEIR_BAD_DATA);
 }
 
@@ -406,11 +406,11 @@ static void count_requests(rig *r, request_watch *watches, int64_t unanswered)
 {
     for (int reading = 0; reading < 20; reading++) {
         for (int i = 0; i < 3; i++) choose(r);
-        r->now_ns += 10 * MS;
+        r->now_nanos += 10 * MS;
         for (int i = 0; i < 3; i++) {
-            int64_t responses = r->now_ns / MS;
+            int64_t responses = r->now_nanos / MS;
             request_counts counts = {responses + (i == 2 ? unanswered : 1), responses, 0, 2};
-            request_watch_read(&watches[i], r->p, counts, r->now_ns);
+            request_watch_read(&watches[i], r->p, counts, r->now_nanos);
         }
     }
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "cli/clean_job.h"
+#include "connectors/bytes/text_stream.h"
 #include "connectors/stand_in.h"
 #include "optimizer/optimizer.h"
 #include "runtime/job.h"
@@ -83,7 +84,7 @@ static bool is_file_of(const char *file, const char *name)
     if (!str_starts_with(str_of(file), str_of(name))) return false;
     const char *ending = file + strlen(name), *second = *ending ? strchr(ending + 1, '.') : NULL;
     return !*ending || (*ending == '.' && file[strlen(file) - 1] != '~' &&
-                        (!second || strcmp(second, ".gz") == 0 || strcmp(second, ".zst") == 0));
+                        (!second || second == file + path_unpacked_size(file)));
 }
 
 static stand_in_file find_input(void *context, const table_def *table)

@@ -1,8 +1,8 @@
 #include "connectors/bytes/file_metadata.h"
 
-#include <limits.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/utf8.h"
 #include "connectors/bytes/file_mark.h"
 #include "data/codec.h"
@@ -17,20 +17,11 @@ const metadata_spec FILE_METADATA[] = {
     {0},
 };
 
-static const char *absolute(arena *a, const char *path)
-{
-    char folder[PATH_MAX];
-    if (*path == '/' || !getcwd(folder, sizeof folder)) return path;
-    while (strncmp(path, "./", 2) == 0) path += 2;
-    return arena_printf(a, "%s/%s", folder[1] ? folder : "", path);
-}
-
 static value value_of(long which, arena *a, const char *path, int fd)
 {
     struct stat status;
-    const char *slash = strrchr(path, '/');
-    if (which == FILE_PATH && fd != STDIN_FILENO) path = absolute(a, path);
-    if (which == FILE_NAME && slash) path = slash + 1;
+    if (which == FILE_PATH && fd != STDIN_FILENO) path = path_absolute(a, path);
+    if (which == FILE_NAME) path = basename(path);
     if (which <= FILE_NAME) return (value){.as_text = utf8_repair(a, str_of(path))};
     if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode)) return NULL_VALUE;
     file_stamp stamp = file_stamp_of(&status);

@@ -85,7 +85,7 @@ static weir_status open_input(byte_source *s, reader *r, byte_input *p, weir_err
     }
     if (p->fd < 0) {
         close_file(r);
-        r->fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        r->fd = input_open(name);
         if (r->fd < 0 && errno == ENOENT && is_first_use && p->may_be_gone) {
             notify(&s->env.notifier, "%s was removed before it had been read to its end", name);
             seam_drop_unfinished_line(&p->at.seam);

@@ -2,6 +2,7 @@
 #include "connectors/bytes/text_stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <isa-l/igzip_lib.h>
 #include <poll.h>
 #include <unistd.h>
@@ -48,6 +49,11 @@ static void queue_move(byte_queue *from, byte_queue *to)
 
 /* ---- Reading ---- */
 
+int input_open(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
 bool descriptor_is_ready(int fd)
 {
     return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0;
@@ -88,6 +94,13 @@ static weir_status read_more(text_stream *s, int fd, size_t size, size_t *got, w
 }
 
 /* ---- Decompressing ---- */
+
+size_t path_unpacked_size(const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    bool is_packed = dot && (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0);
+    return is_packed ? (size_t)(dot - path) : strlen(path);
+}
 
 /* The header is read apart, since isa-l forgets the flags of one that arrives in pieces. */
 typedef struct gzip_reader {

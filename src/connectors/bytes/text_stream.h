@@ -65,6 +65,12 @@ void text_stream_turn_returns(text_stream *s);
 /* Where in the file the text that has not been taken starts, or -1 if it cannot be read there. */
 int64_t text_stream_file_offset(const text_stream *s);
 
+/* Opens a file of any kind for reading, and does not wait for a pipe's writer. As open() does. */
+int input_open(const char *path);
+
+/* The size of the path without any .gz or .zst. */
+size_t path_unpacked_size(const char *path);
+
 /* Reads exactly `size` bytes of a file that is known to have had them. */
 weir_status file_read_range(int fd, void *into, size_t size, int64_t offset, const char *name,
                             weir_error *err);

@@ -104,8 +104,7 @@ static weir_status settle(source *s, void *object, source_chunk *out, weir_error
 {
     (void)s, (void)err;
     const reader *r = object;
-    *out =
-        (source_chunk){{{r->batches, r->batch_count, NULL, r->first_row + 1}}, r->batch_count > 0};
+    *out = source_chunk_of(r->batches, r->batch_count, r->first_row);
     return WEIR_OK;
 }
 

@@ -40,7 +40,7 @@ static const option *find(const field_options *f, const char *name)
     arena *a = planner->request->arena;
     const char *key = arena_printf(a, "%s.%s", f->prefix, name);
     ARENA_PUSH(a, planner->known_keys, planner->known_count, key);
-    return option_find(planner->request->table->options, key);
+    return connector_option(planner->request, key);
 }
 
 /* Each of these two leaves `*out` alone unless the option is given, and returns the option. */

@@ -108,21 +108,9 @@ static bool is_bounded(local_path path)
     return !exists || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
 }
 
-static const regex *plan_pattern(const connector_request *request)
-{
-    const option *given = option_find(request->table->options, "source.path.regex-pattern");
-    if (!given) return NULL;
-    const char *whole = arena_printf(request->arena, "\\A(?:%s)\\z", given->value);
-    const regex *wanted = NULL;
-    weir_error err;
-    if (regex_compile(request->arena, str_of(whole), REGEX_JAVA, &wanted, &err) != WEIR_OK)
-        diagnostics_refuse(request->found, given->value_at, "in '%s': %s", given->key, err.message);
-    return wanted;
-}
-
 static void check_looking(const connector_request *request, const files_plan *planned)
 {
-    const option *given = option_find(request->table->options, "source.monitor-interval");
+    const option *given = connector_option(request, "source.monitor-interval");
     int64_t interval_ms;
     if (given && option_parse_duration(given->value, &interval_ms) && !interval_ms)
         diagnostics_refuse(request->found, given->value_at, "'%s' cannot be 0", given->key);
@@ -150,8 +138,7 @@ static int64_t estimate_rows(const table_source *base, arena *a)
         return -1;
     int64_t text_bytes = 0;
     for (const found_file *f = search.files; f < search.files + search.count; f++) {
-        const char *ending = strrchr(f->path, '.');
-        bool is_packed = ending && (strcmp(ending, ".gz") == 0 || strcmp(ending, ".zst") == 0);
+        bool is_packed = f->path[path_unpacked_size(f->path)];
         text_bytes += f->stamp.size * (is_packed ? USUAL_PACKING_RATIO : 1);
     }
     return text_bytes / USUAL_FIELD_BYTES / base->table->row->field_count;
@@ -163,8 +150,10 @@ static const table_source *plan_source(const connector_request *request)
     filesystem_options options = filesystem_read_options(request);
     local_path path = options.path;
     if (options.follows && !options.look_interval_ms) options.look_interval_ms = FOLLOW_INTERVAL_MS;
-    *planned = (files_plan){byte_plan_of(request, path.text), path, plan_pattern(request),
-                            options.look_interval_ms};
+    const regex *wanted =
+        connector_pattern(request, connector_option(request, "source.path.regex-pattern"));
+    *planned =
+        (files_plan){byte_plan_of(request, path.text), path, wanted, options.look_interval_ms};
     planned->base.partitions = options.partitions;
     table_source *base = &planned->base.base;
     base->bounded = !planned->look_interval_ms;

@@ -7,13 +7,13 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "base/calendar.h"
 #include "base/file.h"
 
 #define LEAST_WRITE_BYTES ((size_t)48 << 10)
 #define MOST_HELD_BYTES ((size_t)64 << 20)
 #define BUDGET_PER_HELD_BYTE 16
 #define FIRST_INDEX_SLOTS 64
+#define MICROS_PER_MS 1000
 
 /* ---- Buckets ---- */
 
@@ -154,7 +154,7 @@ weir_status part_writer_close(part_writer *w, bucket *b, weir_error *err)
 
 static part *begin_part(part_writer *w, bucket *b)
 {
-    w->last_stamp = MAX(w->last_stamp + 1, wall_clock_now_ms(&(wall_clock){0}) * MS_PER_SECOND);
+    w->last_stamp = MAX(w->last_stamp + 1, wall_clock_now_ms(&(wall_clock){0}) * MICROS_PER_MS);
     b->opened_ms = wall_clock_now_ms(w->clock);
     b->has_file = false;
     part *begun = BUFFER_PUSH(&b->parts, part);

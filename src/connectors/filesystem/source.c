@@ -4,7 +4,6 @@
  * checkpoint, or of the look before. A file is remembered for as long as it exists, and then its
  * partition's number is free for another. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -156,7 +155,7 @@ static int pair_with_known(look *l, const char *name)
 static weir_status check_mark(const byte_input *in, const found_file *file, weir_error *err)
 {
     if (!in->mark.hash) return WEIR_OK;
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd = input_open(file->path);
     if (fd < 0) return errno == ENOENT ? WEIR_OK : fail_errno(err, "cannot open %s", file->path);
     weir_status status = file_mark_check(in->mark, fd, file->stamp.size, file->path, err);
     close(fd);

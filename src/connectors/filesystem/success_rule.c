@@ -7,7 +7,7 @@
 
 static void refuse_option(const connector_request *request, const char *key, const char *why)
 {
-    const option *given = option_find(request->table->options, key);
+    const option *given = connector_option(request, key);
     diagnostics_refuse(request->found, given ? given->value_at : request->table->at, "'%s' %s", key,
                        why);
 }

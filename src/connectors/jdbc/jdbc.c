@@ -129,8 +129,7 @@ static const table_source *plan_source(const connector_request *request)
     jdbc_source_plan planned = {.base = {request->table, .bounded = true, .open = jdbc_open_source,
                                          .replayable = true, .open_lookup = jdbc_open_lookup}};
     const jdbc_options *o = &planned.options;
-    if (!prepare(request, !option_find(request->table->options, "scan.query"), &planned.options))
-        return NULL;
+    if (!prepare(request, !connector_option(request, "scan.query"), &planned.options)) return NULL;
     const char *text =
         arena_printf(a, "jdbc %s, %s", o->address.shown, o->query ? "a query" : o->table_name);
     if (o->partition_column)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/random.h>
+#include <stdlib.h>
 
 #define USUAL_NAME "weir_commits"
 #define COLUMNS                                                                                  \
@@ -67,8 +67,7 @@ weir_status ledger_open(ledger *l, db_connection *c, arena *a, const char *name,
                                  table.sql, mark[1]),
         .remove_sql = arena_printf(a, "DELETE FROM %s WHERE sink_id = %s", table.sql, mark[1])};
     snprintf(l->sink_id, sizeof l->sink_id, "%016" PRIx64, sink_id);
-    if (getrandom(&l->run_id, sizeof l->run_id, 0) < 0)
-        return fail_errno(err, "cannot name the run");
+    arc4random_buf(&l->run_id, sizeof l->run_id);
 
     /* This waits for any transaction that an earlier run has left in doubt. */
     TRY(db_run(c,

@@ -93,8 +93,7 @@ static weir_status settle(source *s, void *object, source_chunk *out, weir_error
     (void)s, (void)err;
     const reader *r = object;
     int count = (int)BUFFER_COUNT(r->batches, decoded);
-    *out = (source_chunk){{{BUFFER_ITEMS(r->batches, decoded), count, NULL, r->rows_before + 1}},
-                          count > 0};
+    *out = source_chunk_of(BUFFER_ITEMS(r->batches, decoded), count, r->rows_before);
     return WEIR_OK;
 }
 

@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
+
+#include "base/file.h"
 
 #define SHARED_FETCH_BYTES (4 * MIB)
 #define LEAST_FETCH_BYTES (64 * KIB)
@@ -15,17 +16,13 @@
 
 static const uint64_t ONE_EVENT = 1;
 
-static void close_events(void *object)
-{
-    close(((fetcher *)object)->arrival_fd);
-}
-
 weir_status fetcher_open(arena *a, const kafka_properties *properties, int partition_count,
                          notifier user, fetcher *f, weir_error *err)
 {
+    file_close_with(a, &f->arrival_fd);
     f->arrival_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (f->arrival_fd < 0) return fail_errno(err, "cannot wait for Kafka");
-    arena_defer(a, close_events, f);
+
     int64_t fetch_bytes =
         MAX(MIN(SHARED_FETCH_BYTES / MAX(partition_count, 1), MIB), LEAST_FETCH_BYTES);
     f->queue_bytes = fetch_bytes;

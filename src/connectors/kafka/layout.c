@@ -19,11 +19,6 @@ static bool has_prefix(const char *text, const char *prefix)
     return str_starts_with(str_of(text), str_of(prefix));
 }
 
-static const option *given(const connector_request *request, const char *key)
-{
-    return option_find(request->table->options, key);
-}
-
 bool kafka_is_format_option(const char *key)
 {
     static const char *const OWN[] = {"format", "fields", "fields-prefix", "fields-include"};
@@ -117,7 +112,7 @@ static void check_use(const connector_request *request, const message_part *part
 {
     const format *f = part->format.format;
     if (!f) return;
-    place at = given(request, key)->value_at;
+    place at = connector_option(request, key)->value_at;
     const char *why = f->why_unwritable ? f->why_unwritable(part->format.config) : NULL;
     if (f->is_changelog && !may_change)
         diagnostics_refuse(request->found, at,
@@ -164,7 +159,8 @@ static void choose_key_columns(part_request *key, bool is_upsert)
 {
     const connector_request *request = key->request;
     const table_def *table = request->table;
-    const option *listed = given(request, "key.fields"), *chosen = given(request, "key.format");
+    const option *listed = connector_option(request, "key.fields"),
+                 *chosen = connector_option(request, "key.format");
     for (int i = 0; is_upsert && i < table->primary_key_count; i++)
         ARENA_PUSH(request->arena, key->columns, key->count, table->primary_key[i]);
     if (listed && !is_upsert) key->columns = kafka_columns_named(request, listed, &key->count);
@@ -188,13 +184,13 @@ static void choose_key_columns(part_request *key, bool is_upsert)
 static void choose_value_columns(part_request *value_part, const part_request *key, int end)
 {
     const connector_request *request = key->request;
-    const option *include = given(request, "value.fields-include");
+    const option *include = connector_option(request, "value.fields-include");
     bool has_all = !include || strcasecmp(include->value, "ALL") == 0;
     if (!has_all && strcasecmp(include->value, "EXCEPT_KEY") != 0)
         diagnostics_refuse(request->found, include->value_at,
                            "'value.fields-include' takes ALL or EXCEPT_KEY");
     if (has_all && *key->name_prefix)
-        diagnostics_refuse(request->found, given(request, "key.fields-prefix")->key_at,
+        diagnostics_refuse(request->found, connector_option(request, "key.fields-prefix")->key_at,
                            "'key.fields-prefix' needs 'value.fields-include' = 'EXCEPT_KEY'");
     for (int i = 0; i < end; i++)
         if (has_all || !has_column(key, i))
@@ -213,10 +209,10 @@ message_layout kafka_layout_of(const connector_request *request, bool is_upsert,
             if (table_metadata_of(table, i) == &KAFKA_METADATA[fact]) layout.facts[fact] = i;
     }
 
-    const option *plain = given(request, "format"),
-                 *name_prefix = given(request, "key.fields-prefix");
-    bool is_plain = plain || (!is_upsert && !given(request, "value.format"));
-    if (plain && given(request, "value.format"))
+    const option *plain = connector_option(request, "format"),
+                 *name_prefix = connector_option(request, "key.fields-prefix");
+    bool is_plain = plain || (!is_upsert && !connector_option(request, "value.format"));
+    if (plain && connector_option(request, "value.format"))
         diagnostics_refuse(request->found, plain->key_at,
                            "give 'format' or 'value.format', not both");
     part_request parts[] = {{request, "key", "key.", "key.format",
@@ -228,7 +224,7 @@ message_layout kafka_layout_of(const connector_request *request, bool is_upsert,
 
     bool *is_taken = ARENA_NEW(request->arena, bool, table->options.count);
     int errors_before = request->found->error_count;
-    if (parts[0].count && (is_upsert || given(request, "key.format")))
+    if (parts[0].count && (is_upsert || connector_option(request, "key.format")))
         layout.key = configure_part(&parts[0], topic, is_taken);
     layout.value = configure_part(&parts[1], topic, is_taken);
     if (request->found->error_count == errors_before) refuse_strays(&layout, parts, is_taken);

@@ -115,7 +115,7 @@ static bool has_store_type(const translation *t, const option *location, const c
 {
     arena *a = t->request->arena;
     const option *given =
-        option_find(t->request->table->options, arena_printf(a, PREFIX "ssl.%s.type", store));
+        connector_option(t->request, arena_printf(a, PREFIX "ssl.%s.type", store));
     const char *ending = strrchr(location->value, '.');
     if (given) return strcasecmp(given->value, wanted) == 0;
     return ending && strcasestr(endings, arena_printf(a, "%s ", ending));

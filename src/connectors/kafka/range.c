@@ -8,11 +8,6 @@
 
 #define LONGEST_TOPIC_NAME 249
 
-static const option *given(const connector_request *request, const char *key)
-{
-    return option_find(request->table->options, key);
-}
-
 /* ---- Options ---- */
 
 static bool is_topic_name(str name)
@@ -41,20 +36,17 @@ static void add_topics(const connector_request *request, const option *listed, t
 
 topic_choice kafka_topics_of(const connector_request *request)
 {
-    const option *pattern = given(request, "topic-pattern");
-    const option *listed = pattern ? given(request, "topic") : connector_require(request, "topic");
+    const option *pattern = connector_option(request, "topic-pattern");
+    const option *listed =
+        pattern ? connector_option(request, "topic") : connector_require(request, "topic");
     topic_choice out = {.text = pattern ? pattern->value : listed ? listed->value : ""};
-    weir_error err;
     if (listed && pattern)
         diagnostics_refuse(request->found, pattern->key_at,
                            "give 'topic' or 'topic-pattern', not both");
     else if (listed)
         add_topics(request, listed, &out);
-    else if (pattern &&
-             regex_compile(request->arena,
-                           str_of(arena_printf(request->arena, "\\A(?:%s)\\z", pattern->value)),
-                           REGEX_JAVA, &out.pattern, &err) != WEIR_OK)
-        diagnostics_refuse(request->found, pattern->value_at, "'topic-pattern': %s", err.message);
+    else
+        out.pattern = connector_pattern(request, pattern);
     return out;
 }
 
@@ -157,6 +149,14 @@ source_range kafka_range_of(const connector_request *request, const kafka_proper
 }
 
 /* ---- Asking the brokers ---- */
+
+weir_status kafka_list_topics(arena *a, kafka_client *c, const topic_choice *topics, buffer *out,
+                              weir_error *err)
+{
+    for (int i = 0; i < topics->count; i++)
+        *BUFFER_PUSH(out, topic_facts) = (topic_facts){.name = topics->names[i]};
+    return topics->pattern ? kafka_match_topics(a, c, topics->pattern, out, err) : WEIR_OK;
+}
 
 weir_status kafka_list_partitions(arena *a, kafka_client *c, const topic_choice *topics,
                                   buffer *out, weir_error *err)

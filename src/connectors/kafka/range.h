@@ -40,6 +40,10 @@ source_range kafka_range_of(const connector_request *request, const kafka_proper
 
 bool kafka_topic_is_chosen(const topic_choice *topics, regex_matcher *matcher, const char *name);
 
+/* Appends topic_facts, which for a listed topic hold only its name. */
+weir_status kafka_list_topics(arena *a, kafka_client *c, const topic_choice *topics, buffer *out,
+                              weir_error *err);
+
 /* Appends a kafka_position for each partition that there is now. A listed topic must be there. */
 weir_status kafka_list_partitions(arena *a, kafka_client *c, const topic_choice *topics,
                                   buffer *out, weir_error *err);

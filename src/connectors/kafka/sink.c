@@ -123,10 +123,7 @@ static weir_status open_outlets(const sink_plan *plan, const sink_env *env, kafk
 {
     arena *a = env->arena;
     buffer *topics = buffer_new_in(a);
-    for (int i = 0; i < plan->topics.count; i++)
-        *BUFFER_PUSH(topics, topic_facts) = (topic_facts){.name = plan->topics.names[i]};
-    if (plan->topics.pattern)
-        TRY(kafka_match_topics(a, &s->producer->client, plan->topics.pattern, topics, err));
+    TRY(kafka_list_topics(a, &s->producer->client, &plan->topics, topics, err));
     int count = s->packer.outlet_count = (int)BUFFER_COUNT(topics, topic_facts);
     if (!count) return fail(err, WEIR_IO, "no topic matches '%s'", plan->topics.text);
     s->packer.outlets = ARENA_NEW(a, kafka_outlet, count);

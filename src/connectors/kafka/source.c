@@ -236,7 +236,7 @@ weir_status kafka_source_check_group(const table_source *base, const char *name,
 
 static void plan_keys(const connector_request *request, table_source *out)
 {
-    const option *given = option_find(request->table->options, "scan.keyed-by");
+    const option *given = connector_option(request, "scan.keyed-by");
     if (given) out->keyed_by = kafka_columns_named(request, given, &out->keyed_by_count);
 }
 
@@ -251,7 +251,7 @@ const table_source *kafka_plan_source(const connector_request *request, bool is_
         kafka_topic_is_chosen(&plan->range.topics, regex_matcher_new(request->arena),
                               plan->dead_letter_topic))
         diagnostics_refuse(request->found,
-                           option_find(request->table->options, "scan.dead-letter-topic")->value_at,
+                           connector_option(request, "scan.dead-letter-topic")->value_at,
                            "the table also reads '%s', so its dead letters would go round for ever",
                            plan->dead_letter_topic);
     const format *f = plan->layout.value.format.format;

@@ -11,7 +11,7 @@ typedef struct partition_counts {
     int least, most;
 } partition_counts;
 
-/* These two are for an instance that joins a group, which has that name in Kafka. */
+/* These two are for an instance that joins a group. `name` is that of its consumer group. */
 weir_status kafka_source_count_partitions(const table_source *base, const joining *how,
                                           partition_counts *out, weir_error *err);
 weir_status kafka_source_check_group(const table_source *base, const char *name, weir_error *err);

@@ -3,7 +3,7 @@
 #include "connectors/kafka/transaction.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
+#include <stdlib.h>
 
 #include "connectors/kafka/topics.h"
 
@@ -199,8 +199,7 @@ weir_status kafka_transaction_open(const transaction_spec *spec, const commit_en
     if (spec->slot) t->base.set_aside = set_aside;
     t->base.name = arena_printf(a, "topic '%s'", t->control.name);
     *out = &t->base;
-    if (getrandom(&t->control.run_id, sizeof t->control.run_id, 0) < 0)
-        return fail_errno(err, "cannot name this run");
+    arc4random_buf(&t->control.run_id, sizeof t->control.run_id);
     int64_t timeout_ms = MIN(env->interval_ms + SPARE_MS, LONGEST_TIMEOUT_MS);
     if (env->interval_ms >= timeout_ms &&
         !kafka_property(spec->properties, "transaction.timeout.ms"))

@@ -59,9 +59,7 @@ static weir_status fetch_at_end(arena *a, kafka_client *admin, const char *topic
 static weir_status list_topics(arena *a, kafka_client *admin, const topic_choice *topics,
                                buffer *out, weir_error *err)
 {
-    for (int i = 0; i < topics->count; i++)
-        *BUFFER_PUSH(out, topic_facts) = (topic_facts){.name = topics->names[i]};
-    if (topics->pattern) TRY(kafka_match_topics(a, admin, topics->pattern, out, err));
+    TRY(kafka_list_topics(a, admin, topics, out, err));
     return out->size
                ? WEIR_OK
                : fail(err, WEIR_IO, "no topic that this user may see matches '%s'", topics->text);
@@ -108,14 +106,10 @@ static weir_status send_unacceptable(arena *a, const kafka_properties *propertie
                                      const char *topic, weir_error *err)
 {
     kafka_properties *own = arena_copy(a, properties, sizeof *properties);
-    own->given = (option_list){0};
-    for (int i = 0; i < properties->given.count; i++)
-        ARENA_PUSH(a, own->given.items, own->given.count, properties->given.items[i]);
-    ARENA_PUSH(a, own->given.items, own->given.count, (option){"acks", .value = "2"});
-    ARENA_PUSH(a, own->given.items, own->given.count,
-               (option){"enable.idempotence", .value = "false"});
-    ARENA_PUSH(a, own->given.items, own->given.count,
-               (option){"message.timeout.ms", .value = "5000"});
+    option changes[] = {{"acks", .value = "2"},
+                        {"enable.idempotence", .value = "false"},
+                        {"message.timeout.ms", .value = "5000"}};
+    own->given = options_merge(a, properties->given, (option_list){changes, COUNT_OF(changes)});
     kafka_producer *p = ARENA_NEW(a, kafka_producer, 1);
     kafka_outlet *to = ARENA_NEW(a, kafka_outlet, 1);
     TRY(kafka_producer_open(a, &(producer_spec){.properties = own}, p, err));

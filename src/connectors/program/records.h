@@ -16,7 +16,7 @@ record_chunk record_chunk_new(arena *a, const layout *l, const void *records, si
 
 static inline source_chunk record_chunk_settled(record_chunk chunk, int64_t records_before)
 {
-    return (source_chunk){{{chunk.batches, chunk.batch_count, NULL, records_before + 1}}, 1};
+    return source_chunk_of(chunk.batches, chunk.batch_count, records_before);
 }
 
 /* Borrows the records. */

@@ -6,7 +6,6 @@
 #include "connectors/filesystem/logs/generation.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -26,7 +25,7 @@ typedef struct pairer {
 static weir_status open_file(const pairer *p, int file, int *fd, weir_error *err)
 {
     const char *path = p->files.items[file].path;
-    *fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    *fd = input_open(path);
     p->out->is_torn |= *fd < 0;
     return *fd >= 0 || errno == ENOENT ? WEIR_OK : fail_errno(err, "cannot open %s", path);
 }
@@ -78,7 +77,7 @@ static void pair_unchanged(const pairer *p)
 
 static bool has_unpacked_twin(const pairer *p, const char *path)
 {
-    str stem = {path, log_unpacked_size(path)};
+    str stem = {path, path_unpacked_size(path)};
     for (int file = 0; path[stem.size] && file < p->files.count; file++)
         if (str_equal(str_of(p->files.items[file].path), stem)) return true;
     return false;

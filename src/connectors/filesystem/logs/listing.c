@@ -27,13 +27,6 @@ typedef struct lister {
 
 /* ---- Names ---- */
 
-size_t log_unpacked_size(const char *path)
-{
-    const char *dot = strrchr(basename(path), '.');
-    bool is_packed = dot && (strcmp(dot, ".gz") == 0 || strcmp(dot, ".zst") == 0);
-    return is_packed ? (size_t)(dot - path) : strlen(path);
-}
-
 typedef enum ending { ENDING_NONE, ENDING_NUMBER, ENDING_DATE } ending;
 
 /* What `name` ends in before `end`, as in app.1 or app-20240131, and where that starts. */
@@ -58,7 +51,7 @@ static ending find_ending(const char *name, const char *end, const char **start)
  * are logs of their own unless there is a 10.0.0 or a worker.log. */
 static const char *strip_ending(arena *a, const char *path, bool *is_certain)
 {
-    const char *name = basename(path), *end = path + log_unpacked_size(path), *start;
+    const char *name = basename(path), *end = path + path_unpacked_size(path), *start;
     *is_certain = true;
     if (*end) return end > name ? arena_cstring(a, (str){path, (size_t)(end - path)}) : NULL;
     ending found = find_ending(name, end, &start);
@@ -73,16 +66,11 @@ static const char *strip_ending(arena *a, const char *path, bool *is_certain)
     return found ? arena_printf(a, "%.*s%s", (int)(start - path), path, end) : NULL;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool is_known(const lister *l, const char *path)
 {
     return strcmp(path, l->planned->path.text) == 0 ||
            (l->known_count &&
-            bsearch(&path, l->known, (size_t)l->known_count, sizeof path, compare_texts));
+            bsearch(&path, l->known, (size_t)l->known_count, sizeof path, compare_paths));
 }
 
 /* The log that the file belongs to, or NULL if it is not to be read. */
@@ -123,7 +111,7 @@ static weir_status add_folder(lister *l, const char *folder, const char **found,
     for (int i = 0; i < entries.count; i++) {
         const char *path = arena_printf(l->arena, "%s%s", folder, entries.names[i]);
         add_file(l, path,
-                 bsearch(&path, found, (size_t)l->search.count, sizeof path, compare_texts));
+                 bsearch(&path, found, (size_t)l->search.count, sizeof path, compare_paths));
     }
     return WEIR_OK;
 }
@@ -141,8 +129,8 @@ static weir_status add_folders(lister *l, weir_error *err)
     }
     for (int i = 0; i < l->known_count; i++) folders[count++] = folder_of(a, l->known[i]);
     if (!count) folders[count++] = folder_of(a, l->planned->path.text);
-    qsort(found, (size_t)l->search.count, sizeof *found, compare_texts);
-    qsort(folders, count, sizeof *folders, compare_texts);
+    qsort(found, (size_t)l->search.count, sizeof *found, compare_paths);
+    qsort(folders, count, sizeof *folders, compare_paths);
     for (size_t i = 0; i < count; i++)
         if (!i || strcmp(folders[i - 1], folders[i]) != 0)
             TRY(add_folder(l, folders[i], found, err));
@@ -152,7 +140,7 @@ static weir_status add_folders(lister *l, weir_error *err)
 static bool is_numbered(const char *path)
 {
     const char *start;
-    return find_ending(basename(path), path + log_unpacked_size(path), &start) == ENDING_NUMBER;
+    return find_ending(basename(path), path + path_unpacked_size(path), &start) == ENDING_NUMBER;
 }
 
 static int compare_files(const void *left, const void *right)
@@ -195,7 +183,7 @@ weir_status log_listing_take(arena *a, const files_plan *planned, const char *co
 log_files log_listing_find(const log_listing *listing, const char *log)
 {
     const log_files *found = listing->count ? bsearch(&log, listing->logs, (size_t)listing->count,
-                                                      sizeof *found, compare_texts)
+                                                      sizeof *found, compare_paths)
                                             : NULL;
     return found ? *found : (log_files){.log = log};
 }

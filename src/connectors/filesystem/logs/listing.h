@@ -33,5 +33,8 @@ weir_status log_listing_take(arena *a, const files_plan *planned, const char *co
 /* None if it is not listed. */
 log_files log_listing_find(const log_listing *listing, const char *log);
 
-/* The size of the path without any .gz or .zst. */
-size_t log_unpacked_size(const char *path);
+/* For qsort and bsearch, of items that begin with a path. */
+static inline int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -3,7 +3,6 @@
 #include "connectors/filesystem/logs/log.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -125,7 +124,7 @@ static weir_status open_listed(log_env *env, followed_log *log, generation *g, w
     const char *live = log->path.data;
     snprintf(path, sizeof path, "%.*s%s", (int)(basename(live) - live), live, g->name);
     byte_input_rename(log->input, str_of(path));
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd = input_open(path);
     if (fd < 0) return errno == ENOENT ? WEIR_OK : fail_errno(err, "cannot open %s", path);
     head h;
     weir_status status = read_open_head(env, log, fd, &h, err);
@@ -260,7 +259,7 @@ static int find_newest(const followed_log *log)
     for (int i = 0; i < generation_count(log); i++) {
         const generation *g = generation_at(log, i);
         if (is_live(g)) return i;
-        newest = generation_is_missing(g) || g->name[log_unpacked_size(g->name)] ? -1 : i;
+        newest = generation_is_missing(g) || g->name[path_unpacked_size(g->name)] ? -1 : i;
     }
     return newest;
 }

@@ -36,11 +36,6 @@ static followed_log *add_log(log_source *s)
 
 /* ---- Looking ---- */
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 typedef struct look {
     const char **known; /* the logs' paths, in order */
     int known_count;

@@ -249,7 +249,7 @@ typedef struct replying {
     placement *placement;
     scraper *scraper;
     jbyteArray reply, failure;
-    int64_t began_ns, pause_ms;
+    int64_t began_nanos, pause_ms;
 } replying;
 
 static weir_status take_reply(void *context, weir_error *err)
@@ -259,15 +259,15 @@ static weir_status take_reply(void *context, weir_error *err)
     placement *p = r->placement;
     arena_reset(&p->scratch);
     r->pause_ms = scraper_take(r->scraper, jni_text(p->call, r->reply, &p->scratch),
-                               jni_text(p->call, r->failure, &p->scratch).data, r->began_ns);
+                               jni_text(p->call, r->failure, &p->scratch).data, r->began_nanos);
     return WEIR_OK;
 }
 
 NATIVE(jlong, takeReply, jlong handle, jlong scraper, jbyteArray reply, jbyteArray failure,
-       jlong took_ns)
+       jlong took_nanos)
 {
     replying r = {enter(THIS_CALL, handle, NULL), ((scraped *)object_of(scraper))->scraper, reply,
-                  failure, .began_ns = monotonic_nanos() - took_ns};
+                  failure, .began_nanos = monotonic_nanos() - took_nanos};
     jni_run(THIS_CALL, take_reply, &r);
     return r.pause_ms;
 }
