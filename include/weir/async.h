@@ -12,7 +12,7 @@ WEIR_BEGIN_DECLARATIONS
 
 /* Names one attempt. It is a plain value, to be copied and kept until the job is freed. */
 typedef struct weir_request {
-    struct weir_async_inbox *inbox;
+    struct weir_async_mailbox *mailbox;
     uint64_t number;
 } weir_request;
 

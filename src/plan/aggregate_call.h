@@ -33,6 +33,7 @@ typedef struct aggregate_call {
     const expr *filter;    /* FILTER (WHERE ...), or NULL */
     bool distinct;
     bool keeps_nulls; /* ARRAY_AGG, unless it says IGNORE NULLS */
+    bool is_of_field; /* of a C program's records, which no CAST can widen */
     const type *type; /* of the result */
     const struct user_function *user;
 } aggregate_call;

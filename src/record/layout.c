@@ -88,6 +88,13 @@ const layout *layout_of_members(arena *a, const char *name, const member *member
                                   described.size_bytes, .members = placed, .member_count = count});
 }
 
+int layout_find_member(const layout *l, const char *name)
+{
+    for (int i = 0; i < l->member_count; i++)
+        if (strcmp(l->members[i].name, name) == 0) return i;
+    return -1;
+}
+
 bool layout_equal(const layout *x, const layout *y)
 {
     if (x->kind != y->kind || x->size != y->size || !type_equal(x->type, y->type)) return false;

@@ -38,6 +38,15 @@ const layout *layout_finish(arena *a, layout draft);
 /* The struct that a C compiler would make of these members, whose offsets are not read. */
 const layout *layout_of_members(arena *a, const char *name, const member *members, int count);
 
+/* Whether it is a scalar that a column holds as an int64_t, as it does times and dates too. */
+static inline bool layout_is_integer(const layout *l)
+{
+    return l->kind == WEIR_KIND_SCALAR && l->type->storage == STORAGE_INT;
+}
+
+/* Its number, or -1. */
+int layout_find_member(const layout *l, const char *name);
+
 /* Whether a record of one is a record of the other. Names do not count. */
 bool layout_equal(const layout *x, const layout *y);
 
@@ -46,17 +55,15 @@ const char *layout_signature(arena *a, const layout *l);
 
 /* ---- To and from columns. Records that do not fit get a message in `*failures`, by their place in
  * the array; that is NULL until one does. Text is not copied; whatever else is needed goes to the
- * arena
- * ---- */
+ * arena ---- */
 
 /* Fills a zeroed record for each of `rows`. */
 void records_from_columns(const layout *l, const column *columns, selection rows, arena *a,
                           void *records, const char ***failures);
 
-/* Sets `member_count` columns, of `count` rows. Each record is `stride` bytes from the one before.
- */
-void records_to_columns(const layout *l, const void *records, size_t stride, uint32_t count,
-                        arena *a, column *columns, const char ***failures);
+/* Sets `member_count` columns, of `count` rows. */
+void records_to_columns(const layout *l, const void *records, uint32_t count, arena *a,
+                        column *columns, const char ***failures);
 
 /* The same for records whose text is known to be UTF-8. */
 void checked_records_to_columns(const layout *l, const void *records, uint32_t count, arena *a,
@@ -67,6 +74,15 @@ void checked_records_to_columns(const layout *l, const void *records, uint32_t c
 static inline str record_string(const layout *l, const void *record, int index)
 {
     return *(const str *)(const void *)((const char *)record + l->string_offsets[index]);
+}
+
+/* Of a value that is text of any kind. It has NULL data if it is NULL. */
+static inline str record_text(const layout *l, const void *at)
+{
+    if (l->kind == WEIR_KIND_SCALAR) return *(const str *)at;
+    if (l->kind == WEIR_KIND_CHARS) return (str){at, strnlen(at, l->size)};
+    const char *terminated = *(const char *const *)at;
+    return terminated ? str_of(terminated) : (str){0};
 }
 
 static inline bool is_cut_from(str part, str whole)
@@ -91,16 +107,25 @@ static inline bool record_only_borrows(const layout *l, const void *record, cons
     return l->string_count;
 }
 
-/* As an assignment would. Most records are a few words, for which a call of memcpy is slow. */
-static inline void record_copy(const layout *l, void *to, const void *from)
+#define LEAST_SMALL_BYTES 8
+#define MOST_SMALL_BYTES 32
+
+/* As memcpy. Most records are a few words, which are not worth a call. They go a word at a time, as
+ * they have often just been written: a wider load would have to wait for that. */
+ALWAYS_INLINE void *copy_small(void *to, const void *from, size_t size)
 {
-    size_t size = l->size;
-    if (size >= 16 && size <= 32) {
-        memcpy(to, from, 16);
-        memcpy((char *)to + size - 16, (const char *)from + size - 16, 16);
-    } else {
-        memcpy(to, from, size);
+    if (size < LEAST_SMALL_BYTES || size > MOST_SMALL_BYTES) return memcpy(to, from, size);
+    if (size > 16) {
+        memcpy((char *)to + 8, (const char *)from + 8, 8);
+        memcpy((char *)to + size - 16, (const char *)from + size - 16, 8);
     }
+    memcpy((char *)to + size - 8, (const char *)from + size - 8, 8);
+    return memcpy(to, from, 8);
+}
+
+ALWAYS_INLINE void record_copy(const layout *l, void *to, const void *from)
+{
+    copy_small(to, from, l->size);
 }
 
 /* Copies all that the record points to into the arena, and points it there. */

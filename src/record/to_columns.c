@@ -83,20 +83,12 @@ static inline bool is_utf8(str text)
     return !(seen & 0x80) || glue_utf8_valid(text.data, text.size);
 }
 
-static inline str text_at(const layout *l, const char *at)
-{
-    if (l->kind == WEIR_KIND_SCALAR) return *(const str *)(const void *)at;
-    if (l->kind == WEIR_KIND_CHARS) return (str){at, strnlen(at, l->size)};
-    const char *terminated = *(const char *const *)(const void *)at;
-    return terminated ? str_of(terminated) : (str){0};
-}
-
 static void store_texts(const converter *c, const layout *l, source_values from, column *to)
 {
     bool must_be_utf8 = type_is_text(l->type) && !c->trusts_text;
     str *texts = to->texts;
     for (uint32_t i = 0; i < from.count; i++) {
-        str text = is_absent(from, i) ? (str){0} : text_at(l, from.first + i * from.stride);
+        str text = is_absent(from, i) ? (str){0} : record_text(l, from.first + i * from.stride);
         if (UNLIKELY(!text.data)) {
             if (!to->nulls) to->nulls = ARENA_NEW(c->arena, bool, from.count);
             to->nulls[i] = true;
@@ -166,26 +158,25 @@ static column store(const converter *c, const layout *l, source_values from)
     return to;
 }
 
-static void store_records(converter c, const layout *l, const char *records, size_t stride,
-                          column *columns)
+static void store_records(converter c, const layout *l, const char *records, column *columns)
 {
     for (int i = 0; i < l->member_count; i++) {
         const member *m = &l->members[i];
         c.field = m->name;
         columns[i] =
-            store(&c, m->layout, (source_values){records + m->offset, stride, c.count, NULL});
+            store(&c, m->layout, (source_values){records + m->offset, l->size, c.count, NULL});
     }
 }
 
-void records_to_columns(const layout *l, const void *records, size_t stride, uint32_t count,
-                        arena *a, column *columns, const char ***failures)
+void records_to_columns(const layout *l, const void *records, uint32_t count, arena *a,
+                        column *columns, const char ***failures)
 {
-    store_records((converter){a, count, failures, .owner = -1}, l, records, stride, columns);
+    store_records((converter){a, count, failures, .owner = -1}, l, records, columns);
 }
 
 void checked_records_to_columns(const layout *l, const void *records, uint32_t count, arena *a,
                                 column *columns, const char ***failures)
 {
     store_records((converter){a, count, failures, .owner = -1, .trusts_text = true}, l, records,
-                  l->size, columns);
+                  columns);
 }

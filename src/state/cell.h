@@ -28,14 +28,6 @@ static inline bool cell_is_set(const heap *h, ref cell)
     return HEAP_READ(h, cell_head, cell)->is_set;
 }
 
-/* Most records in cells are a word or two, which is not worth a call. */
-static inline void *copy_small(void *to, const void *from, size_t size)
-{
-    if (size < 8 || size > 16) return memcpy(to, from, size);
-    memcpy((char *)to + size - 8, (const char *)from + size - 8, 8);
-    return memcpy(to, from, 8);
-}
-
 static inline void *zero_small(void *bytes, size_t size)
 {
     if (size < 8 || size > 16) return memset(bytes, 0, size);

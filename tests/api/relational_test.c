@@ -40,13 +40,6 @@ static void fill_table(table *t, unsigned *seed)
     }
 }
 
-static weir_job *new_job(weir_job_options options)
-{
-    weir_job *job = weir_job_new(&options);
-    weir_job_set(job, "weir.rejects.path", "/dev/null");
-    return job;
-}
-
 static weir_stream *stream_of(weir_job *job, const table *t)
 {
     return weir_from_array(job, WEIR_TYPE(entry), t->rows, (size_t)t->count);
@@ -103,8 +96,7 @@ typedef struct trial {
 
 static void for_each_seed(void (*check)(trial *t))
 {
-    const char *wanted = getenv("WEIR_SEEDS");
-    unsigned count = wanted ? (unsigned)strtoul(wanted, NULL, 10) : 24;
+    const uint64_t count = seed_count(24);
     static trial t;
     for (unsigned number = 0; number < count; number++) {
         unsigned seed = number;
@@ -112,7 +104,7 @@ static void for_each_seed(void (*check)(trial *t))
         fill_table(&t.right, &seed);
         t.expected.count = t.found.count = 0;
         t.choice = number;
-        t.job = new_job((weir_job_options){.threads = 1 + rand_r(&seed) % 3});
+        t.job = quiet_job((weir_job_options){.threads = 1 + rand_r(&seed) % 3});
         if (rand_r(&seed) % 2) weir_job_set(t.job, "weir.step.size", "1");
         check(&t);
         weir_job_free(t.job);
@@ -344,7 +336,7 @@ static void test_one_group_may_be_larger_than_the_budget(void **state)
 {
     static int32_t numbers[WIDE_COUNT / 10];
     for (int i = 0; i < WIDE_COUNT / 10; i++) numbers[i] = i;
-    weir_job *job = new_job((weir_job_options){.threads = 2, .memory_budget_bytes = 8 << 20});
+    weir_job *job = quiet_job((weir_job_options){.threads = 2, .memory_budget_bytes = 8 << 20});
     weir_job_set(job, "weir.step.chunk-size", "40");
     weir_stream *seeds = weir_from_array(job, WEIR_TYPE(INT), numbers, COUNT_OF(numbers));
     weir_stream *wide = weir_flat_map(seeds, WEIR_TYPE(entry), widen, NULL);
@@ -391,7 +383,7 @@ static void test_groups_in_no_order_stay_within_the_budget(void **state)
     for (int i = 0; i < 2000; i++) numbers[i] = i;
     heaping cases[] = {{7, 200000, 1}, {1500, 3000, 40}};
     for (heaping *h = cases; h < cases + COUNT_OF(cases); h++) {
-        weir_job *job = new_job((weir_job_options){.threads = 3, .memory_budget_bytes = 6 << 20});
+        weir_job *job = quiet_job((weir_job_options){.threads = 3, .memory_budget_bytes = 6 << 20});
         weir_job_set(job, "weir.step.chunk-size", "40");
         weir_stream *seeds =
             weir_from_array(job, WEIR_TYPE(INT), numbers, (size_t)h->record_count / 100);
@@ -425,7 +417,7 @@ static void fail_negative_pair(weir_call *call, const void *left, const void *ri
 
 static void test_a_failure_sets_aside_its_group_or_pair(void **state)
 {
-    weir_job *job = new_job((weir_job_options){0});
+    weir_job *job = quiet_job((weir_job_options){0});
     weir_stream *keyed = by_name(job, &FEW);
     const weir_results *joined =
         weir_collect(weir_join(keyed, keyed, WEIR_INNER_JOIN, NULL, fail_negative_pair, NULL));
@@ -483,7 +475,7 @@ static void test_misuse_is_refused_by_name(void **state)
         "weir_co_group: each input needs a keyed stream",
     };
     for (size_t i = 0; i < COUNT_OF(MESSAGES); i++) {
-        weir_job *job = new_job((weir_job_options){0});
+        weir_job *job = quiet_job((weir_job_options){0});
         weir_collect(misuse(job, (int)i));
         weir_job_stop(job);
         weir_error err;
@@ -491,6 +483,45 @@ static void test_misuse_is_refused_by_name(void **state)
         if (!strstr(err.message, MESSAGES[i])) fail_msg("%zu: %s", i, err.message);
         weir_job_free(job);
     }
+}
+
+WEIR_RECORD(placed, (INT, id), (pair, at));
+
+static void count_placed(weir_call *call, weir_records *records)
+{
+    size_t count;
+    weir_records_take_all(records, &count);
+    weir_emit(call, &(pair){*(const int32_t *)weir_current_key(call), (int32_t)count});
+}
+
+static void count_both(weir_call *call, weir_records *lefts, weir_records *rights)
+{
+    count_placed(call, rights);
+}
+
+static void test_a_key_may_lie_within_a_field(void **unused)
+{
+    static const placed ALL[] = {{1, {0, 7}}, {2, {0, 8}}, {3, {1, 7}}, {4, {1, 7}}};
+    weir_job *job = weir_job_new(NULL);
+    weir_stream *keyed = weir_key_by(weir_from_array(job, WEIR_TYPE(placed), ALL, 4), "at.right");
+    const weir_results *kept[] = {
+        weir_collect(weir_sort(weir_distinct(keyed), "id")),
+        weir_collect(weir_sort(weir_first(keyed, 1, "id"), "id")),
+    };
+    const weir_results *counted[] = {
+        weir_collect(
+            weir_sort(weir_group_reduce(keyed, NULL, WEIR_TYPE(pair), count_placed, NULL), "left")),
+        weir_collect(weir_sort(
+            weir_co_group(keyed, keyed, NULL, NULL, WEIR_TYPE(pair), count_both, NULL), "left")),
+    };
+    run_job(job);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(kept[i]->count, 2);
+        assert_memory_equal(kept[i]->records, ALL, 2 * sizeof(placed));
+        assert_int_equal(counted[i]->count, 2);
+        assert_memory_equal(counted[i]->records, ((pair[]){{7, 3}, {8, 1}}), 2 * sizeof(pair));
+    }
+    weir_job_free(job);
 }
 
 int main(void)
@@ -504,6 +535,7 @@ int main(void)
         cmocka_unit_test(test_distinct),
         cmocka_unit_test(test_group_reduce),
         cmocka_unit_test(test_co_group),
+        cmocka_unit_test(test_a_key_may_lie_within_a_field),
         cmocka_unit_test(test_one_group_may_be_larger_than_the_budget),
         cmocka_unit_test(test_groups_in_no_order_stay_within_the_budget),
         cmocka_unit_test(test_a_failure_sets_aside_its_group_or_pair),

@@ -126,8 +126,8 @@ static void a_sum_that_does_not_fit_fails_the_job(void **unused)
                                  : weir_from_array(job, WEIR_TYPE(dear), DEAR, 2);
         weir_collect(weir_sum(weir_key_by(all, "name"), "n"));
         assert_job_fails(job, WEIR_BAD_DATA,
-                         i < 2 ? "overflows TINYINT for the key name = x"
-                               : "overflows DECIMAL(5, 2) for the key name = x");
+                         i < 2 ? "overflows TINYINT for the key name = x; declare its field"
+                               : "overflows DECIMAL(5, 2) for the key name = x; declare its field");
     }
 }
 

@@ -104,8 +104,7 @@ static void export_batch(weir_call *call, const void *records, size_t count)
     exporter *own = c->context;
     const layout *l = own->layout;
     column *columns = ARENA_ARRAY(call->arena, column, l->member_count);
-    records_to_columns(l, records, l->size, (uint32_t)count, call->arena, columns,
-                       &(const char **){NULL});
+    records_to_columns(l, records, (uint32_t)count, call->arena, columns, &(const char **){NULL});
     arrow_export(call->arena, l->row, columns, (uint32_t)count, weir_local(call));
     c->context = own->context;
     own->take(call, weir_local(call));

@@ -33,7 +33,7 @@ weir_stream *weir_async(weir_stream *input, const weir_async_options *options)
     const layout *gives = layout_or_same(options->gives, input);
     async_spec *spec = ARENA_NEW(&job->arena, async_spec, 1);
     spec->options = with_defaults(job, *options);
-    spec->inbox = inbox_new(&job->arena, gives, (uint32_t)spec->options.capacity);
+    spec->mailbox = mailbox_new(&job->arena, gives, (uint32_t)spec->options.capacity);
     callback_node draft = {
         .properties = arena_printf(&job->arena, "asks about: %s\n",
                                    layout_signature(&job->arena, input->layout)),

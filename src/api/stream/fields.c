@@ -15,10 +15,9 @@ str take_listed(const char **list)
 static int find_member(weir_job *job, const layout *l, str name)
 {
     suggestion nearest = {.wanted = arena_cstring(&job->arena, name)};
-    for (int i = 0; i < l->member_count; i++) {
-        if (strcmp(l->members[i].name, nearest.wanted) == 0) return i;
-        suggestion_offer(&nearest, l->members[i].name);
-    }
+    int found = layout_find_member(l, nearest.wanted);
+    if (found != NO_COLUMN) return found;
+    for (int i = 0; i < l->member_count; i++) suggestion_offer(&nearest, l->members[i].name);
     weir_error why;
     error_set(&why, WEIR_INVALID, NO_PLACE, "%s has no field '%s'", l->described->name,
               nearest.wanted);

@@ -37,6 +37,8 @@ typedef struct stream_variable {
     const weir_stream *set;
 } stream_variable;
 
+static_assert(NO_COLUMN == -1, "as layout_find_member gives");
+
 #define MAX_STREAM_HEIGHT 500
 
 struct weir_stream {
@@ -150,10 +152,12 @@ void stream_require_key(const weir_stream *s, const char *what);
 void stream_require_key_like(const weir_stream *s, const layout *other);
 void stream_require_time(const weir_stream *s, const char *what);
 
-/* ---- transform.c ---- */
+/* ---- keys.c ---- */
 
 /* The stream itself if it is keyed, and else one whose records all have one key. */
 weir_stream *keyed_or_whole(weir_stream *input);
+
+/* ---- side_outputs.c ---- */
 
 /* Says that the operator sends late records of `input` to the tag, which may be NULL. Refuses one
  * of another type. */
@@ -212,11 +216,37 @@ plan_node *lower_callback_node(lowering *l, const weir_stream *s);
 /* One of those outputs. */
 plan_node *lower_output(lowering *l, plan_node *whole, int output);
 
-/* The columns of such a stream. */
-const type *stream_row(arena *a, const layout *record, bool has_time);
-
 /* Lowers and optimizes the job. */
 plan *job_plan(weir_job *job);
+
+/* ---- nodes.c ---- */
+
+/* The columns of a stream of such records. */
+const type *stream_row(arena *a, const layout *record, bool has_time);
+
+/* A row of the fields of one and then those of the other; or with one more, a BIGINT. */
+const type *row_joined(arena *a, const type *first, const type *second);
+const type *row_with_bigint(arena *a, const type *row, const char *name);
+
+/* A NODE_PROJECT that gives the columns of `s`. With no `values`, they are the input's first. */
+plan_node *lower_projection(lowering *l, const weir_stream *s, plan_node *input,
+                            const expr **values);
+
+/* A NODE_PROJECT that gives the input's columns and then one more. */
+plan_node *lower_with_column(lowering *l, plan_node *input, const char *name, const expr *added);
+
+/* A call of one of SQL's functions. */
+const expr *lower_call(const lowering *l, const char *name, const expr *first, const expr *second);
+
+/* A NODE_RANK that keeps the first `count` rows, and adds their numbers. It has no partition yet.
+ */
+plan_node *lower_first_rows(lowering *l, plan_node *input, sort_keys order, int64_t count);
+
+/* A scan of all the columns of a source. */
+plan_node *lower_scan(lowering *l, const table_source *planned);
+
+/* A root that takes no rows. */
+plan_node *lower_dead_end(lowering *l, plan_node *input);
 
 /* ---- placement.c ---- */
 

@@ -10,20 +10,6 @@
  * those. */
 #define MAX_LOWERED_NODES 100000
 
-static field *add_fields(arena *a, field *fields, int *count, const type *row)
-{
-    for (int i = 0; i < row->field_count; i++) ARENA_PUSH(a, fields, *count, row->fields[i]);
-    return fields;
-}
-
-const type *stream_row(arena *a, const layout *record, bool has_time)
-{
-    int count = 0;
-    field *fields = add_fields(a, NULL, &count, record->row);
-    if (has_time) ARENA_PUSH(a, fields, count, (field){"$time", type_simple(TYPE_BIGINT)});
-    return type_row(a, fields, count);
-}
-
 plan_node *lower_afresh(lowering *l, const weir_stream *s, int output)
 {
     if (++l->job->lowered_count > MAX_LOWERED_NODES)
@@ -58,10 +44,8 @@ static plan_node *lower_computed_key(lowering *l, const weir_stream *s, plan_nod
         .output_count = 1,
         .context = s->key.context,
         .accumulators = l->job->accumulators};
-    int count = 0;
-    field *fields = add_fields(a, NULL, &count, input->row);
-    fields = add_fields(a, fields, &count, s->key.layout->row);
-    plan_node *node = plan_node_new(a, NODE_CALLBACK, input, type_row(a, fields, count), NO_PLACE);
+    const type *row = row_joined(a, input->row, s->key.layout->row);
+    plan_node *node = plan_node_new(a, NODE_CALLBACK, input, row, NO_PLACE);
     node->callback = own;
     return node;
 }
@@ -92,14 +76,13 @@ plan_node *lower_callback_node(lowering *l, const weir_stream *s)
     for (const stream_variable *v = s->variables; v < s->variables + s->variable_count; v++)
         ARENA_PUSH(a, own->variables, own->variable_count,
                    (callback_variable){v->tag, lower_variable(l, v->set)});
-    field *fields = NULL;
-    int count = 0;
+    const type *row = type_row(a, NULL, 0);
     for (callback_output *o = own->outputs; o < own->outputs + own->output_count; o++) {
         o->has_time = s->has_time;
-        o->first_column = count;
-        fields = add_fields(a, fields, &count, stream_row(a, o->layout, o->has_time));
+        o->first_column = row->field_count;
+        row = row_joined(a, row, stream_row(a, o->layout, o->has_time));
     }
-    plan_node *node = plan_node_new(a, NODE_CALLBACK, NULL, type_row(a, fields, count), NO_PLACE);
+    plan_node *node = plan_node_new(a, NODE_CALLBACK, NULL, row, NO_PLACE);
     node->callback = own;
     node->input_count = s->input_count;
     node->inputs = ARENA_ARRAY(a, plan_node *, s->input_count);

@@ -48,26 +48,6 @@ static bool must_be_kept(const lowering *l, const weir_stream *s)
 
 /* ---- Nodes ---- */
 
-plan_node *lower_dead_end(lowering *l, plan_node *input)
-{
-    arena *a = l->arena;
-    option_list options = {
-        arena_copy(a, &(option){"connector", .value = "blackhole"}, sizeof(option)), 1};
-    table_def *table = ARENA_NEW(a, table_def, 1);
-    *table = (table_def){"nowhere", .row = input->row, options, .local_zone = l->env.local_zone};
-    plan_node *node = plan_node_new(a, NODE_SINK, input, input->row, NO_PLACE);
-    node->sink = (sink_node){table, connector_plan_sink(a, table, false, &l->job->found)};
-    return node;
-}
-
-plan_node *lower_scan(lowering *l, const table_source *planned)
-{
-    plan_node *node = plan_node_new(l->arena, NODE_SCAN, NULL, planned->table->row, NO_PLACE);
-    node->scan =
-        (scan_node){planned->table, planned, .columns = node_references(l->arena, node, 0)};
-    return node;
-}
-
 static plan_node *scan_dataset(lowering *l, const dataset *d)
 {
     table_def *table = ARENA_NEW(l->arena, table_def, 1);

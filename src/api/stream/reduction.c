@@ -45,13 +45,17 @@ int reduction_column_beside_key(const weir_stream *input, const reduction *r)
     return found;
 }
 
-aggregate_call reduction_in_sql(const lowering *l, reduction_kind kind, const expr *argument)
+aggregate_call reduction_in_sql(const lowering *l, const weir_stream *input, const reduction *r)
 {
     static const char *const NAMES[] = {[REDUCE_SUM] = "SUM", "MIN", "MAX", "MIN", "MAX"};
+    const expr *argument =
+        r ? stream_column(input, reduction_column_beside_key(input, r)).value : NULL;
     aggregate_call made;
     weir_error err;
-    if (aggregate_call_init(&l->env, NAMES[kind], &argument, 1, false, &made, &err) != WEIR_OK)
+    if (aggregate_call_init(&l->env, r ? NAMES[r->kind] : "COUNT", &argument, r != NULL, false,
+                            &made, &err) != WEIR_OK)
         memory_unwind(&err);
-    made.type = argument->type; /* SQL would widen a DECIMAL */
+    if (r) made.type = argument->type; /* SQL would widen a DECIMAL */
+    made.is_of_field = true;
     return made;
 }

@@ -15,5 +15,5 @@ int key_place_of(const stream_key *key, int column);
 /* The one column of a keyed stream that is not in its key, if that is the field; or NO_COLUMN. */
 int reduction_column_beside_key(const weir_stream *input, const reduction *r);
 
-/* The call that reduces such a column. */
-aggregate_call reduction_in_sql(const lowering *l, reduction_kind kind, const expr *argument);
+/* The call that reduces such a column; or, if `r` is NULL, that counts the records. */
+aggregate_call reduction_in_sql(const lowering *l, const weir_stream *input, const reduction *r);

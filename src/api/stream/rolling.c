@@ -4,22 +4,17 @@
 #include "api/stream/reduction.h"
 #include "operators/stream/rolling.h"
 
-static plan_node *aggregate_in_sql(lowering *l, const weir_stream *input, reduction_kind kind,
-                                   int column)
+static plan_node *aggregate_in_sql(lowering *l, const weir_stream *input, const reduction *r)
 {
-    const int key_count = input->key.layout->member_count;
-    aggregate_node aggregate = {
-        .key_count = key_count, .calls = ARENA_NEW(l->arena, aggregate_call, 1), .call_count = 1};
-    plan_node *rows = lower_keyed_stream(l, input, &aggregate.keys);
-    const field *reduced = &rows->row->fields[column];
-    *aggregate.calls = reduction_in_sql(l, kind, expr_column(l->arena, column, reduced->type));
-
-    field *fields = ARENA_ARRAY(l->arena, field, key_count + 1);
-    for (int i = 0; i < key_count; i++) fields[i] = input->key.layout->row->fields[i];
-    fields[key_count] = *reduced;
-    plan_node *node = plan_node_new(l->arena, NODE_AGGREGATE, rows,
-                                    type_row(l->arena, fields, key_count + 1), NO_PLACE);
-    node->aggregate = aggregate;
+    arena *a = l->arena;
+    aggregate_call call = reduction_in_sql(l, input, r);
+    const expr **keys;
+    plan_node *rows = lower_keyed_stream(l, input, &keys);
+    const type *total = type_row(a, &(field){r->field.name, call.type}, 1);
+    plan_node *node = plan_node_new(a, NODE_AGGREGATE, rows,
+                                    row_joined(a, input->key.layout->row, total), NO_PLACE);
+    node->aggregate = (aggregate_node){keys, input->key.layout->member_count,
+                                       arena_copy(a, &call, sizeof call), .call_count = 1};
     return node;
 }
 
@@ -29,19 +24,17 @@ static plan_node *lower_rolling(lowering *l, const weir_stream *s)
     if (l->plan->streaming || !spec->is_key_and_field) return lower_callback(l, s);
     const weir_stream *input = s->inputs[0];
     int reduced = reduction_column_beside_key(input, &spec->reduction);
-    plan_node *totals = aggregate_in_sql(l, input, spec->reduction.kind, reduced);
+    plan_node *totals = aggregate_in_sql(l, input, &spec->reduction);
 
-    const type *row = stream_row(l->arena, s->layout, s->has_time);
+    const int width = s->layout->member_count;
     const expr **columns = node_references(l->arena, totals, 0);
-    plan_node *node = plan_node_new(l->arena, NODE_PROJECT, totals, row, NO_PLACE);
-    node->projection = ARENA_ARRAY(l->arena, const expr *, row->field_count);
-    for (int i = 0; i < s->layout->member_count; i++)
-        node->projection[i] =
+    const expr **values = ARENA_ARRAY(l->arena, const expr *, width + 1);
+    for (int i = 0; i < width; i++)
+        values[i] =
             columns[i == reduced ? totals->aggregate.key_count : key_place_of(&input->key, i)];
-    if (s->has_time)
-        node->projection[s->layout->member_count] =
-            expr_literal(l->arena, type_simple(TYPE_BIGINT), (value){.as_int = WEIR_END_OF_TIME});
-    return node;
+    values[width] = /* the timestamp, if there is one */
+        expr_literal(l->arena, type_simple(TYPE_BIGINT), (value){.as_int = WEIR_END_OF_TIME});
+    return lower_projection(l, s, totals, values);
 }
 
 static weir_stream *roll(weir_stream *keyed, reduction r, void *context)

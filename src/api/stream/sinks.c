@@ -24,14 +24,16 @@ static const table_def *table_of(weir_job *job, const type *row)
     return arena_copy(&job->arena, &table, sizeof table);
 }
 
-void stream_add_sink(weir_stream *input, const table_sink *planned)
+/* The sink is given the columns that its table has. */
+static void stream_add_sink(weir_stream *input, const table_sink *planned)
 {
     weir_stream *root = stream_new(input->job, input->layout, lower_sink, &input, 1);
     root->spec = (void *)planned;
     job_add_sink(root);
 }
 
-weir_stream *stream_deliver(weir_stream *input, const table_def **table)
+/* What a record_sink takes of the stream, and the table for that sink. */
+static weir_stream *stream_deliver(weir_stream *input, const table_def **table)
 {
     weir_job *job = input->job;
     weir_stream *s = stream_new_callback(job, layout_of(job, WEIR_TYPE(BYTES)),

@@ -27,11 +27,10 @@ const table_def *source_table(weir_job *job, const char *name, const type *row)
 
 static plan_node *lower_source(lowering *l, const weir_stream *s)
 {
-    const table_source *planned = s->spec;
-    plan_node *node = plan_node_new(l->arena, NODE_SCAN, NULL, planned->table->row, NO_PLACE);
-    const expr **stored = node_references(l->arena, node, 0);
+    plan_node *node = lower_scan(l, s->spec);
+    const expr **stored = node->scan.columns;
     node->row = stream_row(l->arena, s->layout, s->has_time);
-    node->scan = (scan_node){planned->table, planned, stored, .trusts_time = true};
+    node->scan.trusts_time = true;
     if (s->has_time && l->plan->streaming) {
         node->scan.event_time = stored[s->layout->member_count];
         node->scan.watermark = stored[s->layout->member_count + 1];
@@ -39,7 +38,9 @@ static plan_node *lower_source(lowering *l, const weir_stream *s)
     return node;
 }
 
-weir_stream *stream_of_source(weir_job *job, const layout *gives, const table_source *planned)
+/* A stream of the table's first columns. */
+static weir_stream *stream_of_source(weir_job *job, const layout *gives,
+                                     const table_source *planned)
 {
     weir_stream *s = stream_new(job, gives, lower_source, NULL, 0);
     s->spec = (void *)planned;
@@ -67,11 +68,7 @@ int checked_parallelism(weir_job *job, int parallelism)
 
 static const type *row_with_times(arena *a, const layout *l)
 {
-    const type *timed = stream_row(a, l, true);
-    field *fields = ARENA_ARRAY(a, field, timed->field_count + 1);
-    memcpy(fields, timed->fields, sizeof(field) * (size_t)timed->field_count);
-    fields[timed->field_count] = (field){"$watermark", type_simple(TYPE_BIGINT)};
-    return type_row(a, fields, timed->field_count + 1);
+    return row_with_bigint(a, stream_row(a, l, true), "$watermark");
 }
 
 weir_stream *weir_from_source(weir_job *job, const weir_source *source)
@@ -104,11 +101,11 @@ weir_inbox *weir_inbox_new(weir_job *job, const weir_type *type, size_t capacity
     BUILDING(job, NULL);
     weir_inbox *inbox;
     weir_error err;
-    if (host_inbox_new(&job->arena, layout_of(job, type),
-                       capacity ? capacity : USUAL_INBOX_CAPACITY, &inbox, &err) != WEIR_OK)
+    if (inbox_new(&job->arena, layout_of(job, type), capacity ? capacity : USUAL_INBOX_CAPACITY,
+                  &inbox, &err) != WEIR_OK)
         memory_unwind(&err);
     ARENA_PUSH(&job->arena, job->inboxes, job->inbox_count, inbox);
-    weir_source source = host_inbox_source(inbox);
+    weir_source source = inbox_source(inbox);
     ((inbox_head *)inbox)->stream = weir_from_source(job, &source);
     return inbox;
 }

@@ -127,12 +127,3 @@ const state_set *state_set_of(weir_job *job, const weir_state *const listed[WEIR
     states_refuse_owned(job, listed, OWNED_BY_ALL);
     return state_set_owned(job, listed, OWNED_BY_KEY, label);
 }
-
-void state_set_require_mergeable(weir_job *job, const state_set *set)
-{
-    for (const kept_state *k = set->states; k < set->states + set->count; k++)
-        if (k->described->aggregator && !k->described->aggregator->merge)
-            job_refuse(job,
-                       "these windows merge, so the aggregator of the state '%s' needs a `merge`",
-                       k->described->name);
-}

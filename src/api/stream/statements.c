@@ -6,12 +6,9 @@
 ast_names names_split(arena *a, const char *list)
 {
     ast_names names = {0};
-    while (list) {
-        const char *end = strchrnul(list, ',');
-        str name = str_trim((str){list, (size_t)(end - list)});
-        ARENA_PUSH(a, names.items, names.count, (ast_name){.text = arena_cstring(a, name)});
-        list = *end ? end + 1 : NULL;
-    }
+    while (list && (*list || !names.count))
+        ARENA_PUSH(a, names.items, names.count,
+                   (ast_name){.text = arena_cstring(a, take_listed(&list))});
     return names;
 }
 

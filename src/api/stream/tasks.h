@@ -62,12 +62,6 @@ plan_node *lower_if_kept(lowering *l, const weir_stream *s, int output);
 /* The dataset of a stream that is a broadcast variable. */
 const dataset *lower_variable(lowering *l, const weir_stream *set);
 
-/* A root that takes no rows. */
-plan_node *lower_dead_end(lowering *l, plan_node *input);
-
-/* A scan of all the columns of a source. */
-plan_node *lower_scan(lowering *l, const table_source *planned);
-
 /* ---- run_tasks.c ---- */
 
 weir_status agenda_run(prelude *base, running_job *j, weir_error *err);

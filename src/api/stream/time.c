@@ -12,11 +12,9 @@
 static plan_node *lower_time_field(lowering *l, const weir_stream *s)
 {
     plan_node *input = lower_stream(l, s->inputs[0]);
-    plan_node *node = plan_node_new(l->arena, NODE_PROJECT, input,
-                                    stream_row(l->arena, s->layout, true), NO_PLACE);
-    node->projection = node_references(l->arena, input, 1);
-    node->projection[s->layout->member_count] = s->spec;
-    return node;
+    const expr **values = node_references(l->arena, input, 1);
+    values[s->layout->member_count] = s->spec;
+    return lower_projection(l, s, input, values);
 }
 
 static weir_stream *with_time_field(weir_stream *input, const weir_time *time)

@@ -24,8 +24,8 @@ record_chunk record_chunk_new(arena *a, const layout *l, const void *records, si
         const char **failures = NULL;
         d->batch =
             (batch){ARENA_ARRAY(a, column, width), width, size, .selected = selection_all(size)};
-        records_to_columns(l, (const char *)records + first * l->size, l->size, size, a,
-                           d->batch.columns, &failures);
+        records_to_columns(l, (const char *)records + first * l->size, size, a, d->batch.columns,
+                           &failures);
         if (failures) leave_out_failed(a, failures, d);
     }
     return chunk;

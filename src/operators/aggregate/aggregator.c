@@ -286,9 +286,10 @@ weir_status aggregate_fail(const aggregate_call *call, place at, const field *ke
         error_set(err, WEIR_BAD_DATA, at, "JSON_OBJECTAGG is given two members of one name%.300s",
                   named->data);
     else
-        error_set(err, WEIR_BAD_DATA, at,
-                  "%s overflows %s%.300s; CAST its argument to a wider type", call->name,
-                  type_name(a, call->type), named->data);
+        error_set(err, WEIR_BAD_DATA, at, "%s overflows %s%.300s; %s", call->name,
+                  type_name(a, call->type), named->data,
+                  call->is_of_field ? "declare its field with a wider type"
+                                    : "CAST its argument to a wider type");
     return WEIR_BAD_DATA;
 }
 

@@ -39,5 +39,5 @@ const table_source *accumulators_source(arena *a, accumulators *all, const table
 /* Forgets what the owners have added. */
 void accumulators_clear_owned(accumulators *all);
 
-/* Sets `results`: an int64_t, a double, weir_buckets or the custom bytes. */
+/* Sets `results`: an int128, a double, weir_buckets or the custom bytes. */
 weir_status accumulators_finish(accumulators *all, arena *a, weir_error *err);

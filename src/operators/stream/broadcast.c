@@ -149,11 +149,13 @@ static weir_status save(op *base, worker *w, heap *h, weir_error *err)
 
 static weir_status push_input(op *base, int input, worker *w, const batch *rows, weir_error *err)
 {
+    (void)err;
     if (input == BROADCAST_INPUT)
-        return keyed_records_post(base, input, ((broadcast *)base)->line, UNDER_ONE_KEY, w, rows,
-                                  err);
-    return keyed_records_post(base, input, base->exchange,
-                              base->node->callback->key ? BY_KEY : SPREAD_OUT, w, rows, err);
+        keyed_records_post(base, input, ((broadcast *)base)->line, UNDER_ONE_KEY, w, rows);
+    else
+        keyed_records_post(base, input, base->exchange,
+                           base->node->callback->key ? BY_KEY : SPREAD_OUT, w, rows);
+    return WEIR_OK;
 }
 
 op *broadcast_process_new(const op_env *env, const plan_node *node)

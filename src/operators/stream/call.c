@@ -3,7 +3,7 @@
 
 static size_t emitted_count(const emitted *out)
 {
-    return BUFFER_COUNT(&out->causes, cause);
+    return out->records.size / out->output->layout->size;
 }
 
 /* ---- Emitting ---- */
@@ -17,35 +17,22 @@ int call_find_output(const stream_call *c, const weir_tag *tag)
     return -1;
 }
 
-/* A word at a time, as the program has just written it: a wider load would have to wait for that.
- */
-ALWAYS_INLINE void copy_fresh(void *to, const void *from, size_t size)
-{
-    if (size < 2 * WORD_BYTES || size > 4 * WORD_BYTES) {
-        memcpy(to, from, size);
-        return;
-    }
-    const size_t offsets[] = {0, WORD_BYTES, size - 2 * WORD_BYTES, size - WORD_BYTES};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < COUNT_OF(offsets); i++)
-        memcpy((char *)to + offsets[i], (const char *)from + offsets[i], WORD_BYTES);
-}
-
 void call_emit(stream_call *c, int output, const void *record)
 {
     emitted *out = &c->outputs[output];
     const layout *l = out->output->layout;
     void *kept = buffer_extend(&out->records, l->size);
-    copy_fresh(kept, record, l->size);
+    record_copy(l, kept, record);
     if (l->points_elsewhere &&
         !(c->lender && record_only_borrows(l, record, c->from_input->layout, c->lender))) {
         out->has_own_text = true;
         record_detach_parts(l, kept, &c->contents);
-        /* Records with large contents are sent on before the batch is full. */
-        c->is_output_full |= c->worker && c->contents.held_bytes > c->worker->max_pending_bytes;
+        c->has_large_contents = c->worker && c->contents.held_bytes > c->worker->max_pending_bytes;
     }
-    copy_fresh(BUFFER_PUSH(&out->causes, cause), &c->cause, sizeof(cause));
-    if (UNLIKELY(emitted_count(out) >= BATCH_MAX_ROWS)) c->is_output_full = true;
+    if (c->from)
+        *BUFFER_PUSH(&out->causes, uint32_t) = (uint32_t)c->cause.position.major;
+    else
+        copy_small(BUFFER_PUSH(&out->causes, cause), &c->cause, sizeof(cause));
 }
 
 void call_emit_for_each_row(stream_call *c, const char *records)
@@ -62,9 +49,7 @@ void call_emit_for_each_row(stream_call *c, const char *records)
         return;
     }
     buffer_append(&out->records, records, rows.count * l->size);
-    cause *next = buffer_extend(&out->causes, rows.count * sizeof(cause));
-    FOR_EACH_ROW (row, rows)
-        *next++ = (cause){{row, 0}, .time = input_time(c->from_input, c->from, row)};
+    buffer_append(&out->causes, rows.rows, rows.count * sizeof *rows.rows);
 }
 
 void call_map(stream_call *c, weir_map_fn *map, const void *record)
@@ -73,35 +58,55 @@ void call_map(stream_call *c, weir_map_fn *map, const void *record)
     if (LIKELY(!c->base.failure)) call_emit(c, 0, c->spare);
 }
 
+/* The usual record, for which there is room, takes no call and saves no register. */
 static void emit(weir_call *base, const void *record)
 {
     stream_call *c = (stream_call *)base;
-    if (UNLIKELY(c->is_mute || !record))
+    if (UNLIKELY(c->is_mute || !record)) {
         call_refuse(c,
                     record ? "weir_emit: this callback cannot emit" : "weir_emit: `row` is NULL");
-    else
+        return;
+    }
+    buffer *records = &c->outputs->records, *rows = &c->outputs->causes;
+    const size_t size = c->outputs->plain_bytes;
+    if (c->from && size >= LEAST_SMALL_BYTES && size <= MOST_SMALL_BYTES &&
+        size < records->capacity - records->size &&
+        sizeof(uint32_t) < rows->capacity - rows->size) {
+        char *kept = buffer_extend(records, size);
+        *BUFFER_PUSH(rows, uint32_t) = (uint32_t)c->cause.position.major;
+        copy_small(kept, record, size);
+    } else {
         call_emit(c, 0, record);
+    }
 }
 
 /* ---- Sending on ---- */
 
-static void set_lineage(const stream_call *c, const cause *causes, batch *rows)
+/* These two give the batch its lineage, and its timestamps unless `times` is NULL. */
+static void inherit_from_rows(const stream_call *c, const uint32_t *causes, batch *rows,
+                              int64_t *times)
 {
-    arena *a = &c->worker->scratch;
-    if (c->from) {
-        uint32_t *origins = ARENA_ARRAY(a, uint32_t, rows->size);
-        for (uint32_t i = 0; i < rows->size; i++)
-            origins[i] = batch_origin(c->from, (uint32_t)causes[i].position.major);
+    const batch *from = c->from;
+    rows->lineage = from->lineage;
+    rows->origins = causes;
+    if (from->origins) {
+        uint32_t *origins = ARENA_ARRAY(&c->worker->scratch, uint32_t, rows->size);
+        for (uint32_t i = 0; i < rows->size; i++) origins[i] = from->origins[causes[i]];
         rows->origins = origins;
-        rows->lineage = c->from->lineage;
-        return;
     }
+    for (uint32_t i = 0; times && i < rows->size; i++)
+        times[i] = input_time(c->from_input, from, causes[i]);
+}
+
+static void inherit_from_causes(arena *a, const cause *causes, batch *rows, int64_t *times)
+{
     position *positions = ARENA_ARRAY(a, position, rows->size);
     int64_t *watermarks = ARENA_ARRAY(a, int64_t, rows->size), highest = START_OF_TIME;
     for (uint32_t i = 0; i < rows->size; i++) {
         positions[i] = causes[i].position;
         watermarks[i] = causes[i].watermark;
         highest = MAX(highest, watermarks[i]);
+        if (times) times[i] = causes[i].time;
     }
     lineage made = {.positions = positions, .watermarks = watermarks, .watermark_cap = highest};
     rows->lineage = arena_copy(a, &made, sizeof made);
@@ -127,7 +132,6 @@ static weir_status send(stream_call *c, const emitted *out, size_t first, uint32
     arena *a = &c->worker->scratch;
     const type *row = c->op->node->row;
     const layout *l = out->output->layout;
-    const cause *causes = BUFFER_ITEMS(&out->causes, cause) + first;
     batch rows = {ARENA_ARRAY(a, column, row->field_count), row->field_count, count,
                   .selected = selection_all(count)};
     for (int i = 0; i < row->field_count; i++)
@@ -136,14 +140,15 @@ static weir_status send(stream_call *c, const emitted *out, size_t first, uint32
     const char **failures = NULL;
     const char *records = out->records.data + first * l->size;
     if (out->has_own_text)
-        records_to_columns(l, records, l->size, count, a, own, &failures);
+        records_to_columns(l, records, count, a, own, &failures);
     else
         checked_records_to_columns(l, records, count, a, own, &failures);
-    if (out->output->has_time) {
-        int64_t *times = own[l->member_count].ints = ARENA_ARRAY(a, int64_t, count);
-        for (uint32_t i = 0; i < count; i++) times[i] = causes[i].time;
-    }
-    set_lineage(c, causes, &rows);
+    int64_t *times = NULL;
+    if (out->output->has_time) times = own[l->member_count].ints = ARENA_ARRAY(a, int64_t, count);
+    if (c->from)
+        inherit_from_rows(c, BUFFER_ITEMS(&out->causes, uint32_t) + first, &rows, times);
+    else
+        inherit_from_causes(a, BUFFER_ITEMS(&out->causes, cause) + first, &rows, times);
     if (UNLIKELY(failures)) rows.selected = call_set_aside_misfits(c->worker, &rows, row, failures);
     return op_push(c->op->next, c->worker, &rows, err);
 }
@@ -157,11 +162,11 @@ weir_status call_flush(stream_call *c, weir_error *err)
             TRY(send(c, out, first, (uint32_t)MIN(count - first, BATCH_MAX_ROWS), err));
             arena_rewind(&c->worker->scratch, mark);
         }
-        out->records.size = out->causes.size = out->settled_count = 0;
+        out->records.size = out->causes.size = out->settled_bytes = 0;
         out->has_own_text = false;
     }
     arena_reset(&c->contents);
-    c->is_output_full = false;
+    c->has_large_contents = false;
     return WEIR_OK;
 }
 
@@ -216,22 +221,22 @@ void call_set_aside(stream_call *c, reject_cause why, const char *message)
     arena *a = &c->worker->scratch;
     batch row = {ARENA_ARRAY(a, column, l->member_count), l->member_count, 1, selection_all(1),
                  .lineage = &(lineage){.positions = &c->cause.position}};
-    records_to_columns(l, c->record, l->size, 1, a, row.columns, &(const char **){NULL});
+    records_to_columns(l, c->record, 1, a, row.columns, &(const char **){NULL});
     reject_row(&c->worker->rejects, &row, l->row, 0, why, message);
 }
 
 /* Keeps, of what is not settled, what was not caused by a row that has failed. */
 static void take_back(const stream_call *c, emitted *out)
 {
-    size_t size = out->output->layout->size, kept = out->settled_count;
-    cause *causes = BUFFER_ITEMS(&out->causes, cause);
-    for (size_t i = kept; !c->base.failure && i < emitted_count(out); i++) {
-        if (c->row_failures[causes[i].position.major]) continue;
+    size_t size = out->output->layout->size, kept = out->settled_bytes / size;
+    uint32_t *rows = BUFFER_ITEMS(&out->causes, uint32_t);
+    for (size_t i = kept, count = emitted_count(out); !c->base.failure && i < count; i++) {
+        if (c->row_failures[rows[i]]) continue;
         memmove(out->records.data + kept * size, out->records.data + i * size, size);
-        causes[kept++] = causes[i];
+        rows[kept++] = rows[i];
     }
     out->records.size = kept * size;
-    out->causes.size = kept * sizeof *causes;
+    out->causes.size = kept * (c->from ? sizeof *rows : sizeof(cause));
 }
 
 static weir_status settle_failure(stream_call *c, weir_error *err)
@@ -261,29 +266,35 @@ static weir_status settle_failure(stream_call *c, weir_error *err)
 weir_status call_settle_slowly(stream_call *c, weir_error *err)
 {
     if (c->base.failure || c->row_failures) TRY(settle_failure(c, err));
-    if (c->is_output_full) return call_flush(c, err);
-    for (emitted *out = c->outputs; out < c->outputs + c->node->output_count; out++)
-        out->settled_count = emitted_count(out);
-    return WEIR_OK;
+    bool is_full = c->has_large_contents;
+    for (emitted *out = c->outputs; out < c->outputs + c->node->output_count; out++) {
+        out->settled_bytes = out->records.size;
+        is_full |= out->records.size >= out->batch_bytes;
+    }
+    return is_full ? call_flush(c, err) : WEIR_OK;
 }
 
 /* ---- Taking rows ---- */
 
-weir_status call_take_records(const op *self, int input, worker *w, const batch *rows,
-                              selection *selected, void **records, weir_error *err)
+void *call_take_records(const op *self, int input, worker *w, const batch *rows,
+                        selection *selected)
 {
-    (void)err;
     const layout *l = self->node->callback->inputs[input].layout;
-    char *made = *records = arena_alloc_zeroed(&w->scratch, selected->count * l->size);
+    char *made = arena_alloc_zeroed(&w->scratch, selected->count * l->size);
     const char **failures = NULL;
     records_from_columns(l, rows->columns, *selected, &w->scratch, made, &failures);
-    if (LIKELY(!failures)) return WEIR_OK;
+    if (LIKELY(!failures)) return made;
     for (uint32_t i = 0, kept = 0; i < selected->count; i++)
         if (!failures[i]) memmove(made + kept++ * l->size, made + i * l->size, l->size);
     batch given = *rows;
     given.selected = *selected;
     *selected = call_set_aside_misfits(w, &given, self->node->inputs[input]->row, failures);
-    return WEIR_OK;
+    return made;
+}
+
+weir_status push_first_input(op *self, worker *w, const batch *rows, weir_error *err)
+{
+    return self->methods->push_input(self, 0, w, rows, err);
 }
 
 /* ---- Opening and closing ---- */
@@ -355,7 +366,9 @@ stream_call *stream_calls_new(const op_env *env, op *self)
             .spare = arena_alloc(a, node->outputs->layout->size + CACHE_LINE_BYTES)};
         arena_adopt(a, &c->contents);
         for (int k = 0; k < node->output_count; k++) {
-            c->outputs[k].output = &node->outputs[k];
+            const layout *l = node->outputs[k].layout;
+            c->outputs[k] = (emitted){&node->outputs[k], .batch_bytes = BATCH_MAX_ROWS * l->size,
+                                      .plain_bytes = l->points_elsewhere ? 0 : l->size};
             buffer_init_in(&c->outputs[k].records, a);
             buffer_init_in(&c->outputs[k].causes, a);
         }
@@ -366,4 +379,11 @@ stream_call *stream_calls_new(const op_env *env, op *self)
         if (!node->variable_count) call_open(c);
     }
     return calls;
+}
+
+op *calling_op_new(const op_env *env, const plan_node *node, const op_methods *methods)
+{
+    calling_op *self = op_alloc(env, node, methods, sizeof *self);
+    self->calls = stream_calls_new(env, &self->op);
+    return &self->op;
 }

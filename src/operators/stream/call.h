@@ -5,7 +5,7 @@
 #pragma once
 
 #include "expr/user/call.h"
-#include "operators/operator.h"
+#include "operators/stream/keys.h"
 #include "operators/stream/state/access.h"
 #include "plan/callback.h"
 
@@ -18,8 +18,11 @@ typedef struct cause {
 
 typedef struct emitted {
     const callback_output *output;
-    buffer records, causes;
-    size_t settled_count; /* those after these are taken back if the callback fails */
+    buffer records;
+    buffer causes; /* a cause for each; or, if the call has a `from`, only its row, a uint32_t */
+    size_t settled_bytes; /* the records after these are taken back if the callback fails */
+    size_t batch_bytes;   /* of as many as fill a batch */
+    size_t plain_bytes;   /* of one, if it points nowhere; else 0 */
     bool has_own_text;    /* which must be checked */
 } emitted;
 
@@ -52,7 +55,7 @@ typedef struct stream_call {
     bool is_mute; /* the callback may not emit */
     void *spare;  /* room for a record of the main output */
     const wall_clock *clock;
-    bool is_output_full;
+    bool has_large_contents; /* so what is emitted is sent on before it fills a batch */
     weir_status job_failure; /* not WEIR_OK if `base.failure` is to end the job */
     bool is_open;
     arena lasting;  /* for `open` and `close` */
@@ -63,6 +66,14 @@ typedef struct stream_call {
 /* One for each worker, released with the arena. Opens the node's lifecycle, and unwinds if that
  * fails. */
 stream_call *stream_calls_new(const op_env *env, op *self);
+
+/* An operator that has nothing but those. */
+typedef struct calling_op {
+    op op;
+    stream_call *calls;
+} calling_op;
+
+op *calling_op_new(const op_env *env, const plan_node *node, const op_methods *methods);
 
 /* Calls the node's `open`, and unwinds if that fails. */
 void call_open(stream_call *c);
@@ -91,9 +102,6 @@ void call_fail_job(stream_call *c, weir_status code, const char *format, va_list
 /* The number of the side output, or -1 if nothing asked for it. The main one is 0. */
 int call_find_output(const stream_call *c, const weir_tag *tag);
 
-/* A key as the program sees it, in the call's arena. It may point into `stored`. */
-const void *call_key_record(const stream_call *c, const key *stored);
-
 /* Emits a copy. */
 void call_emit(stream_call *c, int output, const void *record);
 
@@ -112,9 +120,11 @@ weir_status call_settle_slowly(stream_call *c, weir_error *err);
  * sends full batches on. */
 static inline weir_status call_settle(stream_call *c, weir_error *err)
 {
-    if (UNLIKELY(c->base.failure || c->is_output_full || c->node->output_count > 1))
+    emitted *out = c->outputs;
+    if (UNLIKELY(c->base.failure || c->has_large_contents ||
+                 out->records.size >= out->batch_bytes || c->node->output_count > 1))
         return call_settle_slowly(c, err);
-    c->outputs->settled_count = BUFFER_COUNT(&c->outputs->causes, cause);
+    out->settled_bytes = out->records.size;
     return WEIR_OK;
 }
 
@@ -123,10 +133,13 @@ weir_status call_flush(stream_call *c, weir_error *err);
 
 /* ---- For `push` ---- */
 
+/* The `push` of an operator that has `push_input`. */
+weir_status push_first_input(op *self, worker *w, const batch *rows, weir_error *err);
+
 /* The selected rows of a batch as an array of records in the scratch arena. Rows that do not fit
  * the type are set aside, and taken out of *selected. */
-weir_status call_take_records(const op *self, int input, worker *w, const batch *rows,
-                              selection *selected, void **records, weir_error *err);
+void *call_take_records(const op *self, int input, worker *w, const batch *rows,
+                        selection *selected);
 
 /* Sets aside the selected rows that have a message, by their place among those, and gives the rest.
  */

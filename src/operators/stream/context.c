@@ -82,7 +82,8 @@ void weir_fail_job(weir_call *call, const char *format, ...)
 
 /* ---- With a key ---- */
 
-keyed_call *keyed_call_of(weir_call *base, const char *function)
+/* NULL, and the job fails, if there is no key. */
+static keyed_call *keyed_call_of(weir_call *base, const char *function)
 {
     stream_call *c = stream_call_of(base, function);
     if (LIKELY(c && c->keyed)) return c->keyed;
@@ -94,27 +95,10 @@ keyed_call *keyed_call_of(weir_call *base, const char *function)
     return NULL;
 }
 
-const void *call_key_record(const stream_call *c, const key *stored)
-{
-    arena *a = c->base.arena;
-    const layout *l = c->node->key;
-    /* Little-endian, so whatever its width, an integer is the start of its key. */
-    const layout *lone = l->member_count == 1 ? l->members->layout : NULL;
-    if (lone && lone->kind == WEIR_KIND_SCALAR && lone->type->storage == STORAGE_INT) return stored;
-    column *columns = column_new_parts(a, l->row, 1);
-    keys_to_columns(a, stored, 1, columns, l->member_count);
-    void *record = arena_alloc_zeroed(a, l->size);
-    records_from_columns(l, columns, selection_all(1), a, record, &(const char **){NULL});
-    return record;
-}
-
 static const void *key_as_record(const keyed_call *k)
 {
-    arena *a = k->call->base.arena;
-    ref entry = keyed_table_entry(k->op, k->entry);
-    key *stored = ARENA_ARRAY(a, key, 1);
-    table_keys(k->heap, &entry, 1, a, stored);
-    return call_key_record(k->call, stored);
+    return entry_key_record(k->heap, keyed_table_entry(k->op, k->entry), k->call->node->key,
+                            k->call->base.arena);
 }
 
 const void *weir_current_key(weir_call *call)

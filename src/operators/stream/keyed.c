@@ -2,6 +2,7 @@
 #include "operators/stream/key_timers.h"
 #include "operators/stream/keyed_record.h"
 #include "operators/watermark_log.h"
+#include "operators/window/assign.h"
 #include "state/sorter.h"
 #include "state/sweep.h"
 
@@ -104,6 +105,21 @@ static inline weir_status take_record(keyed_call *k, const keyed_record *r, weir
     return self->logic->on_record(k, input, r->bytes, err);
 }
 
+void turn_away_late(keyed_call *k, const weir_tag *late, const void *record)
+{
+    stream_call *c = k->call;
+    int output = late ? call_find_output(c, late) : -1;
+    if (output >= 0) {
+        call_emit(c, output, record);
+        return;
+    }
+    arena *a = c->base.arena;
+    call_set_aside(c, REJECT_LATE,
+                   arena_printf(a, "late: its time is %s, and the watermark had reached %s",
+                                window_time_text(a, c->cause.time),
+                                window_time_text(a, k->watermark)));
+}
+
 /* ---- One group ---- */
 
 static inline void prefetch_entry(const keyed_call *k, ref head)
@@ -203,8 +219,8 @@ static void purge(keyed_call *k, weir_clock clock)
 static void set_due(keyed_op *self, keyed_call *k)
 {
     heap *h = k->heap;
-    for (weir_clock clock = WEIR_EVENT_TIME; self->op.streaming && clock <= WEIR_PROCESSING_TIME;
-         clock++)
+    bool may_purge = self->op.streaming && k->leaves_stale_places;
+    for (weir_clock clock = WEIR_EVENT_TIME; may_purge && clock <= WEIR_PROCESSING_TIME; clock++)
         if (wake_queue_wants_purge(h, clock)) purge(k, clock);
     int64_t clock_due = wake_queue_earliest(h, WEIR_PROCESSING_TIME);
     if (clock_due < END_OF_TIME) op_wake_at(&self->op, clock_due + 1);
@@ -328,26 +344,16 @@ static weir_status emit_gathered(op *base, worker *w, weir_error *err)
     return call_flush(call_begin(((keyed_op *)base)->calls, w), err);
 }
 
-static weir_status push_input(op *base, int input, worker *w, const batch *rows, weir_error *err)
-{
-    return keyed_records_post(base, input, base->exchange, BY_KEY, w, rows, err);
-}
-
-static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
-{
-    return push_input(base, 0, w, rows, err);
-}
-
 void *keyed_op_new(const op_env *env, const plan_node *node, const keyed_logic *logic, size_t size,
                    size_t entry_bytes)
 {
     arena *a = env->arena;
     const callback_node *own = node->callback;
     op_methods methods = {own->name ? own->name : own->made_by,
-                          push,
+                          push_first_input,
                           .receive = receive,
                           .fire = fire,
-                          .push_input = push_input,
+                          .push_input = push_by_key,
                           .wake = wake,
                           .emit_gathered = emit_gathered};
     keyed_op *self = op_alloc(env, node, arena_copy(a, &methods, sizeof methods), size);

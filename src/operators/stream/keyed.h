@@ -15,6 +15,8 @@
 /* How many records, or keys that are due, are taken at a time. */
 #define HANDFUL 128
 
+#define NEVER INT64_MAX
+
 typedef struct keyed_call keyed_call;
 
 typedef struct timer {
@@ -57,10 +59,11 @@ struct keyed_call {
     /* The key's `entry_bytes`, which begin zeroed. A key is forgotten when they are all zero and it
      * has no timer. */
     ref entry;
-    int64_t watermark; /* the current one; the call's `cause` has the one before a timer */
-    const void *key;   /* as the program sees it, once it has been asked for */
-    void *extension;   /* for the kind of operator */
-    bool is_ending;    /* the input has ended, and so all processing-time timers fire */
+    int64_t watermark;        /* the current one; the call's `cause` has the one before a timer */
+    const void *key;          /* as the program sees it, once it has been asked for */
+    void *extension;          /* for the kind of operator */
+    bool is_ending;           /* the input has ended, and so all processing-time timers fire */
+    bool leaves_stale_places; /* this worker has deleted a timer, or set one before a queued one */
     int64_t found_from, found_to; /* the two watermarks that were last looked up */
     char own_cache_line[CACHE_LINE_BYTES];
 };
@@ -69,11 +72,10 @@ struct keyed_call {
 void *keyed_op_new(const op_env *env, const plan_node *node, const keyed_logic *logic, size_t size,
                    size_t entry_bytes);
 
-/* For a public function, which passes its `__func__`. NULL, and the job fails, if there is no key.
- */
-keyed_call *keyed_call_of(weir_call *base, const char *function);
-
 bool keyed_entry_is_blank(const keyed_call *k);
+
+/* Sends the current record to the side output, or sets it aside if nothing reads that. */
+void turn_away_late(keyed_call *k, const weir_tag *late, const void *record);
 
 /* Makes each key of a pinned group the current one in turn. */
 void keyed_visit_all(keyed_op *self, worker *w, heap *h,

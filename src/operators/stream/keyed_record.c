@@ -37,15 +37,8 @@ static void set_input(const op *self, keyed_record *r, int input)
 static const key *keys_of(const op *self, int input, routing how, worker *w, const batch *rows,
                           selection selected)
 {
-    const callback_node *node = self->node->callback;
+    if (how == BY_KEY) return input_keys(self, input, w, rows, selected);
     key *keys = ARENA_ARRAY(&w->scratch, key, selected.count);
-    if (how == BY_KEY) {
-        int count = node->key->member_count;
-        keys_from_columns(&w->scratch,
-                          worker_eval_all(w, node->inputs[input].keys, count, rows, selected),
-                          count, selected, keys);
-        return keys;
-    }
     /* Runs of records stay together, so that few groups have any between two barriers. */
     for (uint32_t i = 0; i < selected.count; i++) {
         position at = batch_position(rows, selected.rows[i]);
@@ -55,14 +48,13 @@ static const key *keys_of(const op *self, int input, routing how, worker *w, con
     return keys;
 }
 
-weir_status keyed_records_post(const op *self, int input, exchange *to, routing how, worker *w,
-                               const batch *rows, weir_error *err)
+void keyed_records_post(const op *self, int input, exchange *to, routing how, worker *w,
+                        const batch *rows)
 {
     const callback_input *from = &self->node->callback->inputs[input];
     const layout *l = from->layout;
     selection selected = rows->selected;
-    void *records;
-    TRY(call_take_records(self, input, w, rows, &selected, &records, err));
+    void *records = call_take_records(self, input, w, rows, &selected);
     char *posted[BATCH_MAX_ROWS];
     exchange_post(to, w, keys_of(self, input, how, w, rows, selected), selected.count, posted);
 
@@ -81,6 +73,12 @@ weir_status keyed_records_post(const op *self, int input, exchange *to, routing 
         set_input(self, r, input);
     }
     w->pending_bytes += contents->held_bytes - held_before;
+}
+
+weir_status push_by_key(op *self, int input, worker *w, const batch *rows, weir_error *err)
+{
+    (void)err;
+    keyed_records_post(self, input, self->exchange, BY_KEY, w, rows);
     return WEIR_OK;
 }
 

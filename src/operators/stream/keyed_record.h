@@ -39,8 +39,11 @@ static inline cause keyed_record_cause(const op *self, const keyed_record *r)
 /* The last two are for an input that has no key. */
 typedef enum routing { BY_KEY, UNDER_ONE_KEY, SPREAD_OUT } routing;
 
-weir_status keyed_records_post(const op *self, int input, exchange *to, routing how, worker *w,
-                               const batch *rows, weir_error *err);
+void keyed_records_post(const op *self, int input, exchange *to, routing how, worker *w,
+                        const batch *rows);
+
+/* A `push_input` that posts to the operator's own exchange. */
+weir_status push_by_key(op *self, int input, worker *w, const batch *rows, weir_error *err);
 
 /* Adds them to a sorter. It divides their keys into bundles, and gives one bundle's records after
  * another's, by their timestamps and then in order. */

@@ -25,6 +25,7 @@ static weir_status call_each(const operator_state *self, worker *w,
                              void (*callback)(weir_call *call), bool may_emit, weir_error *err)
 {
     for (stream_call *c = self->calls; callback && c < self->calls + self->worker_count; c++) {
+        if (!c->is_open) call_open(c);
         c->worker = w;
         c->base.arena = &w->scratch;
         c->is_mute = !may_emit;
@@ -101,15 +102,10 @@ static weir_status push_input(op *base, int input, worker *w, const batch *rows,
     return inner->methods->push_input(inner, input, w, rows, err);
 }
 
-static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
-{
-    return push_input(base, 0, w, rows, err);
-}
-
 op *operator_state_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"weir_process",           push,           .fire = fire,
-                                       .push_input = push_input, .start = start, .save = save};
+    static const op_methods METHODS = {"weir_process",           push_first_input, .fire = fire,
+                                       .push_input = push_input, .start = start,   .save = save};
     arena *a = env->arena;
     operator_state *self = op_alloc(env, node, &METHODS, sizeof *self);
     op_make_keyed(&self->op, env, sizeof(key), false);

@@ -20,13 +20,6 @@ static int64_t load_integer(const void *at, size_t size)
     }
 }
 
-static str load_text(const layout *l, const void *at)
-{
-    if (l->kind == WEIR_KIND_CHARS) return (str){at, strnlen(at, l->size)};
-    if (l->kind == WEIR_KIND_SCALAR) return *(const str *)at;
-    return str_of(*(const char *const *)at);
-}
-
 static double load_real(const void *at, size_t size)
 {
     return size == sizeof(float) ? *(const float *)at : *(const double *)at;
@@ -47,7 +40,7 @@ ALWAYS_INLINE bool is_null(const layout *field, const char *at)
 static int compare(const layout *l, const void *x, const void *y)
 {
     const size_t size = l->size;
-    if (l->type->storage == STORAGE_TEXT) return str_compare(load_text(l, x), load_text(l, y));
+    if (l->type->storage == STORAGE_TEXT) return str_compare(record_text(l, x), record_text(l, y));
     if (l->type->storage == STORAGE_FLOAT)
         return value_compare(l->type, (value){.as_float = load_real(x, size)},
                              (value){.as_float = load_real(y, size)});
@@ -88,9 +81,9 @@ static void fail_sum(const reduction *r, stream_call *c)
     const layout *l = c->node->key;
     arena *a = c->base.arena;
     column *keys = ARENA_ARRAY(a, column, l->member_count);
-    records_to_columns(l, weir_current_key(&c->base), l->size, 1, a, keys, &(const char **){NULL});
+    records_to_columns(l, weir_current_key(&c->base), 1, a, keys, &(const char **){NULL});
     aggregate_call sum = {AGGREGATE_SUM, arena_printf(a, "the sum of '%s'", r->field.name),
-                          .type = r->field.layout->type};
+                          .is_of_field = true, .type = r->field.layout->type};
     weir_error err;
     aggregate_fail(&sum, NO_PLACE, l->row->fields, keys, l->member_count, a, &err);
     weir_fail_job(&c->base, "%s", err.message);

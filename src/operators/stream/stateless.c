@@ -80,7 +80,7 @@ static weir_status add_keys(const stateless *self, stream_call *c, given in, wei
     }
     batch out = op_repeat_rows(&self->op, c->worker, c->from, kept, count);
     const char **failures = NULL;
-    records_to_columns(l, keys, l->size, count, a, out.columns + c->from->column_count, &failures);
+    records_to_columns(l, keys, count, a, out.columns + c->from->column_count, &failures);
     if (failures)
         out.selected = call_set_aside_misfits(c->worker, &out, self->op.node->row, failures);
     return op_push(self->op.next, c->worker, &out, err);
@@ -91,8 +91,7 @@ static weir_status push_input(op *base, int input, worker *w, const batch *rows,
     const stateless *self = (const stateless *)base;
     stream_call *c = call_begin(self->calls, w);
     batch taken = *rows;
-    void *records;
-    TRY(call_take_records(base, input, w, rows, &taken.selected, &records, err));
+    void *records = call_take_records(base, input, w, rows, &taken.selected);
     if (!taken.selected.count) return WEIR_OK;
     c->from = &taken;
     c->from_input = &c->node->inputs[input];
@@ -109,15 +108,11 @@ static weir_status push_input(op *base, int input, worker *w, const batch *rows,
     return status;
 }
 
-static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
-{
-    return push_input(base, 0, w, rows, err);
-}
-
 op *stateless_new(const op_env *env, const plan_node *node)
 {
     const callback_node *own = node->callback;
-    op_methods methods = {own->name ? own->name : own->made_by, push, .push_input = push_input};
+    op_methods methods = {own->name ? own->name : own->made_by, push_first_input,
+                          .push_input = push_input};
     stateless *self =
         op_alloc(env, node, arena_copy(env->arena, &methods, sizeof methods), sizeof *self);
     self->spec = *(const stateless_spec *)own->spec;

@@ -64,7 +64,7 @@ static line describe(weir_call *call, const weir_match *match)
         const char *name = json_text(step, "name");
         const event *events = weir_match_records(match, name, &count);
         if (count)
-            steps = text_printf(call, "%s%s\"%s\":%s", steps, *steps ? "," : "", name,
+            steps = TEXT_PRINTF(call, "%s%s\"%s\":%s", steps, *steps ? "," : "", name,
                                 rows_text(call, events, count));
     }
     return (line){*(const weir_text *)weir_current_key(call),

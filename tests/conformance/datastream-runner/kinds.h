@@ -33,7 +33,7 @@ weir_windows windows_of(case_job *job);
 
 /* ---- line.c. The text lasts until the callback returns ---- */
 
-WEIR_FUNCTION_PRINTF const char *text_printf(weir_call *call, const char *format, ...);
+#define TEXT_PRINTF(call, ...) (weir_printf(call, __VA_ARGS__).text.data)
 
 /* A number, or "min" or "max" in quotes. */
 const char *time_text(weir_call *call, int64_t time_ms);

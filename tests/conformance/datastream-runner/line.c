@@ -1,5 +1,4 @@
 /* The pieces of an output line. */
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,23 +8,10 @@
 
 const weir_tag LATE = {"late", WEIR_TYPE(event)}, TIMEOUT = {"timeout", WEIR_TYPE(line)};
 
-const char *text_printf(weir_call *call, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = weir_alloc(call, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 const char *time_text(weir_call *call, int64_t time_ms)
 {
     if (time_ms == INT64_MIN) return "\"min\"";
-    return time_ms == INT64_MAX ? "\"max\"" : text_printf(call, "%" PRId64, time_ms);
+    return time_ms == INT64_MAX ? "\"max\"" : TEXT_PRINTF(call, "%" PRId64, time_ms);
 }
 
 const char *rows_text(weir_call *call, const event *events, size_t count)

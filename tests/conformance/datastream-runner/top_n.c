@@ -29,7 +29,7 @@ static void rank(weir_call *call, int64_t time_ms, weir_clock clock)
     qsort(counts, count, sizeof *counts, by_rank);
     const char *top = "";
     for (size_t i = 0; i < count && i < most; i++)
-        top = text_printf(call, "%s%s[\"%.*s\",%" PRId64 "]", top, i ? "," : "",
+        top = TEXT_PRINTF(call, "%s%s[\"%.*s\",%" PRId64 "]", top, i ? "," : "",
                           WEIR_TEXT_ARGS(counts[i].key), counts[i].count);
     EMIT_LINE(call, weir_text_of(""), "\"end\":%" PRId64 ",\"top\":[%s]",
               *(const int64_t *)weir_current_key(call), top);

@@ -37,13 +37,13 @@ static void report(weir_call *call, weir_window window, const char *fields)
 
 static void report_sum(weir_call *call, weir_window window, void *reduced, size_t count)
 {
-    report(call, window, text_printf(call, "\"sum\":%" PRId64, ((event *)reduced)->value));
+    report(call, window, TEXT_PRINTF(call, "\"sum\":%" PRId64, ((event *)reduced)->value));
 }
 
 static void report_average(weir_call *call, weir_window window, void *result, size_t count)
 {
     const total *t = result;
-    report(call, window, text_printf(call, "\"avg\":%.17g", (double)t->sum / (double)t->count));
+    report(call, window, TEXT_PRINTF(call, "\"avg\":%.17g", (double)t->sum / (double)t->count));
 }
 
 static void report_firing(weir_call *call, weir_window window, void *result, size_t count)
@@ -51,7 +51,7 @@ static void report_firing(weir_call *call, weir_window window, void *result, siz
     const total *t = result;
     int64_t *firings = weir_state_edit(call, &FIRINGS);
     report(call, window,
-           text_printf(call,
+           TEXT_PRINTF(call,
                        "\"count\":%" PRId64 ",\"sum\":%" PRId64 ",\"firing\":%" PRId64
                        ",\"clock\":%s",
                        t->count, t->sum, ++*firings, time_text(call, weir_watermark(call))));
@@ -59,7 +59,7 @@ static void report_firing(weir_call *call, weir_window window, void *result, siz
 
 static void report_rows(weir_call *call, weir_window window, void *events, size_t count)
 {
-    report(call, window, text_printf(call, "\"rows\":%s", rows_text(call, events, count)));
+    report(call, window, TEXT_PRINTF(call, "\"rows\":%s", rows_text(call, events, count)));
 }
 
 static void report_sorted_rows(weir_call *call, weir_window window, void *events, size_t count)

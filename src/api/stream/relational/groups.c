@@ -46,8 +46,8 @@ weir_stream *weir_group_reduce(weir_stream *input, const char *order, const weir
     BUILDING(job_of(input), NULL);
     REQUIRE(input->job, reduce);
     groups_spec spec = {{stream_parse_order(input, order)}, .on_group = reduce};
-    weir_stream *keyed = input->key.layout ? input : weir_key_by(input, "");
-    return keyed ? grouped(&keyed, 1, gives, spec, context) : NULL;
+    weir_stream *keyed = keyed_or_whole(input);
+    return grouped(&keyed, 1, gives, spec, context);
 }
 
 weir_stream *weir_co_group(weir_stream *left, weir_stream *right, const char *left_order,

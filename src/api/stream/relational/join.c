@@ -21,26 +21,11 @@ typedef struct join_spec {
 
 /* ---- Lowering ---- */
 
-static const expr *combine(const lowering *l, const char *name, const expr *first,
-                           const expr *second)
-{
-    const expr *made;
-    weir_error err;
-    if (expr_call(&l->env, name, (const expr *[]){first, second}, 2, &made, &err) != WEIR_OK)
-        job_refuse(l->job, "%s", err.message);
-    return made;
-}
-
 /* The input's columns and then a TRUE, which an outer join pads with NULL. */
-static plan_node *mark_present(arena *a, plan_node *input)
+static plan_node *mark_present(lowering *l, plan_node *input)
 {
-    const int width = input->row->field_count;
-    const expr **values = node_references(a, input, 1);
-    const char **names = ARENA_ARRAY(a, const char *, width + 1);
-    for (int i = 0; i < width; i++) names[i] = input->row->fields[i].name;
-    values[width] = expr_literal(a, type_simple(TYPE_BOOLEAN), (value){.as_bool = true});
-    names[width] = "$present";
-    return plan_project_new(a, input, values, names, width + 1);
+    const expr *yes = expr_literal(l->arena, type_simple(TYPE_BOOLEAN), (value){.as_bool = true});
+    return lower_with_column(l, input, "$present", yes);
 }
 
 static plan_node *lower_pairs(lowering *l, const weir_stream *s)
@@ -55,15 +40,15 @@ static plan_node *lower_pairs(lowering *l, const weir_stream *s)
         plan_node *input =
             spec->has_keys ? lower_keyed_stream(l, from, &keys[side]) : lower_stream(l, from);
         ARENA_PUSH(a, node->inputs, node->input_count,
-                   s->callback ? mark_present(a, input) : input);
+                   s->callback ? mark_present(l, input) : input);
     }
     node->row = join_input_row(a, node);
     join_node *join = node->join = ARENA_NEW(a, join_node, 1);
     join->kind = spec->kind;
     for (int i = 0; spec->has_keys && i < s->inputs[LEFT]->key.layout->member_count; i++) {
-        const expr *equal = combine(l, "=", keys[LEFT][i],
-                                    expr_shift_columns(a, keys[RIGHT][i], join_left_width(node)));
-        join->condition = i ? combine(l, "AND", join->condition, equal) : equal;
+        const expr *equal = lower_call(
+            l, "=", keys[LEFT][i], expr_shift_columns(a, keys[RIGHT][i], join_left_width(node)));
+        join->condition = i ? lower_call(l, "AND", join->condition, equal) : equal;
     }
     return node;
 }
@@ -80,7 +65,7 @@ static plan_node *lower_by_names(lowering *l, const weir_stream *s)
         values[i] = from[RIGHT] == NO_COLUMN ? lefts[from[LEFT]]
                     : from[LEFT] == NO_COLUMN
                         ? rights[from[RIGHT]]
-                        : combine(l, "COALESCE", lefts[from[LEFT]], rights[from[RIGHT]]);
+                        : lower_call(l, "COALESCE", lefts[from[LEFT]], rights[from[RIGHT]]);
     }
     return lower_projection(l, s, pairs, values);
 }
@@ -116,13 +101,6 @@ static plan_node *lower_with_callback(lowering *l, const weir_stream *s)
 
 /* ---- Fields by name ---- */
 
-static int find_member(const layout *l, const char *name)
-{
-    for (int i = 0; i < l->member_count; i++)
-        if (strcmp(l->members[i].name, name) == 0) return i;
-    return NO_COLUMN;
-}
-
 static bool are_joined_on(const weir_stream *s, origin both)
 {
     const stream_key *left = &s->inputs[LEFT]->key, *right = &s->inputs[RIGHT]->key;
@@ -140,7 +118,7 @@ static origin find_origin(const weir_stream *s, const member *wanted)
     origin found;
     for (int side = LEFT; side < SIDE_COUNT; side++) {
         const layout *l = s->inputs[side]->layout;
-        int index = found.columns[side] = find_member(l, wanted->name);
+        int index = found.columns[side] = layout_find_member(l, wanted->name);
         if (index != NO_COLUMN) require_same_type(s->job, wanted, &l->members[index]);
     }
     const bool is_left = found.columns[LEFT] != NO_COLUMN,

@@ -23,15 +23,6 @@ void lower_require_batch(const lowering *l)
                        : "streaming, as another of its sources is unbounded");
 }
 
-plan_node *lower_projection(lowering *l, const weir_stream *s, plan_node *input,
-                            const expr **values)
-{
-    const type *row = stream_row(l->arena, s->layout, s->has_time);
-    plan_node *node = plan_node_new(l->arena, NODE_PROJECT, input, row, NO_PLACE);
-    node->projection = values;
-    return node;
-}
-
 void require_same_type(weir_job *job, const member *to, const member *from)
 {
     if (!type_equal(to->layout->type, from->layout->type))

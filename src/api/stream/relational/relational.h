@@ -10,9 +10,5 @@ weir_stream *stream_make_relational(weir_stream *s);
 /* For a `lower`: refuses unless the job is in batch mode. */
 void lower_require_batch(const lowering *l);
 
-/* A NODE_PROJECT that gives the columns of `s`. */
-plan_node *lower_projection(lowering *l, const weir_stream *s, plan_node *input,
-                            const expr **values);
-
 /* Refuses unless a field of a new stream can hold what one of an input does. */
 void require_same_type(weir_job *job, const member *to, const member *from);

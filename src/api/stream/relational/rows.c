@@ -45,30 +45,22 @@ typedef struct rank_spec {
 static plan_node *lower_rank(lowering *l, const weir_stream *s)
 {
     lower_require_batch(l);
-    arena *a = l->arena;
     const rank_spec *spec = s->spec;
     const weir_stream *from = s->inputs[0];
     const expr **keys = NULL;
     plan_node *input = spec->is_by_key ? lower_keyed_stream(l, from, &keys) : lower_stream(l, from);
-    rank_node rank = {
-        .order = arena_copy(a, spec->order.items, sizeof(sort_key) * (size_t)spec->order.count),
-        .order_count = spec->order.count,
-        .peer_count = spec->order.count,
-        .first = 1,
-        .last = spec->count,
-        .is_limit = !spec->is_by_key,
-        .numbering = OVER_ROW_NUMBER,
-    };
-    for (int i = 0; keys && i < from->key.layout->member_count; i++)
-        ARENA_PUSH(a, rank.partition, rank.partition_count, keys[i]->column);
-
-    const int width = input->row->field_count;
-    field *fields = ARENA_ARRAY(a, field, width + 1);
-    memcpy(fields, input->row->fields, sizeof *fields * (size_t)width);
-    fields[width] = (field){"$number", type_simple(TYPE_BIGINT)};
-    plan_node *node = plan_node_new(a, NODE_RANK, input, type_row(a, fields, width + 1), NO_PLACE);
-    node->rank = rank;
-    return lower_projection(l, s, node, node_references(a, node, 0));
+    int *partition = NULL, partition_count = 0;
+    for (int i = 0; keys && i < from->key.layout->member_count; i++) {
+        bool is_column = keys[i]->kind == EXPR_COLUMN;
+        if (!is_column) input = lower_with_column(l, input, "$key", keys[i]);
+        ARENA_PUSH(l->arena, partition, partition_count,
+                   is_column ? keys[i]->column : input->row->field_count - 1);
+    }
+    plan_node *node = lower_first_rows(l, input, spec->order, spec->count);
+    node->rank.partition = partition;
+    node->rank.partition_count = partition_count;
+    node->rank.is_limit = !spec->is_by_key;
+    return lower_projection(l, s, node, NULL);
 }
 
 static weir_stream *ranked(weir_stream *input, rank_spec spec)

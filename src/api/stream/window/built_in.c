@@ -102,10 +102,8 @@ static int what_field_holds(const weir_stream *keyed, const member *m)
 {
     weir_job *job = keyed->job;
     const stream_key *key = &keyed->key;
-    for (int i = 0; i < key->layout->member_count; i++) {
-        const member *part = &key->layout->members[i];
-        if (strcmp(part->name, m->name) == 0) return require_same(job, m, part->layout, i);
-    }
+    int part = layout_find_member(key->layout, m->name);
+    if (part != NO_COLUMN) return require_same(job, m, key->layout->members[part].layout, part);
     if (strcmp(m->name, "window_start") == 0) return require_int64(job, m, HOLDS_START);
     if (strcmp(m->name, "window_end") == 0) return require_int64(job, m, HOLDS_END);
     if (strcmp(m->name, "key") != 0)
@@ -123,9 +121,8 @@ static counting *counting_of(const weir_stream *keyed, const layout *gives, cons
     weir_job *job = keyed->job;
     counting *c = ARENA_NEW(&job->arena, counting, 1);
     *c = (counting){gives, keyed->key.layout, ARENA_ARRAY(&job->arena, int, gives->member_count)};
-    int total = gives->kind != WEIR_KIND_ROW && strcmp(field, "*") == 0 ? 0 : NO_COLUMN;
-    for (int i = 0; i < gives->member_count; i++)
-        if (strcmp(gives->members[i].name, field) == 0) total = i;
+    bool is_whole = gives->kind != WEIR_KIND_ROW && strcmp(field, "*") == 0;
+    int total = is_whole ? 0 : layout_find_member(gives, field);
     if (total == NO_COLUMN)
         job_refuse(job, "%s has no field '%s'", type_name(&job->arena, gives->type), field);
     for (int i = 0; i < gives->member_count; i++) {

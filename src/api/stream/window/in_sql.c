@@ -21,21 +21,6 @@ static window_spec sql_window(const weir_windows *windows, const expr *time)
                          .offset_ms = windows->offset_ms};
 }
 
-static aggregate_call sql_call(lowering *l, const weir_stream *input, const reduction *r,
-                               const plan_node *rows)
-{
-    if (r) {
-        int index = reduction_column_beside_key(input, r);
-        return reduction_in_sql(l, r->kind,
-                                expr_column(l->arena, index, rows->row->fields[index].type));
-    }
-    aggregate_call call = {0};
-    weir_error err;
-    if (aggregate_call_init(&l->env, "COUNT", NULL, 0, false, &call, &err) != WEIR_OK)
-        memory_unwind(&err);
-    return call;
-}
-
 /* Gives the key, the total, and the window's three columns, all as BIGINTs. */
 static plan_node *lower_aggregate(lowering *l, const weir_stream *s)
 {
@@ -46,7 +31,7 @@ static plan_node *lower_aggregate(lowering *l, const weir_stream *s)
     const type *bigint = type_simple(TYPE_BIGINT);
     const expr **keys;
     plan_node *rows = lower_keyed_stream(l, input, &keys);
-    aggregate_call call = sql_call(l, input, w->fold->reduction, rows);
+    aggregate_call call = reduction_in_sql(l, input, w->fold->reduction);
     window_spec window =
         sql_window(&w->windows, expr_column(a, input->layout->member_count, bigint));
 
@@ -94,11 +79,9 @@ plan_node *lower_with_window_end(lowering *l, const weir_stream *s)
 
 plan_node *lower_first_columns(lowering *l, const weir_stream *s, plan_node *rows)
 {
-    const type *row = stream_row(l->arena, s->layout, true);
-    plan_node *node = plan_node_new(l->arena, NODE_PROJECT, rows, row, NO_PLACE);
-    node->projection = node_references(l->arena, rows, 0);
-    for (int i = 0; i < row->field_count; i++) {
-        type_kind wanted = row->fields[i].type->kind;
+    plan_node *node = lower_projection(l, s, rows, NULL);
+    for (int i = 0; i < node->row->field_count; i++) {
+        type_kind wanted = node->row->fields[i].type->kind;
         if (wanted != node->projection[i]->type->kind)
             node->projection[i] = expr_event_timestamp(l->arena, node->projection[i], wanted);
     }

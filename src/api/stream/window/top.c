@@ -4,13 +4,14 @@
 
 #include "api/stream/window/windows.h"
 
-static const expr *call_of(lowering *l, const char *name, const expr *first, int64_t second)
+typedef struct top_spec {
+    sort_keys order;
+    int64_t count;
+} top_spec;
+
+static const expr *bigint_of(const lowering *l, int64_t number)
 {
-    const expr *args[] = {first, expr_literal(l->arena, first->type, (value){.as_int = second})};
-    const expr *made = NULL;
-    weir_error err;
-    if (expr_call(&l->env, name, args, 2, &made, &err) != WEIR_OK) memory_unwind(&err);
-    return made;
+    return expr_literal(l->arena, type_simple(TYPE_BIGINT), (value){.as_int = number});
 }
 
 /* The stream's columns and timestamp, then the end of the window, and then the key. */
@@ -27,8 +28,9 @@ static plan_node *lower_candidates(lowering *l, const weir_stream *results)
     const char **names = ARENA_ARRAY(l->arena, const char *, width);
     for (int i = 0; i < width; i++)
         names[i] = i < end_at ? rows->row->fields[i].name : i == end_at ? "$end" : "$key";
-    const expr *last = call_of(l, "LEAST", projection[end_at - 1], END_OF_TIME - 1);
-    projection[end_at] = call_of(l, "+", last, 1);
+    const expr *last =
+        lower_call(l, "LEAST", projection[end_at - 1], bigint_of(l, END_OF_TIME - 1));
+    projection[end_at] = lower_call(l, "+", last, bigint_of(l, 1));
     for (int i = 0; i < key_count; i++) projection[end_at + 1 + i] = keys[i];
     return plan_project_new(l->arena, rows, projection, names, width);
 }
@@ -36,33 +38,16 @@ static plan_node *lower_candidates(lowering *l, const weir_stream *results)
 static plan_node *lower_top(lowering *l, const weir_stream *s)
 {
     arena *a = l->arena;
+    const top_spec *spec = s->spec;
+    const int end_at = s->layout->member_count + 1;
     plan_node *rows = lower_candidates(l, s->inputs[0]);
-    const int end_at = s->layout->member_count + 1, width = rows->row->field_count;
-    field *fields = ARENA_ARRAY(a, field, width + 1);
-    memcpy(fields, rows->row->fields, (size_t)width * sizeof *fields);
-    fields[width] = (field){"$place", type_simple(TYPE_BIGINT)};
-
-    plan_node *node = plan_node_new(a, NODE_RANK, rows, type_row(a, fields, width + 1), NO_PLACE);
+    plan_node *node = lower_first_rows(l, rows, spec->order, spec->count);
     rank_node *rank = &node->rank;
-    *rank = *(const rank_node *)s->spec;
-    rank->order = arena_copy(a, rank->order, (size_t)rank->order_count * sizeof *rank->order);
-    rank->window =
-        (window_spec){WINDOW_ATTACHED, .time = expr_column(a, end_at, fields[end_at].type)};
-    for (int i = end_at; i < width; i++) ARENA_PUSH(a, rank->partition, rank->partition_count, i);
+    rank->window = (window_spec){WINDOW_ATTACHED,
+                                 .time = expr_column(a, end_at, rows->row->fields[end_at].type)};
+    for (int i = end_at; i < rows->row->field_count; i++)
+        ARENA_PUSH(a, rank->partition, rank->partition_count, i);
     return lower_first_columns(l, s, node);
-}
-
-static rank_node *rank_of(const weir_stream *results, int64_t count, const char *order)
-{
-    sort_keys keys = stream_parse_order(results, order);
-    if (!keys.count) job_refuse(results->job, "`order` names no field");
-    rank_node rank = {.order = keys.items,
-                      .order_count = keys.count,
-                      .peer_count = keys.count,
-                      .first = 1,
-                      .last = count,
-                      .numbering = OVER_ROW_NUMBER};
-    return arena_copy(&results->job->arena, &rank, sizeof rank);
 }
 
 weir_stream *weir_window_top(weir_stream *results, int64_t count, const char *order)
@@ -73,6 +58,8 @@ weir_stream *weir_window_top(weir_stream *results, int64_t count, const char *or
     if (count < 1) job_refuse(job, "`count` is %" PRId64 ", and must be at least 1", count);
     stream_require_time(results, "a Top-N of windows");
     weir_stream *top = stream_new(job, results->layout, lower_top, &results, 1);
-    top->spec = rank_of(results, count, order);
+    top_spec spec = {stream_parse_order(results, order), count};
+    if (!spec.order.count) job_refuse(job, "`order` names no field");
+    top->spec = arena_copy(&job->arena, &spec, sizeof spec);
     return top;
 }

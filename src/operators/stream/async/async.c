@@ -33,7 +33,7 @@ typedef struct async {
     const weir_async_options *options;
     const callback_input *input;
     const wall_clock *clock;
-    inbox *inbox;
+    mailbox *mailbox;
     stream_call *calls;
     seat *seats, *free, taken; /* `taken` closes their list to a ring */
     answer *unread;
@@ -103,7 +103,7 @@ static weir_status emit(turn t, seat *s, weir_error *err)
     if (s->answer && !s->answer->is_failure) {
         c->cause = HEAP_READ(t.heap, backlog_entry, s->entry)->cause;
         for (size_t i = 0, offset = 0; i < s->answer->count; i++)
-            call_emit(c, 0, answer_next_result(s->answer, t.self->inbox->result, &offset));
+            call_emit(c, 0, answer_next_result(s->answer, t.self->mailbox->result, &offset));
     } else {
         TRY(fail_for_good(t, s, err));
     }
@@ -154,7 +154,7 @@ static weir_status ask(turn t, seat *s, weir_error *err)
     s->phase = ASKING;
     s->attempt_count++;
     forget_answer(s);
-    weir_request request = inbox_await(self->inbox, number_of(self, s));
+    weir_request request = mailbox_await(self->mailbox, number_of(self, s));
     c->is_mute = true;
     self->options->on_request(&c->base, focus(t, s), request);
     c->is_mute = false;
@@ -217,7 +217,7 @@ static weir_status mind_the_clock(turn t, weir_error *err)
     for (seat *s = self->seats; s < self->seats + self->options->capacity; s++) {
         if (!s->entry || s->phase == OVER) continue;
         if (now_ms >= s->deadline_ms) {
-            if (s->phase == ASKING && !inbox_give_up(self->inbox, number_of(self, s))) continue;
+            if (s->phase == ASKING && !mailbox_give_up(self->mailbox, number_of(self, s))) continue;
             forget_answer(s);
             TRY(conclude(t, s, err));
             continue;
@@ -237,12 +237,12 @@ static weir_status work(op *base, worker *w, heap *h, weir_error *err)
     async *self = (async *)base;
     turn t = {self, call_begin(self->calls, w), h};
     if (self->taken.newer == &self->taken) self->first_waiting = backlog_oldest(h);
-    self->unread = inbox_take(self->inbox, false);
+    self->unread = mailbox_take(self->mailbox, false);
     do {
         while (self->unread) TRY(read_answer(t, err));
         TRY(mind_the_clock(t, err));
         while (self->first_waiting && self->free) TRY(seat_first_waiting(t, err));
-    } while (!worker_is_full(w) && (self->unread = inbox_take(self->inbox, true)));
+    } while (!worker_is_full(w) && (self->unread = mailbox_take(self->mailbox, true)));
     op_wake_at(base, worker_is_full(w) ? 0 : self->due_ms);
 
     ref oldest = backlog_oldest(h);
@@ -269,7 +269,9 @@ static weir_status receive(op *base, worker *w, heap *h, const char *const *reco
 
 static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 {
-    return keyed_records_post(base, 0, base->exchange, UNDER_ONE_KEY, w, rows, err);
+    (void)err;
+    keyed_records_post(base, 0, base->exchange, UNDER_ONE_KEY, w, rows);
+    return WEIR_OK;
 }
 
 static void release(void *object)
@@ -298,6 +300,6 @@ op *async_new(const op_env *env, const plan_node *node)
     for (int i = 1; i < spec->options.capacity; i++) self->seats[i - 1].newer = &self->seats[i];
     arena_defer(env->arena, release, self);
     self->calls = stream_calls_new(env, &self->op);
-    self->inbox = inbox_open(spec->inbox, env, &self->op);
+    self->mailbox = mailbox_open(spec->mailbox, env, &self->op);
     return &self->op;
 }

@@ -7,8 +7,6 @@
 #include "operators/stream/cep/host.h"
 #include "state/queue.h"
 
-#define NEVER INT64_MAX
-
 typedef struct cep_op {
     keyed_op keyed;
     const cep_spec *spec;
@@ -140,24 +138,16 @@ static void enqueue(keyed_call *k, int64_t time, uint64_t possible, const void *
     queue_push(k->heap, waiting_of(k), added, arrived_before);
 }
 
-static weir_status turn_away(const cep_spec *spec, stream_call *c, const void *record,
-                             weir_error *err)
-{
-    int output = spec->given.late ? call_find_output(c, spec->given.late) : -1;
-    if (output >= 0)
-        call_emit(c, output, record);
-    else
-        call_set_aside(c, REJECT_LATE, "the watermark had reached its timestamp");
-    return call_settle(c, err);
-}
-
 static weir_status on_record(keyed_call *k, int input, const void *record, weir_error *err)
 {
     (void)input;
     const cep_op *self = op_of(k);
     stream_call *c = k->call;
     int64_t time = self->spec->given.clock == WEIR_EVENT_TIME ? c->cause.time : keyed_now_ms(k);
-    if (!self->is_in_order && time <= k->watermark) return turn_away(self->spec, c, record, err);
+    if (!self->is_in_order && time <= k->watermark) {
+        turn_away_late(k, self->spec->given.late, record);
+        return call_settle(c, err);
+    }
 
     uint64_t possible = possible_conditions(self->spec, c, record);
     if (UNLIKELY(c->base.failure)) return call_settle(c, err);

@@ -118,7 +118,7 @@ void cep_host_init(cep_host *host, const op_env *env, const plan_node *node, key
     static const pattern_host METHODS = {fits, take, share, drop, matched, timed_out};
     const cep_spec *spec = node->callback->spec;
     size_t bytes = sizeof(cep_trail) + (size_t)spec->pattern.step_count * sizeof(step_run);
-    bytes = (bytes + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
+    bytes = round_up(bytes, WORD_BYTES);
     matcher_setup setup = {&spec->pattern,
                            &METHODS,
                            bytes,

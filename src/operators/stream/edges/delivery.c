@@ -18,8 +18,7 @@ static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
     batch out = *rows;
     out.columns = columns;
     out.column_count = 1 + input->has_time;
-    void *records;
-    TRY(call_take_records(self, 0, w, rows, &out.selected, &records, err));
+    void *records = call_take_records(self, 0, w, rows, &out.selected);
     str record = {records, input->layout->size};
     FOR_EACH_ROW (row, out.selected) {
         columns->texts[row] = record;
@@ -46,8 +45,8 @@ void record_sink_encode(const sink *s, const batch *rows, buffer *out, size_t *e
     const layout *l = ((const record_sink *)s)->layout;
     FOR_EACH_ROW (row, rows->selected) {
         delivered given = delivered_row(rows, row);
-        size_t size = sizeof(parcel) + record_frozen_size(l, given.record);
-        size += -size % RECORD_ALIGNMENT;
+        size_t size =
+            sizeof(parcel) + round_up(record_frozen_size(l, given.record), RECORD_ALIGNMENT);
         parcel *p = buffer_extend(out, size);
         *p = (parcel){size, given.time, given.watermark};
         record_freeze(l, given.record, p + 1);
@@ -60,6 +59,6 @@ delivered record_sink_take(const record_sink *s, str *bytes)
     /* Nothing else reads these bytes again. */
     parcel *p = (parcel *)(void *)bytes->data;
     *bytes = str_slice(*bytes, p->size, bytes->size);
-    if (s->layout->points_elsewhere) record_thaw_in_place(s->layout, p + 1);
+    record_thaw_in_place(s->layout, p + 1);
     return (delivered){p + 1, p->time, p->watermark};
 }

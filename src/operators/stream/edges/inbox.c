@@ -138,7 +138,7 @@ static weir_polled poll_inbox(weir_call *call, void *state)
     return WEIR_HAS_MORE;
 }
 
-weir_source host_inbox_source(weir_inbox *inbox)
+weir_source inbox_source(weir_inbox *inbox)
 {
     return (weir_source){inbox->layout->described, .poll = poll_inbox, .context = inbox};
 }
@@ -151,8 +151,8 @@ static void release(void *object)
     pthread_mutex_destroy(&inbox->lock);
 }
 
-weir_status host_inbox_new(arena *a, const layout *records, size_t capacity, weir_inbox **out,
-                           weir_error *err)
+weir_status inbox_new(arena *a, const layout *records, size_t capacity, weir_inbox **out,
+                      weir_error *err)
 {
     weir_inbox *inbox = *out = ARENA_NEW(a, weir_inbox, 1);
     *inbox = (weir_inbox){.layout = records,

@@ -5,10 +5,10 @@
 #include "weir/custom.h"
 
 /* Released with the arena. */
-weir_status host_inbox_new(arena *a, const layout *records, size_t capacity, weir_inbox **out,
-                           weir_error *err);
+weir_status inbox_new(arena *a, const layout *records, size_t capacity, weir_inbox **out,
+                      weir_error *err);
 
-weir_source host_inbox_source(weir_inbox *inbox);
+weir_source inbox_source(weir_inbox *inbox);
 
 /* The first member of a weir_inbox. */
 typedef struct inbox_head {

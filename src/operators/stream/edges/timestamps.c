@@ -9,8 +9,7 @@ typedef void visit_fn(stream_call *c, const void *record, uint32_t row, void *co
 ALWAYS_INLINE weir_status visit_records(stream_call *c, batch *rows, visit_fn *visit, void *context,
                                         weir_error *err)
 {
-    void *records;
-    TRY(call_take_records(c->op, 0, c->worker, rows, &rows->selected, &records, err));
+    void *records = call_take_records(c->op, 0, c->worker, rows, &rows->selected);
     c->from = rows;
     c->from_input = c->node->inputs;
     c->is_mute = true;
@@ -32,11 +31,6 @@ ALWAYS_INLINE weir_status visit_records(stream_call *c, batch *rows, visit_fn *v
 
 /* ---- Timestamps ---- */
 
-typedef struct extractor {
-    op op;
-    stream_call *calls;
-} extractor;
-
 static void extract(stream_call *c, const void *record, uint32_t row, void *times)
 {
     ((int64_t *)times)[row] = ((const weir_time *)c->node->spec)->timestamp_of(&c->base, record);
@@ -44,7 +38,7 @@ static void extract(stream_call *c, const void *record, uint32_t row, void *time
 
 static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
 {
-    stream_call *c = call_begin(((extractor *)self)->calls, w);
+    stream_call *c = call_begin(((calling_op *)self)->calls, w);
     column times = column_new(&w->scratch, type_simple(TYPE_BIGINT), rows->size);
     batch taken = *rows;
     TRY(visit_records(c, &taken, extract, times.ints, err));
@@ -56,9 +50,7 @@ static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
 op *extractor_new(const op_env *env, const plan_node *node)
 {
     static const op_methods METHODS = {"timestamps", .push = push};
-    extractor *self = op_alloc(env, node, &METHODS, sizeof *self);
-    self->calls = stream_calls_new(env, &self->op);
-    return &self->op;
+    return calling_op_new(env, node, &METHODS);
 }
 
 /* ---- Watermarks ---- */

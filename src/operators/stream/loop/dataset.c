@@ -69,7 +69,7 @@ weir_status dataset_append(dataset *d, worker *w, const void *records, const int
     if (d->is_variable) memcpy(bytes, positions, positions_bytes(d, count));
     size_t number = BUFFER_COUNT(&own->blocks, dataset_block);
     *BUFFER_PUSH(&own->blocks, dataset_block) =
-        (dataset_block){*positions, number, own->group, at, count, (uint32_t)size};
+        (dataset_block){{*positions, number}, own->group, at, count, (uint32_t)size};
     TRY(store_unpin(c->store, own->group, err));
     if ((own->turn_bytes += size) < TURN_BYTES) return WEIR_OK;
     own->turn_bytes = 0;
@@ -90,35 +90,35 @@ weir_status dataset_read(const dataset *d, const dataset_block *block, arena *a,
     heap *h = store_peek(s, block->group);
     bool needs_pin = !h;
     if (needs_pin) TRY(store_pin(s, block->group, &h, err));
-    char *bytes = arena_copy(a, heap_read(h, block->at, block->size), block->size);
-    records_thaw_in_place(d->layout, bytes, block->count);
-    char *positions = bytes + block->size - positions_bytes(d, block->count);
-    *out = (thawed_block){bytes, (int64_t *)(void *)(positions - times_bytes(d, block->count)),
-                          (const position *)(void *)positions};
+    const layout *l = d->layout;
+    const char *bytes = heap_read(h, block->at, block->size);
+    /* A group that is wholly in memory is never pinned again, so it stays where it is. */
+    if (needs_pin || l->points_elsewhere || l->alignment > WORD_BYTES) {
+        char *copy = arena_copy(a, bytes, block->size);
+        records_thaw_in_place(l, copy, block->count);
+        bytes = copy;
+    }
+    const char *positions = bytes + block->size - positions_bytes(d, block->count);
+    *out = (thawed_block){bytes,
+                          (const int64_t *)(const void *)(positions - times_bytes(d, block->count)),
+                          (const position *)(const void *)positions};
     return needs_pin ? store_unpin(s, block->group, err) : WEIR_OK;
 }
 
 /* ---- Sealing ---- */
 
-static int compare_blocks(const void *left, const void *right)
+/* For blocks and placed_records, which begin with one. */
+static int compare_placings(const void *left, const void *right)
 {
-    const dataset_block *a = left, *b = right;
-    int order = position_compare(a->first, b->first);
+    const placing *a = left, *b = right;
+    int order = position_compare(a->position, b->position);
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
 typedef struct placed_record {
-    position position;
-    size_t number; /* keeps those of one position in order */
+    placing placing;
     const char *record;
 } placed_record;
-
-static int compare_records(const void *left, const void *right)
-{
-    const placed_record *a = left, *b = right;
-    int order = position_compare(a->position, b->position);
-    return order ? order : (a->number > b->number) - (a->number < b->number);
-}
 
 static weir_status make_array(dataset *d, weir_error *err)
 {
@@ -129,10 +129,10 @@ static weir_status make_array(dataset *d, weir_error *err)
         thawed_block thawed;
         TRY(dataset_read(d, b, &c->arena, &thawed, err));
         for (uint32_t i = 0; i < b->count; i++, count++)
-            all[count] =
-                (placed_record){thawed.positions[i], count, (char *)thawed.records + i * size};
+            all[count] = (placed_record){{thawed.positions[i], count},
+                                         (const char *)thawed.records + i * size};
     }
-    qsort(all, count, sizeof *all, compare_records);
+    qsort(all, count, sizeof *all, compare_placings);
     char *records = arena_alloc(&c->arena, count * size);
     for (size_t i = 0; i < count; i++) memcpy(records + i * size, all[i].record, size);
     c->records = records;
@@ -147,7 +147,7 @@ weir_status dataset_seal(dataset *d, weir_error *err)
         buffer_append_str(all, buffer_str(&c->writers[i].blocks));
     c->blocks = BUFFER_ITEMS(all, dataset_block);
     c->block_count = BUFFER_COUNT(all, dataset_block);
-    if (c->block_count) qsort(c->blocks, c->block_count, sizeof *c->blocks, compare_blocks);
+    if (c->block_count) qsort(c->blocks, c->block_count, sizeof *c->blocks, compare_placings);
     for (size_t i = 0; i < c->block_count; i++) c->record_count += c->blocks[i].count;
     return d->is_variable ? make_array(d, err) : WEIR_OK;
 }
@@ -159,8 +159,7 @@ static weir_status push(op *self, worker *w, const batch *rows, weir_error *err)
     const callback_node *node = self->node->callback;
     dataset *d = (dataset *)node->spec;
     selection selected = rows->selected;
-    void *records;
-    TRY(call_take_records(self, 0, w, rows, &selected, &records, err));
+    void *records = call_take_records(self, 0, w, rows, &selected);
     if (!selected.count) return WEIR_OK;
     int64_t times[BATCH_MAX_ROWS];
     position positions[BATCH_MAX_ROWS];

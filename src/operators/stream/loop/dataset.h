@@ -7,9 +7,13 @@
 #include "connectors/connector.h"
 #include "operators/stream/call.h"
 
+typedef struct placing {
+    position position;
+    size_t number; /* keeps those of one position in order */
+} placing;
+
 typedef struct dataset_block {
-    position first;
-    size_t number; /* among its writer's */
+    placing first;
     int group;
     ref at;
     uint32_t count, size;
@@ -52,8 +56,8 @@ void dataset_release(dataset *d);
 bool dataset_is_in_memory(const dataset *d, const dataset_block *block);
 
 typedef struct thawed_block {
-    void *records;
-    int64_t *times;
+    const void *records;
+    const int64_t *times;
     const position *positions;
 } thawed_block;
 

@@ -65,9 +65,9 @@ static weir_status load(source *s, void *object, weir_error *err)
     int width = d->layout->member_count;
     uint32_t count = r->block->count;
     column *columns = ARENA_ARRAY(&r->memory, column, width + 1);
-    records_to_columns(d->layout, r->thawed.records, d->layout->size, count, &r->memory, columns,
+    records_to_columns(d->layout, r->thawed.records, count, &r->memory, columns,
                        &(const char **){NULL});
-    columns[width] = (column){type_simple(TYPE_BIGINT), .ints = r->thawed.times};
+    columns[width] = (column){type_simple(TYPE_BIGINT), .ints = (int64_t *)r->thawed.times};
     r->rows =
         (decoded){.batch = {columns, width + d->has_time, count, .selected = selection_all(count)}};
     return WEIR_OK;

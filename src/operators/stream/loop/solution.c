@@ -28,24 +28,15 @@ op *solution_writer_new(const op_env *env, const plan_node *node)
 
 /* ---- Looking up ---- */
 
-typedef struct joining {
-    op op;
-    stream_call *calls;
-} joining;
-
 static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 {
-    stream_call *c = call_begin(((joining *)base)->calls, w);
+    stream_call *c = call_begin(((calling_op *)base)->calls, w);
     const solution_join *spec = c->node->spec;
     const callback_input *input = c->node->inputs;
     batch taken = *rows;
-    void *records;
-    TRY(call_take_records(base, 0, w, rows, &taken.selected, &records, err));
+    void *records = call_take_records(base, 0, w, rows, &taken.selected);
     const uint32_t count = taken.selected.count;
-    const int width = c->node->key->member_count;
-    key *keys = ARENA_ARRAY(&w->scratch, key, count);
-    keys_from_columns(&w->scratch, worker_eval_all(w, input->keys, width, rows, taken.selected),
-                      width, taken.selected, keys);
+    const key *keys = input_keys(base, 0, w, rows, taken.selected);
 
     const heap *heaps[KEY_GROUP_COUNT];
     ref tables[KEY_GROUP_COUNT], entries[BATCH_MAX_ROWS];
@@ -72,9 +63,7 @@ static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 op *solution_join_new(const op_env *env, const plan_node *node)
 {
     static const op_methods METHODS = {"weir_loop_join_solution", .push = push};
-    joining *self = op_alloc(env, node, &METHODS, sizeof *self);
-    self->calls = stream_calls_new(env, &self->op);
-    return &self->op;
+    return calling_op_new(env, node, &METHODS);
 }
 
 weir_status solution_copy_out(const solution *s, dataset *to, worker *w, weir_error *err)

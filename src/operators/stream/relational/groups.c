@@ -120,15 +120,11 @@ static void pack(groups *self, worker *w, const batch *rows, uint32_t row, const
 /* A record's `time` is the number of its input. */
 static weir_status push_input(op *base, int input, worker *w, const batch *rows, weir_error *err)
 {
-    const callback_node *node = base->node->callback;
-    const callback_input *from = &node->inputs[input];
-    const int key_count = node->key->member_count;
+    (void)err;
+    const callback_input *from = &base->node->callback->inputs[input];
     selection selected = rows->selected;
-    void *records;
-    TRY(call_take_records(base, input, w, rows, &selected, &records, err));
-    key *keys = ARENA_ARRAY(&w->scratch, key, selected.count);
-    keys_from_columns(&w->scratch, worker_eval_all(w, from->keys, key_count, rows, selected),
-                      key_count, selected, keys);
+    void *records = call_take_records(base, input, w, rows, &selected);
+    const key *keys = input_keys(base, input, w, rows, selected);
     char *posted[BATCH_MAX_ROWS];
     exchange_post(base->exchange, w, keys, selected.count, posted);
     for (uint32_t i = 0; i < selected.count; i++) {
@@ -138,11 +134,6 @@ static weir_status push_input(op *base, int input, worker *w, const batch *rows,
              to);
     }
     return WEIR_OK;
-}
-
-static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
-{
-    return push_input(base, 0, w, rows, err);
 }
 
 static weir_status receive(op *base, worker *w, heap *h, const char *const *records, size_t count,
@@ -165,16 +156,6 @@ static weir_status receive(op *base, worker *w, heap *h, const char *const *reco
 }
 
 /* ---- Piling them ---- */
-
-static weir_status push_to_pile(op *base, int input, worker *w, const batch *rows, weir_error *err)
-{
-    return keyed_records_post(base, input, base->exchange, BY_KEY, w, rows, err);
-}
-
-static weir_status push_only_input_to_pile(op *base, worker *w, const batch *rows, weir_error *err)
-{
-    return push_to_pile(base, 0, w, rows, err);
-}
 
 static weir_status pile_up(op *base, worker *w, heap *h, const char *const *records, size_t count,
                            weir_error *err)
@@ -259,7 +240,7 @@ const void *weir_records_next(weir_records *records)
         frozen = shelter_copy(&t->overflow, frozen, packed_body(row).size - row->values_at);
         arena_rewind(scratch, mark);
     }
-    if (records->layout->points_elsewhere) record_thaw_in_place(records->layout, frozen);
+    record_thaw_in_place(records->layout, frozen);
     return frozen;
 }
 
@@ -312,7 +293,7 @@ static weir_status reduce(const groups *self, stream_call *c, key k, weir_record
     taking *t = inputs->from;
     t->taken_bytes = 0;
     c->cause = (cause){{END_OF_TIME, key_hash(k)}, START_OF_TIME, WEIR_NO_TIME};
-    c->record = c->group_key = call_key_record(c, &k);
+    c->record = c->group_key = key_record(&k, c->node->key, c->base.arena);
     if (self->spec->on_group)
         self->spec->on_group(&c->base, inputs);
     else
@@ -405,10 +386,10 @@ static weir_status fire(op *base, worker *w, heap *h, int64_t watermark, weir_er
 
 op *groups_new(const op_env *env, const plan_node *node)
 {
-    static const op_methods METHODS = {"the grouping", push, .receive = receive, .fire = fire,
-                                       .push_input = push_input};
-    static const op_methods PILING = {"the grouping", push_only_input_to_pile, .receive = pile_up,
-                                      .fire = fire, .push_input = push_to_pile};
+    static const op_methods METHODS = {"the grouping", push_first_input, .receive = receive,
+                                       .fire = fire, .push_input = push_input};
+    static const op_methods PILING = {"the grouping", push_first_input, .receive = pile_up,
+                                      .fire = fire, .push_input = push_by_key};
     const groups_spec *spec = node->callback->spec;
     bool has_order = spec->orders[0].count || spec->orders[1].count;
     const pile_form *forms = has_order ? NULL : pile_forms_new(env->arena, node);

@@ -1,11 +1,5 @@
 #include "operators/stream/relational/pairs.h"
 
-typedef struct pair_caller {
-    op op;
-    const pairs_spec *spec;
-    stream_call *calls;
-} pair_caller;
-
 /* Sets records[row] for each selected row, and failures[row] where its values do not fit. */
 static void take_side(const layout *l, const column *columns, selection rows, arena *a,
                       const void **records, const char **failures)
@@ -26,8 +20,8 @@ static void take_side(const layout *l, const column *columns, selection rows, ar
 
 static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 {
-    const pair_caller *self = (const pair_caller *)base;
-    const layout *const *sides = self->spec->sides;
+    const pairs_spec *spec = base->node->callback->spec;
+    const layout *const *sides = spec->sides;
     arena *a = &w->scratch;
     const void **lefts = ARENA_ARRAY(a, const void *, rows->size);
     const void **rights = ARENA_ARRAY(a, const void *, rows->size);
@@ -36,7 +30,7 @@ static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
     take_side(sides[1], rows->columns + sides[0]->member_count + 1, rows->selected, a, rights,
               failures);
 
-    stream_call *c = call_begin(self->calls, w);
+    stream_call *c = call_begin(((calling_op *)base)->calls, w);
     c->from = rows;
     c->from_input = c->node->inputs;
     FOR_EACH_ROW (row, rows->selected) {
@@ -44,7 +38,7 @@ static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
         if (UNLIKELY(failures[row]))
             call_set_aside(c, REJECT_FAILED, failures[row]);
         else
-            self->spec->on_pair(&c->base, lefts[row], rights[row]);
+            spec->on_pair(&c->base, lefts[row], rights[row]);
         TRY(call_settle(c, err));
     }
     return call_flush(c, err);
@@ -53,8 +47,5 @@ static weir_status push(op *base, worker *w, const batch *rows, weir_error *err)
 op *pair_caller_new(const op_env *env, const plan_node *node)
 {
     static const op_methods METHODS = {"the join", .push = push};
-    pair_caller *self = op_alloc(env, node, &METHODS, sizeof *self);
-    self->spec = node->callback->spec;
-    self->calls = stream_calls_new(env, &self->op);
-    return &self->op;
+    return calling_op_new(env, node, &METHODS);
 }

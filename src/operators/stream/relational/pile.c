@@ -18,8 +18,10 @@ const pile_form *pile_forms_new(arena *a, const plan_node *node)
         const callback_input *from = &node->callback->inputs[input];
         member *fields = ARENA_ARRAY(a, member, width);
         for (int i = 0; i < width; i++) {
-            if (from->keys[i]->column >= from->layout->member_count) return NULL;
-            fields[i] = from->layout->members[from->keys[i]->column];
+            const expr *part = from->keys[i];
+            if (part->kind != EXPR_COLUMN || part->column >= from->layout->member_count)
+                return NULL;
+            fields[i] = from->layout->members[part->column];
         }
         forms[input] = (pile_form){from->layout, *from->layout};
         forms[input].key_fields.members = fields;

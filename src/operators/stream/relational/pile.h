@@ -18,7 +18,7 @@ typedef struct pile_form {
     layout key_fields; /* the same, with only those members */
 } pile_form;
 
-/* One for each input of the node; or NULL if a key is computed. */
+/* One for each input of the node; or NULL if a key is computed, or lies within a field. */
 const pile_form *pile_forms_new(arena *a, const plan_node *node);
 
 void pile_append(heap *h, ref p, const pile_form *form, const char *records, size_t count);

@@ -129,25 +129,13 @@ void *list_read(slot s, size_t *item_count)
     return items;
 }
 
-static void add_all(slot s, const char *items, size_t item_count)
-{
-    for (size_t i = 0; i < item_count; i++) list_add(s, items + i * s.state->layout->size);
-}
-
-static void merge(slot into, slot from)
-{
-    size_t item_count;
-    const void *items = list_read(from, &item_count);
-    add_all(into, items, item_count);
-}
-
 static size_t bytes(const kept_state *state)
 {
     (void)state;
     return sizeof(list_head);
 }
 
-const slot_methods LIST_METHODS = {bytes, count, clear, sweep, merge};
+const slot_methods LIST_METHODS = {bytes, count, clear, sweep};
 
 /* ---- Public calls ---- */
 
@@ -168,5 +156,6 @@ void weir_state_set_items(weir_call *call, const weir_state *state, const void *
     if (!slot_find(call, state, LIST_KINDS, TO_CHANGE, __func__, &s)) return;
     if (item_count && !slot_requires(s, items, "items", __func__)) return;
     clear(s);
-    add_all(s, items, item_count);
+    for (size_t i = 0; i < item_count; i++)
+        list_add(s, (const char *)items + i * s.state->layout->size);
 }

@@ -33,11 +33,6 @@ ALWAYS_INLINE slot entry_slot(slot map, ref entry)
 
 /* ---- Keys ---- */
 
-static bool is_word(const layout *l)
-{
-    return l->kind == WEIR_KIND_SCALAR && l->type->storage == STORAGE_INT;
-}
-
 static bool is_text(const layout *l)
 {
     return l->kind == WEIR_KIND_SCALAR && l->type->storage == STORAGE_TEXT;
@@ -49,7 +44,7 @@ static bool pack_any_key(stream_call *c, const kept_state *state, const void *gi
     arena *a = c->base.arena;
     column *columns = ARENA_ARRAY(a, column, l->member_count);
     const char **failures = NULL;
-    records_to_columns(l, given, l->size, 1, a, columns, &failures);
+    records_to_columns(l, given, 1, a, columns, &failures);
     if (failures)
         weir_fail(&c->base, "a key of the state '%s': %s", state->described->name, *failures);
     else
@@ -63,27 +58,13 @@ ALWAYS_INLINE bool pack_key(slot map, const void *given, key *packed)
 {
     const layout *l = map.state->key;
     *packed = (key){0, 0};
-    if (is_word(l))
+    if (layout_is_integer(l))
         copy_small(&packed->low, given, l->size);
     else if (is_text(l) && ((const str *)given)->data)
         *packed = key_of_bytes(slot_arena(map), *(const str *)given);
     else
         return pack_any_key(map.call, map.state, given, packed);
     return true;
-}
-
-static const void *key_of_entry(slot map, ref entry)
-{
-    const layout *l = map.state->key;
-    arena *a = slot_arena(map);
-    key *packed = ARENA_ARRAY(a, key, 1);
-    table_keys(map.heap, &entry, 1, a, packed);
-    if (is_word(l)) return packed;
-    column *columns = column_new_parts(a, l->row, 1);
-    keys_to_columns(a, packed, 1, columns, l->member_count);
-    void *unpacked = arena_alloc_zeroed(a, l->size);
-    records_from_columns(l, columns, selection_all(1), a, unpacked, &(const char **){NULL});
-    return unpacked;
 }
 
 /* ---- Entries ---- */
@@ -226,19 +207,7 @@ static void clear(slot map)
     for (ref entry; (entry = next_entry(map, &w));) remove_entry(map, entry);
 }
 
-static void merge(slot into, slot from)
-{
-    walk w = {0};
-    for (ref entry; (entry = next_entry(from, &w));) {
-        if (!stamped_is_visible(entry_slot(from, entry))) continue;
-        key k;
-        table_keys(from.heap, &entry, 1, slot_arena(from), &k);
-        slot target = upsert_entry(into, k);
-        if (!stamped_is_visible(target)) stamped_write(target, read_entry(from, entry));
-    }
-}
-
-const slot_methods MAP_METHODS = {bytes, count, clear, sweep, merge};
+const slot_methods MAP_METHODS = {bytes, count, clear, sweep};
 
 /* ---- Public calls ---- */
 
@@ -300,7 +269,7 @@ bool weir_state_next(weir_call *call, const weir_state *state, weir_entry *next)
     memcpy(&w, next->reserved, sizeof w);
     next->value = NULL;
     for (ref entry; !next->value && (entry = next_entry(map, &w));) {
-        next->key = key_of_entry(map, entry);
+        next->key = entry_key_record(map.heap, entry, map.state->key, slot_arena(map));
         next->value = read_entry(map, entry);
     }
     memcpy(next->reserved, &w, sizeof w);

@@ -26,15 +26,6 @@ void states_sweep(stream_call *c, state_scope s)
     states_tie_loose_ends(c);
 }
 
-void states_merge(stream_call *c, state_scope into, ref from)
-{
-    state_scope other = into;
-    other.at = from;
-    for (const kept_state *k = into.set->states; k < into.set->states + into.set->count; k++)
-        methods_of(k)->merge(slot_in(c, into, k), slot_in(c, other, k));
-    states_clear(c, other);
-}
-
 /* ---- Refusals ---- */
 
 static const state_scope *scope_having(const state_access *access, const weir_state *state)

@@ -33,10 +33,5 @@ void states_clear(stream_call *c, state_scope s);
 /* Frees what has expired. */
 void states_sweep(stream_call *c, state_scope s);
 
-/* Moves all of the scope at `from` into another of the same set and heap. Lists are appended, and
- * totals and accumulators are folded by the program's functions, so the call must be settled.
- * Where both have a value, or an entry, that of `into` stays. */
-void states_merge(stream_call *c, state_scope into, ref from);
-
 /* What one takes of a scope: whole words. */
 size_t kept_state_bytes(const kept_state *state);

@@ -115,8 +115,6 @@ typedef struct slot_methods {
     size_t (*count)(slot s);
     void (*clear)(slot s);
     void (*sweep)(slot s);
-    /* `from` is cleared afterwards. */
-    void (*merge)(slot into, slot from);
 } slot_methods;
 
 extern const slot_methods VALUE_METHODS, LIST_METHODS, MAP_METHODS;

@@ -63,19 +63,7 @@ static void sweep(slot s)
     if (cell_is_set(s.heap, s.at) && stamped_has_expired(s)) stamped_clear(s);
 }
 
-static void merge(slot into, slot from)
-{
-    const weir_state *described = into.state->described;
-    weir_reduce_fn *join = described->aggregator ? described->aggregator->merge : described->reduce;
-    const void *other = stamped_read(from);
-    if (!other) return;
-    if (!stamped_is_visible(into))
-        stamped_write(into, other);
-    else if (join)
-        fold(into, load_or_begin(into, NULL), join, other);
-}
-
-const slot_methods VALUE_METHODS = {bytes, count, clear, sweep, merge};
+const slot_methods VALUE_METHODS = {bytes, count, clear, sweep};
 
 /* ---- Public calls ---- */
 

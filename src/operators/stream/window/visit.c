@@ -1,4 +1,4 @@
-/* What the program may ask of a visit, and records that get none. */
+/* What the program may ask of a visit, and records that are too far out in time for one. */
 #include "operators/stream/window/visit.h"
 
 #include "operators/window/assign.h"
@@ -20,21 +20,6 @@ weir_window weir_current_window(weir_call *call)
     const visit *v = visit_of(call, __func__, VISIT_TRIGGERS, VISIT_EMITS,
                               "a trigger, an evictor or what makes a window's result");
     return v ? v->window : GLOBAL_WINDOW;
-}
-
-void turn_away_late(keyed_call *k, const weir_tag *late, const void *record)
-{
-    stream_call *c = k->call;
-    int output = late ? call_find_output(c, late) : -1;
-    if (output >= 0) {
-        call_emit(c, output, record);
-        return;
-    }
-    arena *a = c->base.arena;
-    call_set_aside(c, REJECT_LATE,
-                   arena_printf(a, "late: its time is %s, and the watermark had reached %s",
-                                window_time_text(a, c->cause.time),
-                                window_time_text(a, k->watermark)));
 }
 
 bool check_window_time(stream_call *c, int64_t time)

@@ -4,8 +4,6 @@
 #include "operators/stream/keyed.h"
 #include "operators/stream/window/operators.h"
 
-#define NEVER INT64_MAX
-
 #define GLOBAL_WINDOW ((weir_window){WEIR_NO_TIME, WEIR_END_OF_TIME})
 
 /* Which of the program's functions may be running, for those calls that only some may make. */
@@ -83,9 +81,6 @@ static inline void timer_arm(keyed_call *k, int64_t *armed, timer wanted)
     if (before != NEVER) keyed_delete_timer(k, (timer){before, wanted.clock, wanted.scope});
     keyed_set_timer(k, wanted);
 }
-
-/* Sends the current record to the side output, or sets it aside if nothing reads that. */
-void turn_away_late(keyed_call *k, const weir_tag *late, const void *record);
 
 /* Fails the current record, and returns false, if its time is past WINDOW_TIME_LIMIT. */
 bool check_window_time(stream_call *c, int64_t time);

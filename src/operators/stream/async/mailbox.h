@@ -19,7 +19,7 @@ typedef struct answer {
     _Alignas(16) char bytes[];
 } answer;
 
-typedef struct weir_async_inbox {
+typedef struct weir_async_mailbox {
     const layout *result;
     pthread_mutex_t lock; /* for all that follows */
     op *reader;           /* NULL unless the job is running */
@@ -31,24 +31,24 @@ typedef struct weir_async_inbox {
     uint32_t *awaited; /* by seat: the serial of the attempt that may answer, or 0 */
     answer *first, *last;
     int slot;
-    struct weir_async_inbox *sibling; /* that of another slot of a group; from malloc */
-} inbox;
+    struct weir_async_mailbox *sibling; /* that of another slot of a group; from malloc */
+} mailbox;
 
 /* Released with the arena. */
-inbox *inbox_new(arena *a, const layout *result, uint32_t seat_count);
+mailbox *mailbox_new(arena *a, const layout *result, uint32_t seat_count);
 
-/* For one run, until the arena of `env` is released. Returns the inbox of that run's slot. */
-inbox *inbox_open(inbox *first, const op_env *env, op *reader);
+/* For one run, until the arena of `env` is released. Returns the mailbox of that run's slot. */
+mailbox *mailbox_open(mailbox *first, const op_env *env, op *reader);
 
 /* A new attempt for the seat, which is the only one that may answer. */
-weir_request inbox_await(inbox *box, uint32_t seat);
+weir_request mailbox_await(mailbox *box, uint32_t seat);
 
 /* False if it is too late for that, as the answer has come. */
-bool inbox_give_up(inbox *box, uint32_t seat);
+bool mailbox_give_up(mailbox *box, uint32_t seat);
 
 /* The answers so far, oldest first, which the caller frees. Until a call that has `will_rest` and
  * returns NULL, answers do not wake the job. */
-answer *inbox_take(inbox *box, bool will_rest);
+answer *mailbox_take(mailbox *box, bool will_rest);
 
 void answers_free(answer *first);
 

@@ -1,5 +1,5 @@
 /* A request's number is its serial, and then its seat. */
-#include "operators/stream/async/inbox.h"
+#include "operators/stream/async/mailbox.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,8 +11,8 @@
 
 static void release(void *object)
 {
-    inbox *first = object;
-    for (inbox *box = first->sibling, *next; box; box = next) {
+    mailbox *first = object;
+    for (mailbox *box = first->sibling, *next; box; box = next) {
         next = box->sibling;
         pthread_mutex_destroy(&box->lock);
         free(box);
@@ -20,10 +20,11 @@ static void release(void *object)
     pthread_mutex_destroy(&first->lock);
 }
 
-inbox *inbox_new(arena *a, const layout *result, uint32_t seat_count)
+mailbox *mailbox_new(arena *a, const layout *result, uint32_t seat_count)
 {
-    inbox *box = ARENA_NEW(a, inbox, 1);
-    *box = (inbox){result, .seat_count = seat_count, .awaited = ARENA_NEW(a, uint32_t, seat_count)};
+    mailbox *box = ARENA_NEW(a, mailbox, 1);
+    *box =
+        (mailbox){result, .seat_count = seat_count, .awaited = ARENA_NEW(a, uint32_t, seat_count)};
     pthread_mutex_init(&box->lock, NULL);
     arena_defer(a, release, box);
     return box;
@@ -37,9 +38,9 @@ void answers_free(answer *first)
     }
 }
 
-static void close_inbox(void *object)
+static void close_mailbox(void *object)
 {
-    inbox *box = object;
+    mailbox *box = object;
     pthread_mutex_lock(&box->lock);
     memset(box->awaited, 0, box->seat_count * sizeof *box->awaited);
     answers_free(box->first);
@@ -49,18 +50,18 @@ static void close_inbox(void *object)
     pthread_mutex_unlock(&box->lock);
 }
 
-static inbox *inbox_of_slot(inbox *first, int slot)
+static mailbox *mailbox_of_slot(mailbox *first, int slot)
 {
     pthread_mutex_lock(&first->lock);
-    inbox *box = first;
+    mailbox *box = first;
     while (box && box->slot != slot) box = box->sibling;
     if (!box && (box = calloc(1, sizeof *box + first->seat_count * sizeof *box->awaited))) {
-        *box = (inbox){first->result,
-                       PTHREAD_MUTEX_INITIALIZER,
-                       .seat_count = first->seat_count,
-                       .awaited = (uint32_t *)(box + 1),
-                       .slot = slot,
-                       .sibling = first->sibling};
+        *box = (mailbox){first->result,
+                         PTHREAD_MUTEX_INITIALIZER,
+                         .seat_count = first->seat_count,
+                         .awaited = (uint32_t *)(box + 1),
+                         .slot = slot,
+                         .sibling = first->sibling};
         first->sibling = box;
     }
     pthread_mutex_unlock(&first->lock);
@@ -68,10 +69,10 @@ static inbox *inbox_of_slot(inbox *first, int slot)
     return box;
 }
 
-inbox *inbox_open(inbox *first, const op_env *env, op *reader)
+mailbox *mailbox_open(mailbox *first, const op_env *env, op *reader)
 {
-    inbox *box = inbox_of_slot(first, env->job.slot);
-    arena_defer(env->arena, close_inbox, box);
+    mailbox *box = mailbox_of_slot(first, env->job.slot);
+    arena_defer(env->arena, close_mailbox, box);
     pthread_mutex_lock(&box->lock);
     box->reader = reader;
     box->wake_fd = env->job.wake_fd;
@@ -79,7 +80,7 @@ inbox *inbox_open(inbox *first, const op_env *env, op *reader)
     return box;
 }
 
-weir_request inbox_await(inbox *box, uint32_t seat)
+weir_request mailbox_await(mailbox *box, uint32_t seat)
 {
     pthread_mutex_lock(&box->lock);
     uint32_t serial = box->awaited[seat] = box->last_serial = box->last_serial % UINT32_MAX + 1;
@@ -87,7 +88,7 @@ weir_request inbox_await(inbox *box, uint32_t seat)
     return (weir_request){box, (uint64_t)serial << 32 | seat};
 }
 
-bool inbox_give_up(inbox *box, uint32_t seat)
+bool mailbox_give_up(mailbox *box, uint32_t seat)
 {
     pthread_mutex_lock(&box->lock);
     bool was_awaited = box->awaited[seat];
@@ -96,7 +97,7 @@ bool inbox_give_up(inbox *box, uint32_t seat)
     return was_awaited;
 }
 
-answer *inbox_take(inbox *box, bool will_rest)
+answer *mailbox_take(mailbox *box, bool will_rest)
 {
     pthread_mutex_lock(&box->lock);
     bool has_run_out = box->has_run_out;
@@ -112,7 +113,7 @@ const void *answer_next_result(answer *a, const layout *result, size_t *offset)
 {
     char *frozen = a->bytes + *offset + RESULT_ALIGNMENT;
     *offset += *(const size_t *)(const void *)(a->bytes + *offset);
-    if (result->points_elsewhere) record_thaw_in_place(result, frozen);
+    record_thaw_in_place(result, frozen);
     return frozen;
 }
 
@@ -121,7 +122,7 @@ const void *answer_next_result(answer *a, const layout *result, size_t *offset)
 /* Takes the answer, which is NULL if memory has run out. */
 static bool deliver(weir_request request, answer *given)
 {
-    inbox *box = request.inbox;
+    mailbox *box = request.mailbox;
     uint32_t seat = (uint32_t)request.number, serial = request.number >> 32;
     pthread_mutex_lock(&box->lock);
     bool is_awaited = serial && seat < box->seat_count && box->awaited[seat] == serial;
@@ -150,9 +151,9 @@ static size_t room_for(const layout *l, const char *result)
 
 bool weir_request_complete(weir_request request, const void *results, size_t count)
 {
-    if (!request.inbox) return false;
+    if (!request.mailbox) return false;
     if (count && !results) return weir_request_fail(request, "%s: `results` is NULL", __func__);
-    const layout *l = request.inbox->result;
+    const layout *l = request.mailbox->result;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) size += room_for(l, (const char *)results + i * l->size);
     answer *given = malloc(sizeof *given + size);
@@ -170,7 +171,7 @@ bool weir_request_complete(weir_request request, const void *results, size_t cou
 
 bool weir_request_fail(weir_request request, const char *format, ...)
 {
-    if (!request.inbox) return false;
+    if (!request.mailbox) return false;
     answer *given = malloc(sizeof *given + REASON_BYTES);
     if (!given) return deliver(request, NULL);
     *given = (answer){.is_failure = true};
