@@ -59,7 +59,7 @@ ALWAYS_INLINE bool pack_key(slot map, const void *given, key *packed)
     const layout *l = map.state->key;
     *packed = (key){0, 0};
     if (layout_is_integer(l))
-        copy_small(&packed->low, given, l->size);
+        copy_small(packed, given, MIN(l->size, sizeof packed->low));
     else if (is_text(l) && ((const str *)given)->data)
         *packed = key_of_bytes(slot_arena(map), *(const str *)given);
     else
