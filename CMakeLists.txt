@@ -28,7 +28,7 @@ add_compile_definitions(_GNU_SOURCE)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-                  libisal libmd libpcre2-8 libutf8proc libxxhash libzstd simdjson yaml-0.1)
+                  libisal libpcre2-8 libutf8proc libxxhash libzstd nettle simdjson yaml-0.1)
 find_library(CCTZ cctz REQUIRED)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)

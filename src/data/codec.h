@@ -14,6 +14,14 @@ value codec_decode(arena *a, const type *t, const char *bytes);
 void codec_decode_row(arena *a, const char *bytes, const column *columns, int column_count,
                       uint32_t row);
 
+/* The same for text that is not NULL. */
+static inline str codec_text(const char *bytes)
+{
+    size_t size = 0;
+    for (int i = bytes[0]; i > 0; i--) size = size << 8 | (unsigned char)bytes[i];
+    return (str){bytes + 1 + bytes[0], size};
+}
+
 /* The same value, with all that it points to copied to the arena. */
 static inline value value_detach(arena *a, const type *t, value v)
 {

@@ -34,20 +34,6 @@ static inline int32_t escaped_unit(const char *at)
     return unit;
 }
 
-const char *json_pass_escapes(const char *at)
-{
-    while (*at == '\\') {
-        if (UNESCAPED[(unsigned char)at[1]])
-            at += 2;
-        else if (escaped_unit(at) >= 0)
-            at += 6;
-        else
-            break;
-        if (*at != '\\') at = json_find_special(at);
-    }
-    return at;
-}
-
 /* Reads one \uXXXX, or a pair of them. */
 static int32_t take_code_point(const char **at)
 {
@@ -60,51 +46,64 @@ static int32_t take_code_point(const char **at)
     return 0x10000 + (unit - 0xd800) * 0x400 + (low - 0xdc00);
 }
 
-str json_unescape(arena *a, str inside)
+#define BLOCK_BYTES (2 * CHUNK_BYTES)
+static_assert(BLOCK_BYTES <= JSON_PADDING_BYTES, "a block may begin at the end of the line");
+
+static inline uint64_t specials_in_block(const char *at)
 {
-    char *start = arena_bytes(a, inside.size + 8), *out = start;
-    const char *at = inside.data, *end = at + inside.size;
-    while (at < end) {
-        if (*at != '\\') {
-            uint64_t word = swar_load(at), backslashes = swar_equal(word, '\\');
-            size_t plain = MIN(backslashes ? swar_first(backslashes) : 8, (size_t)(end - at));
-            memcpy(out, &word, 8);
-            out += plain;
-            at += plain;
-        } else if (at[1] == 'u') {
-            out += utf8proc_encode_char(take_code_point(&at), (uint8_t *)out);
-        } else {
-            *out++ = UNESCAPED[(unsigned char)at[1]];
-            at += 2;
+    const chunk *halves = (const chunk *)at;
+    return chunk_mask(json_mark_special(halves[0]), CHUNK_BYTES) |
+           chunk_mask(json_mark_special(halves[1]), CHUNK_BYTES) << CHUNK_BYTES;
+}
+
+/* Goes through the inside of a string, up to its closing quote or what is wrong with it. With an
+ * `out`, it writes the text there, and moves that to its end. One look at a block serves all the
+ * escapes in it, so none waits for the one before. */
+ALWAYS_INLINE const char *walk_string(const char *at, char **out, bool refuses_half_pairs)
+{
+    for (;;) {
+        const char *block = at;
+        for (uint64_t specials = specials_in_block(block);;) {
+            const char *stop = block + __builtin_ctzll(specials | UINT64_C(1) << BLOCK_BYTES);
+            if (out && stop > at) *out = (char *)memcpy(*out, at, BLOCK_BYTES) + (stop - at);
+            at = MAX(at, stop);
+            if (!specials) break;
+            if (*at != '\\') return at;
+
+            specials &= ~(UINT64_C(3) << (at - block));
+            const char plain = UNESCAPED[(unsigned char)at[1]];
+            if (LIKELY(plain)) {
+                if (out) *(*out)++ = plain;
+                at += 2;
+                continue;
+            }
+            const int32_t unit = escaped_unit(at);
+            if (unit < 0) return at;
+            const int32_t code_point = take_code_point(&at);
+            if (refuses_half_pairs && code_point == '?' && unit != '?') return stop;
+            if (out) *out += utf8proc_encode_char(code_point, (uint8_t *)*out);
+            specials &= UINT64_MAX << (at - block);
         }
     }
-    arena_trim(a, out);
-    return (str){start, (size_t)(out - start)};
+}
+
+const char *json_pass_escapes(const char *at)
+{
+    return walk_string(at, NULL, false);
+}
+
+str json_unescape(arena *a, str inside)
+{
+    char *start = arena_bytes(a, inside.size + BLOCK_BYTES), *end = start;
+    walk_string(inside.data, &end, false);
+    arena_trim(a, end);
+    return (str){start, (size_t)(end - start)};
 }
 
 const char *json_read_string(const char *quote, char *out, str *text)
 {
-    const char *start = out;
-    for (const char *at = quote + 1;;) {
-        chunk bytes = *(const chunk *)at;
-        chunk_store(out, bytes);
-        unsigned special = chunk_mask(json_mark_special(bytes), CHUNK_BYTES);
-        unsigned plain = (unsigned)__builtin_ctz(special | 1U << CHUNK_BYTES);
-        out += plain;
-        at += plain;
-        if (!special) continue;
-        if (*at != '\\') {
-            *text = (str){start, (size_t)(out - start)};
-            return *at == '"' ? at + 1 : NULL;
-        }
-        *out = UNESCAPED[(unsigned char)at[1]];
-        if (LIKELY(*out)) {
-            out++;
-            at += 2;
-            continue;
-        }
-        int32_t unit = escaped_unit(at), code_point = unit < 0 ? '?' : take_code_point(&at);
-        if (code_point == '?' && unit != '?') return NULL;
-        out += utf8proc_encode_char(code_point, (uint8_t *)out);
-    }
+    char *end = out;
+    const char *stop = walk_string(quote + 1, &end, true);
+    *text = (str){out, (size_t)(end - out)};
+    return *stop == '"' ? stop + 1 : NULL;
 }

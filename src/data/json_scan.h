@@ -57,7 +57,7 @@ static inline const char *json_skip_string(const char *at, bool *has_escapes)
     return at + 1;
 }
 
-/* The text of a well-formed string, given what is between its quotes. As in Flink, half of a
+/* The text of a well-formed string, given what is between its quotes in a line. As in Flink, half of a
  * surrogate pair becomes a question mark. */
 str json_unescape(arena *a, str inside);
 

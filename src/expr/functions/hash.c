@@ -1,46 +1,42 @@
 /* Message digests, in lower-case hexadecimal, and Java's hash codes. */
-#include <md5.h>
-#include <sha1.h>
-#include <sha2.h>
+#include <nettle/md5.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
 
 #include "data/java_map.h"
 #include "expr/functions/encoding.h"
 #include "expr/functions/text_result.h"
 
-static value digest_value(call *c, const uint8_t *digest, size_t size)
+static value digest(call *c, const struct nettle_hash *hash, str bytes)
 {
-    char *start = arena_bytes(c->arena, 2 * size);
+    union {
+        struct md5_ctx md5;
+        struct sha1_ctx sha1;
+        struct sha256_ctx sha256;
+        struct sha512_ctx sha512;
+    } context;
+    char digested[SHA512_DIGEST_SIZE];
+    hash->init(&context);
+    if (bytes.size) hash->update(&context, bytes.size, (const uint8_t *)bytes.data);
+    hash->digest(&context, hash->digest_size, (uint8_t *)digested);
+    char *start = arena_bytes(c->arena, (size_t)2 * hash->digest_size);
     return text_value_up_to(c, start,
-                            hex_write(start, (str){(const char *)digest, size}, HEX_LOWER));
+                            hex_write(start, (str){digested, hash->digest_size}, HEX_LOWER));
 }
 
-#define DEFINE_DIGEST(name, ALGORITHM, context_type, init, kept_bytes)                        \
-    static value name(call *c, const value *args)                                             \
-    {                                                                                         \
-        str bytes = args[0].as_text;                                                          \
-        context_type context;                                                                 \
-        uint8_t digest[ALGORITHM##_DIGEST_LENGTH];                                            \
-        init(&context);                                                                       \
-        if (bytes.size) ALGORITHM##Update(&context, (const uint8_t *)bytes.data, bytes.size); \
-        ALGORITHM##Final(digest, &context);                                                   \
-        return digest_value(c, digest, kept_bytes);                                           \
+#define DEFINE_DIGEST(name) \
+    static value name(call *c, const value *args) \
+    { \
+        return digest(c, &nettle_##name, args[0].as_text); \
     }
 
-/* libmd 1.0 has no SHA-224, which is SHA-256 from another start and cut short (FIPS 180-4). */
-static void init_sha224(SHA2_CTX *context)
-{
-    static const uint32_t START[] = {0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939,
-                                     0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4};
-    SHA256Init(context);
-    memcpy(context->state.st32, START, sizeof START);
-}
-
-DEFINE_DIGEST(md5, MD5, MD5_CTX, MD5Init, 16)
-DEFINE_DIGEST(sha1, SHA1, SHA1_CTX, SHA1Init, 20)
-DEFINE_DIGEST(sha224, SHA256, SHA2_CTX, init_sha224, 28)
-DEFINE_DIGEST(sha256, SHA256, SHA2_CTX, SHA256Init, 32)
-DEFINE_DIGEST(sha384, SHA384, SHA2_CTX, SHA384Init, 48)
-DEFINE_DIGEST(sha512, SHA512, SHA2_CTX, SHA512Init, 64)
+DEFINE_DIGEST(md5)
+DEFINE_DIGEST(sha1)
+DEFINE_DIGEST(sha224)
+DEFINE_DIGEST(sha256)
+DEFINE_DIGEST(sha384)
+DEFINE_DIGEST(sha512)
 
 #define SHA2_LENGTHS "SHA2 takes a length of 224, 256, 384 or 512"
 

@@ -5,6 +5,7 @@
  * owns blocks in a heap, and is sent each value instead. */
 #pragma once
 
+#include "data/codec.h"
 #include "operators/lineage.h"
 #include "plan/aggregate_call.h"
 #include "state/heap.h"
@@ -48,20 +49,35 @@ typedef struct boxed_methods {
     /* Returns false if the result does not fit. */
     bool (*result)(const accumulator *acc, const heap *h, ref state, arena *a, value *out);
     void (*release)(heap *h, ref state);
+    /* For one that holds a single value, and so can be built anywhere; else NULL. Adds each of
+     * `rows` to states[row]. */
+    void (*offer)(const accumulator *acc, heap *h, const ref *states, const batch *source,
+                  const column *values, selection rows, arena *scratch);
 } boxed_methods;
+
+/* A boxed accumulator's part of a contribution. */
+typedef struct sent_value {
+    str encoded; /* empty if there is none */
+    position position;
+} sent_value;
 
 struct accumulator {
     const aggregate_call *call;
     size_t offset;
     const flat_methods *flat;   /* one of these two, */
     const boxed_methods *boxed; /* or both for a DISTINCT whose flat part follows its set */
-    size_t value_offset;        /* of a boxed one's value in a contribution */
+    size_t value_offset;        /* of a boxed one's sent_value */
     bool is_tallied;            /* a count that a tally keeps */
 };
 
 static inline size_t accumulator_size(const accumulator *acc)
 {
     return (acc->flat ? acc->flat->size : 0) + (acc->boxed ? acc->boxed->size : 0);
+}
+
+static inline value boxed_decode(const aggregate_call *call, str encoded, arena *a)
+{
+    return codec_decode(a, call->argument->type, encoded.data);
 }
 
 /* For a call that has one, DISTINCT or not; else NULL. */

@@ -1,8 +1,8 @@
 /* Lays out the accumulators of a GROUP BY, and runs each over a batch at a time. */
 #include "operators/aggregate/aggregator.h"
 
-#include "data/codec.h"
 #include "data/text_write.h"
+#include "expr/rows.h"
 #include "state/table.h"
 
 /* Every state begins with this, so COUNT(*) needs nothing more. */
@@ -66,16 +66,13 @@ static void place_the_rest(aggregator *g, arena *a)
         if (!acc->boxed && !acc->is_tallied) continue;
         g->is_flat = false;
         place_accumulator(g, acc);
+        g->combines &= acc->boxed && acc->boxed->offer;
         if (acc->is_tallied) {
             join_tally(g, a, i);
             continue;
         }
         acc->value_offset = g->contribution_bytes;
-        g->contribution_bytes += sizeof(str);
-        if (!g->position_offset) {
-            g->position_offset = g->contribution_bytes;
-            g->contribution_bytes += sizeof(position);
-        }
+        g->contribution_bytes += sizeof(sent_value);
     }
 }
 
@@ -97,6 +94,7 @@ void aggregator_init(aggregator *g, arena *a, const plan_node *node)
         .count = plan->call_count,
         .state_bytes = sizeof(int64_t),
         .is_flat = true,
+        .combines = true,
         .subtracts_exactly = true,
     };
     for (int i = 0; i < g->count; i++) {
@@ -110,18 +108,8 @@ void aggregator_init(aggregator *g, arena *a, const plan_node *node)
         g->needs_inserts_first |=
             retracts && (acc->boxed == &BY_POSITION || acc->boxed == &BY_RANK);
     }
-    g->contribution_bytes = g->state_bytes;
+    g->contribution_bytes = g->flat_bytes = g->state_bytes;
     place_the_rest(g, a);
-}
-
-static selection without_nulls(arena *a, const column *values, selection rows)
-{
-    uint32_t *kept = ARENA_ARRAY(a, uint32_t, rows.count), count = 0;
-    FOR_EACH_ROW (row, rows) {
-        kept[count] = row;
-        count += !values->nulls[row];
-    }
-    return (selection){kept, count};
 }
 
 selection aggregate_evaluate(const aggregate_call *call, worker *w, const batch *rows,
@@ -130,8 +118,7 @@ selection aggregate_evaluate(const aggregate_call *call, worker *w, const batch 
     if (call->filter) taken = expr_select(w->ev, call->filter, rows, taken);
     if (!call->argument) return taken;
     *argument = expr_eval(w->ev, call->argument, rows, taken);
-    return argument->nulls && !call->keeps_nulls ? without_nulls(&w->scratch, argument, taken)
-                                                 : taken;
+    return call->keeps_nulls ? taken : rows_not_null(&w->scratch, taken, argument, 1);
 }
 
 aggregate_input aggregator_evaluate(const aggregator *g, worker *w, const batch *rows)
@@ -156,21 +143,26 @@ key *aggregator_keys(const aggregator *g, worker *w, const aggregate_input *inpu
     return keys;
 }
 
+static sent_value *sent_value_in(const accumulator *acc, const char *contribution)
+{
+    return (sent_value *)(void *)(contribution + acc->value_offset);
+}
+
 static void contribute_values(const accumulator *acc, worker *w, char *const *by_row,
-                              const column *values, selection rows, arena *a)
+                              const batch *source, const column *values, selection rows, arena *a)
 {
     FOR_EACH_ROW (row, rows) {
         str encoded = codec_encode(a, values->type, column_get(values, row));
-        memcpy(by_row[row] + acc->value_offset, &encoded, sizeof encoded);
+        *sent_value_in(acc, by_row[row]) = (sent_value){encoded, batch_position(source, row)};
         w->pending_bytes += encoded.size;
     }
 }
 
-void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input *input,
-                           selection rows, char *const *targets, size_t offset, arena *a)
+/* Sets by_row, and adds the rows to the flat part of what it then points to. */
+static void add_flat(const aggregator *g, worker *w, const aggregate_input *input, selection rows,
+                     char *const *targets, size_t offset, char **by_row)
 {
     const batch *source = input->rows;
-    char *by_row[BATCH_MAX_ROWS];
     if (rows.count < source->selected.count) {
         /* Rows that were set aside after evaluation are still among the `taken`. */
         char *nowhere = arena_alloc_zeroed(&w->scratch, g->contribution_bytes);
@@ -182,16 +174,58 @@ void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input
     counter.flat->add(&counter, by_row, &(column){0}, rows, source->kinds);
     for (int i = 0; i < g->count; i++) {
         const accumulator *acc = &g->accumulators[i];
-        if (acc->boxed)
-            contribute_values(acc, w, by_row, &input->arguments[i], input->taken[i], a);
-        else if (has_own_flat_state(acc))
+        if (has_own_flat_state(acc))
             acc->flat->add(acc, by_row, &input->arguments[i], input->taken[i], source->kinds);
     }
+}
+
+void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input *input,
+                           selection rows, char *const *targets, size_t offset, arena *a)
+{
+    char *by_row[BATCH_MAX_ROWS];
+    add_flat(g, w, input, rows, targets, offset, by_row);
+    for (int i = 0; i < g->count; i++)
+        if (g->accumulators[i].boxed)
+            contribute_values(&g->accumulators[i], w, by_row, input->rows, &input->arguments[i],
+                              input->taken[i], a);
     for (const tally *t = g->tallies; t < g->tallies + g->tally_count; t++)
         w->pending_bytes += tally_contribute(t, input->arguments, input->taken, by_row, a);
-    if (!g->position_offset) return;
-    FOR_EACH_ROW (row, rows)
-        *(position *)(void *)(by_row[row] + g->position_offset) = batch_position(source, row);
+}
+
+void aggregator_combine(const aggregator *g, worker *w, const aggregate_input *input,
+                        selection rows, heap *h, const ref *states)
+{
+    char *targets[BATCH_MAX_ROWS], *by_row[BATCH_MAX_ROWS];
+    for (uint32_t i = 0; i < rows.count; i++) targets[i] = table_payload(h, states[i]);
+    add_flat(g, w, input, rows, targets, 0, by_row);
+    if (g->is_flat) return;
+
+    bool is_added[BATCH_MAX_ROWS] = {0};
+    FOR_EACH_ROW (row, rows) is_added[row] = true;
+    for (int call = 0; call < g->count; call++) {
+        const accumulator *acc = &g->accumulators[call];
+        if (!acc->boxed) continue;
+        ref parts[BATCH_MAX_ROWS];
+        for (uint32_t i = 0; i < rows.count; i++) parts[rows.rows[i]] = own_part(acc, states[i]);
+        acc->boxed->offer(acc, h, parts, input->rows, &input->arguments[call],
+                          rows_where(&w->scratch, input->taken[call], is_added, true), &w->scratch);
+    }
+}
+
+void aggregator_send(const aggregator *g, worker *w, const heap *h, const ref *states,
+                     uint32_t count, char *const *targets, size_t offset, arena *a)
+{
+    for (uint32_t i = 0; i < count; i++)
+        memcpy(targets[i] + offset, table_payload(h, states[i]), g->flat_bytes);
+    for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++) {
+        for (uint32_t i = 0; acc->boxed && i < count; i++) {
+            boxed_value *held;
+            if (!acc->boxed->values(acc, h, own_part(acc, states[i]), &w->scratch, &held)) continue;
+            *sent_value_in(acc, targets[i] + offset) =
+                (sent_value){arena_str(a, held->encoded), held->position};
+            w->pending_bytes += held->encoded.size;
+        }
+    }
 }
 
 static void merge_flat(const aggregator *g, const heap *h, const ref *into, const char *const *from,
@@ -207,7 +241,7 @@ static void merge_flat(const aggregator *g, const heap *h, const ref *into, cons
         if (has_own_flat_state(acc)) acc->flat->merge(acc, states, from, count, sign);
 }
 
-static void absorb_boxed(const aggregator *g, const accumulator *acc, worker *w, heap *h,
+static void absorb_boxed(const accumulator *acc, worker *w, heap *h,
                          const ref *states, const char *const *contributions, uint32_t count)
 {
     ref parts[AGGREGATE_CHUNK];
@@ -215,9 +249,9 @@ static void absorb_boxed(const aggregator *g, const accumulator *acc, worker *w,
     uint32_t taken = 0;
     for (uint32_t i = 0; i < count; i++) {
         boxed_value *added = &values[taken];
-        memcpy(&added->encoded, contributions[i] + acc->value_offset, sizeof added->encoded);
-        memcpy(&added->position, contributions[i] + g->position_offset, sizeof added->position);
-        memcpy(&added->times, contributions[i], sizeof added->times);
+        const sent_value *sent = sent_value_in(acc, contributions[i]);
+        *added = (boxed_value){sent->encoded, sent->position,
+                               *(const int64_t *)(const void *)contributions[i]};
         __builtin_prefetch(added->encoded.data);
         parts[taken] = own_part(acc, states[i]);
         taken += added->encoded.size > 0;
@@ -231,7 +265,7 @@ void aggregator_absorb(const aggregator *g, worker *w, heap *h, const ref *state
     merge_flat(g, h, states, contributions, count, 1);
     arena_mark mark = arena_save(&w->scratch);
     for (const accumulator *acc = g->accumulators; acc < g->accumulators + g->count; acc++)
-        if (acc->boxed) absorb_boxed(g, acc, w, h, states, contributions, count);
+        if (acc->boxed) absorb_boxed(acc, w, h, states, contributions, count);
     arena_rewind(&w->scratch, mark);
     for (const tally *t = g->tallies; t < g->tallies + g->tally_count; t++)
         tally_absorb(t, h, states, contributions, count);

@@ -1,7 +1,7 @@
 /* All the calls of one GROUP BY, working on groups' states, whatever windows those belong to.
  *
  *   a state          [rows] [flat accumulators] [boxed ones, and tallies]
- *   a contribution   [rows] [flat accumulators] [a value for each of those, and the row's position]
+ *   a contribution   [rows] [flat accumulators] [a value for each of those]
  *
  * Rows become contributions before the exchange, and are absorbed into states after it. */
 #pragma once
@@ -17,8 +17,9 @@ typedef struct aggregator {
     int tally_count;
     size_t state_bytes;
     size_t contribution_bytes;
-    size_t position_offset;   /* in a contribution; 0 if it has none */
+    size_t flat_bytes; /* with which both begin */
     bool is_flat;             /* so a state is also a contribution */
+    bool combines; /* a state can be made into one */
     bool subtracts_exactly;   /* a state that was merged in can be taken out again */
     bool needs_inserts_first; /* a row that is taken back must have been absorbed before */
 } aggregator;
@@ -53,6 +54,13 @@ key *aggregator_keys(const aggregator *g, worker *w, const aggregate_input *inpu
  * aggregator is flat, any state. Boxed values go to `a`. */
 void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input *input,
                            selection rows, char *const *targets, size_t offset, arena *a);
+
+/* For one that combines. The first adds the i-th of `rows` to states[i]. The second makes those
+ * into the contributions at targets[i] + offset, which are zeroed, with their values in `a`. */
+void aggregator_combine(const aggregator *g, worker *w, const aggregate_input *input,
+                        selection rows, heap *h, const ref *states);
+void aggregator_send(const aggregator *g, worker *w, const heap *h, const ref *states,
+                     uint32_t count, char *const *targets, size_t offset, arena *a);
 
 /* In these, the states that change must have been through table_upsert or heap_write. */
 void aggregator_absorb(const aggregator *g, worker *w, heap *h, const ref *states,

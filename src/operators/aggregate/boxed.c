@@ -1,14 +1,8 @@
 /* The three ways to keep values: the best one, all of them, or each different one. A value keeps
  * its position, so none of them cares in which order values are added or merged. */
-#include "data/codec.h"
 #include "operators/aggregate/accumulator.h"
 #include "state/table.h"
 #include "state/vector.h"
-
-static value decode(const accumulator *acc, arena *a, str encoded)
-{
-    return codec_decode(a, acc->call->argument->type, encoded.data);
-}
 
 bool boxed_result_of_values(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
 {
@@ -41,38 +35,56 @@ static str copy_best(const heap *h, ref state, arena *a)
     return key_bytes(copy);
 }
 
-static bool is_better(const accumulator *acc, boxed_value offered, str held, position held_at,
-                      arena *scratch)
+static inline bool is_better(const aggregate_call *call, const heap *h, ref state, value offered,
+                             position at, arena *scratch)
 {
-    if (acc->call->kind == AGGREGATE_FIRST_VALUE)
-        return position_compare(offered.position, held_at) < 0;
-    if (acc->call->kind == AGGREGATE_LAST_VALUE)
-        return position_compare(offered.position, held_at) >= 0;
-    int order = value_compare(acc->call->argument->type, decode(acc, scratch, offered.encoded),
-                              decode(acc, scratch, held));
-    return acc->call->kind == AGGREGATE_MIN ? order < 0 : order > 0;
+    const str held = best_bytes(h, state);
+    if (!held.size) return true;
+    if (call->kind == AGGREGATE_FIRST_VALUE || call->kind == AGGREGATE_LAST_VALUE)
+        return (position_compare(at, HEAP_READ(h, best, state)->position) < 0) ==
+               (call->kind == AGGREGATE_FIRST_VALUE);
+    const type *t = call->argument->type;
+    int order = t->storage == STORAGE_TEXT
+                    ? str_compare(offered.as_text, codec_text(held.data))
+                    : value_compare(t, offered, boxed_decode(call, held, scratch));
+    return call->kind == AGGREGATE_MIN ? order < 0 : order > 0;
+}
+
+static void set_best(heap *h, ref state, str encoded, position at)
+{
+    best *changed = HEAP_WRITE(h, best, state);
+    changed->position = at;
+    changed->short_value = encoded.size <= KEY_SHORT_BYTES ? key_of_bytes(NULL, encoded) : (key){0};
+    if (changed->short_value.high) return;
+    vector_resize(h, state, 0);
+    vector_append(h, state, encoded);
+}
+
+static void prefetch_best(const heap *h, ref state)
+{
+    heap_prefetch(h, HEAP_READ(h, best, state)->long_value.bytes);
 }
 
 static void best_add(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
                      uint32_t count, arena *scratch)
 {
-    const bool is_extreme = acc->call->kind == AGGREGATE_MIN || acc->call->kind == AGGREGATE_MAX;
+    for (uint32_t i = 0; i < count; i++) prefetch_best(h, states[i]);
     for (uint32_t i = 0; i < count; i++) {
-        const str offered = added[i].encoded;
-        const key short_value =
-            offered.size <= KEY_SHORT_BYTES ? key_of_bytes(scratch, offered) : (key){0, 0};
-        const best *held = HEAP_READ(h, best, states[i]);
-        if (is_extreme && short_value.high && short_value.high == held->short_value.high &&
-            short_value.low == held->short_value.low)
-            continue;
-        str bytes = best_bytes(h, states[i]);
-        if (bytes.size && !is_better(acc, added[i], bytes, held->position, scratch)) continue;
-        best *changed = HEAP_WRITE(h, best, states[i]);
-        changed->position = added[i].position;
-        changed->short_value = short_value;
-        if (short_value.high) continue;
-        vector_resize(h, states[i], 0);
-        vector_append(h, states[i], offered);
+        value offered = boxed_decode(acc->call, added[i].encoded, scratch);
+        if (is_better(acc->call, h, states[i], offered, added[i].position, scratch))
+            set_best(h, states[i], added[i].encoded, added[i].position);
+    }
+}
+
+static void best_offer(const accumulator *acc, heap *h, const ref *states, const batch *source,
+                       const column *values, selection rows, arena *scratch)
+{
+    FOR_EACH_ROW (row, rows) prefetch_best(h, states[row]);
+    FOR_EACH_ROW (row, rows) {
+        const value offered = column_get(values, row);
+        const position at = batch_position(source, row);
+        if (is_better(acc->call, h, states[row], offered, at, scratch))
+            set_best(h, states[row], codec_encode(scratch, values->type, offered), at);
     }
 }
 
@@ -88,11 +100,11 @@ static size_t best_values(const accumulator *acc, const heap *h, ref state, aren
 static bool best_result(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
 {
     str held = copy_best(h, state, a);
-    *out = held.size ? decode(acc, a, held) : NULL_VALUE;
+    *out = held.size ? boxed_decode(acc->call, held, a) : NULL_VALUE;
     return true;
 }
 
-static const boxed_methods BEST = {sizeof(best), best_add, best_values, best_result, vector_clear};
+static const boxed_methods BEST = {sizeof(best), best_add, best_values, best_result, vector_clear, best_offer};
 
 /* ---- All: LISTAGG, ARRAY_AGG, PERCENTILE and the JSON aggregates ---- */
 
@@ -130,7 +142,7 @@ static size_t list_values(const accumulator *acc, const heap *h, ref state, aren
 }
 
 static const boxed_methods LIST = {sizeof(vector), list_add, list_values, boxed_result_of_values,
-                                   vector_clear};
+                                   .release = vector_clear};
 
 /* ---- Each different one: DISTINCT and COLLECT ---- */
 
@@ -149,7 +161,7 @@ static void update_flat_part(const accumulator *acc, heap *h, ref state, str enc
                              arena *scratch)
 {
     accumulator flat = flat_part(acc);
-    value changed = acc->call->kind == AGGREGATE_COUNT ? NULL_VALUE : decode(acc, scratch, encoded);
+    value changed = acc->call->kind == AGGREGATE_COUNT ? NULL_VALUE : boxed_decode(acc->call, encoded, scratch);
     column values = {.type = acc->call->argument->type, .values = &changed};
     char *whole = heap_write(h, state, sizeof(table) + acc->flat->size);
     acc->flat->add(&flat, &whole, &values, selection_all(1), &kind);
@@ -208,7 +220,7 @@ static bool set_result(const accumulator *acc, const heap *h, ref state, arena *
     return acc->flat->result(&flat, &whole, 1, &one, a) == 1;
 }
 
-static const boxed_methods SET = {sizeof(table), set_add, set_values, set_result, table_clear};
+static const boxed_methods SET = {sizeof(table), set_add, set_values, set_result, .release = table_clear};
 
 const boxed_methods *boxed_methods_for(const aggregate_call *call)
 {

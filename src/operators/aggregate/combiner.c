@@ -71,11 +71,10 @@ static void post_slice(combiner *c, worker *w, const heap *h, ref from)
         arena_mark mark = arena_save(&w->scratch);
         table_keys(h, entries, count, &w->scratch, keys);
         exchange_post(c->op.exchange, w, keys, count, records);
-        for (uint32_t i = 0; i < count; i++) {
-            if (c->span_bytes) memcpy(records[i] + sizeof(key), &s, sizeof s);
-            memcpy(records[i] + contribution_offset(c), table_payload(h, entries[i]),
-                   c->aggregator.state_bytes);
-        }
+        for (uint32_t i = 0; c->span_bytes && i < count; i++)
+            memcpy(records[i] + sizeof(key), &s, sizeof s);
+        aggregator_send(&c->aggregator, w, h, entries, count, records, contribution_offset(c),
+                        exchange_arena(c->op.exchange, w));
         arena_rewind(&w->scratch, mark);
     }
 }
@@ -150,20 +149,24 @@ static bool is_mostly_past(const combiner_table *own, span latest)
            table_count(h, slices_find(h, h->header.root, latest)) * (int64_t)8 < own->entry_count;
 }
 
-/* Returns how many it has added. */
-static size_t find_states(const combiner *c, worker *w, const aggregate_input *input,
-                          selection rows, const span *spans, char **states)
+/* Returns how many states it has made. */
+static size_t add_to_table(const combiner *c, worker *w, const aggregate_input *input,
+                           selection rows, const span *spans)
 {
+    const aggregator *g = &c->aggregator;
     combiner_table *own = &c->tables[w->index];
-    if (takes_whole_input(c) &&
-        word_states_take(&own->by_word, input->keys, c->op.node->aggregate.key_count, rows))
-        return word_states_find(&own->by_word, input->keys->ints, rows, states);
+    if (takes_whole_input(c) && g->is_flat &&
+        word_states_take(&own->by_word, input->keys, c->op.node->aggregate.key_count, rows)) {
+        char *states[BATCH_MAX_ROWS];
+        size_t added = word_states_find(&own->by_word, input->keys->ints, rows, states);
+        aggregator_contribute(g, w, input, rows, states, 0, NULL);
+        return added;
+    }
     heap *h = &own->heap;
     ref entries[BATCH_MAX_ROWS];
-    size_t added =
-        slices_upsert(h, heap_root(h, sizeof(slices)), c->aggregator.state_bytes, spans,
-                      aggregator_keys(&c->aggregator, w, input, rows), rows.count, entries);
-    for (uint32_t i = 0; i < rows.count; i++) states[i] = table_payload(h, entries[i]);
+    size_t added = slices_upsert(h, heap_root(h, sizeof(slices)), g->state_bytes, spans,
+                                 aggregator_keys(g, w, input, rows), rows.count, entries);
+    aggregator_combine(g, w, input, rows, h, entries);
     return added;
 }
 
@@ -171,11 +174,8 @@ static void combine(combiner *c, worker *w, const aggregate_input *input, select
                     const span *spans)
 {
     combiner_table *own = &c->tables[w->index];
-    char *states[BATCH_MAX_ROWS];
-    own->entry_count += (int64_t)find_states(c, w, input, rows, spans, states);
+    own->entry_count += (int64_t)add_to_table(c, w, input, rows, spans);
     own->row_count += rows.count;
-    aggregator_contribute(&c->aggregator, w, input, rows, states, 0, NULL);
-
     if (heap_size(&own->heap) + word_states_bytes(&own->by_word) > c->max_table_bytes ||
         (spans && is_mostly_past(own, spans[rows.count - 1])) ||
         (own->row_count >= TRIAL_ROWS && has_shrunk_little(own) && !may_hold_all_keys(c, own)))
@@ -205,7 +205,7 @@ weir_status combiner_push(op *self, worker *w, const batch *rows, weir_error *er
     if (!selected.count) return WEIR_OK;
 
     combiner_table *own = &c->tables[w->index];
-    if (c->aggregator.is_flat && own->paused_for_rows <= 0) {
+    if (c->aggregator.combines && own->paused_for_rows <= 0) {
         combine(c, w, &input, selected, spans);
     } else {
         own->paused_for_rows -= selected.count;

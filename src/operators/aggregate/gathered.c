@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "data/codec.h"
 #include "data/json_rewrite.h"
 #include "operators/aggregate/user.h"
 
@@ -13,11 +12,6 @@ static int by_position(const void *left, const void *right)
     int order = position_compare(a->position, b->position);
     uintptr_t a_at = (uintptr_t)a->encoded.data, b_at = (uintptr_t)b->encoded.data;
     return order ? order : (a_at > b_at) - (a_at < b_at);
-}
-
-static value decode(const aggregate_call *call, boxed_value boxed, arena *a)
-{
-    return codec_decode(a, call->argument->type, boxed.encoded.data);
 }
 
 /* ---- Text ---- */
@@ -61,7 +55,7 @@ static bool join_members(const aggregate_call *call, const boxed_value *values, 
     member *members = ARENA_ARRAY(a, member, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        nested row = decode(call, values[i], a).as_nested;
+        nested row = boxed_decode(call, values[i].encoded, a).as_nested;
         members[kept] = (member){nested_get(row, 0, 0).as_text, nested_get(row, 1, 0).as_text};
         kept += !str_equal(members[kept].object, STR("{}"));
     }
@@ -90,7 +84,7 @@ static int by_number(const void *left, const void *right)
 
 static sample sample_of(const aggregate_call *call, boxed_value boxed, arena *a)
 {
-    value given = decode(call, boxed, a);
+    value given = boxed_decode(call, boxed.encoded, a);
     if (call->argument->type->kind != TYPE_ROW) return (sample){given.as_float, 1};
     value number = nested_get(given.as_nested, 0, 0), frequency = nested_get(given.as_nested, 1, 0);
     if (number.is_null || frequency.is_null) return (sample){0, 0};
@@ -165,7 +159,7 @@ static value in_order(const aggregate_call *call, boxed_value *values, size_t co
     if (call->user) return user_result_of_values(call, values, count, a);
     column *parts = column_new_parts(a, type_multiset(a, call->argument->type), (uint32_t)count);
     for (uint32_t i = 0; i < count; i++) {
-        column_set(&parts[0], i, decode(call, values[i], a));
+        column_set(&parts[0], i, boxed_decode(call, values[i].encoded, a));
         parts[1].ints[i] = call->distinct ? 1 : values[i].times;
     }
     if (call->kind == AGGREGATE_JSON_ARRAYAGG) return join_json(parts->texts, count, "[]", a);

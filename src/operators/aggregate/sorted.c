@@ -1,6 +1,5 @@
 /* Accumulators that keep their values in order, so that any one can be taken out again, and the
  * result found, in logarithmic time. */
-#include "data/codec.h"
 #include "data/sortable.h"
 #include "operators/aggregate/accumulator.h"
 #include "state/sorted_list.h"
@@ -52,11 +51,6 @@ static void release_items(heap *h, ref list)
     list_clear(h, list);
 }
 
-static value decode(const accumulator *acc, arena *a, str encoded)
-{
-    return codec_decode(a, acc->call->argument->type, encoded.data);
-}
-
 /* ---- By value: MIN, MAX and COLLECT ----
  *
  * An item's bytes are [what orders it, if its lead is not enough] [the encoded value]. It occurs
@@ -83,7 +77,7 @@ static void bag_add_one(const accumulator *acc, heap *h, ref list, boxed_value a
                         arena *scratch)
 {
     const type *t = acc->call->argument->type;
-    value v = decode(acc, scratch, added.encoded);
+    value v = boxed_decode(acc->call, added.encoded, scratch);
     str bytes = ordered_bytes(t, v, added.encoded, scratch);
     uint64_t lead = sortable_word(t->storage, v);
     uint32_t index = list_seek(h, list, lead, bytes, all_bytes);
@@ -130,13 +124,13 @@ static bool bag_result(const accumulator *acc, const heap *h, ref state, arena *
     for (uint32_t i = 0, count = list_count(h, state); i < count && out->is_null; i++) {
         uint32_t index = acc->call->kind == AGGREGATE_MIN ? i : count - 1 - i;
         const item *held = item_at(h, item_of(h, state, index));
-        if (held->times > 0) *out = decode(acc, a, arena_str(a, value_in(held)));
+        if (held->times > 0) *out = boxed_decode(acc->call, arena_str(a, value_in(held)), a);
     }
     return true;
 }
 
 const boxed_methods BY_VALUE = {sizeof(sorted_list), bag_add, bag_values, bag_result,
-                                release_items};
+                                .release = release_items};
 
 /* ---- By position: FIRST_VALUE, LAST_VALUE, LISTAGG and the like ----
  *
@@ -246,7 +240,7 @@ static bool sequence_result(const accumulator *acc, const heap *h, ref state, ar
     if (kind != AGGREGATE_FIRST_VALUE && kind != AGGREGATE_LAST_VALUE)
         return boxed_result_of_values(acc, h, state, a, out);
     ref at = item_of(h, state, kind == AGGREGATE_FIRST_VALUE ? 0 : list_count(h, state) - 1);
-    *out = at ? decode(acc, a, arena_str(a, value_between_positions(h, at))) : NULL_VALUE;
+    *out = at ? boxed_decode(acc->call, arena_str(a, value_between_positions(h, at)), a) : NULL_VALUE;
     return true;
 }
 
@@ -257,7 +251,7 @@ static void sequence_release(heap *h, ref state)
 }
 
 const boxed_methods BY_POSITION = {sizeof(sequence), sequence_add, sequence_values, sequence_result,
-                                   sequence_release};
+                                   .release = sequence_release};
 
 /* ---- By rank: PERCENTILE. Each occurrence is a slot with no item, whose lead is the number ----
  */
@@ -266,7 +260,7 @@ static void ranked_add(const accumulator *acc, heap *h, const ref *states, const
                        uint32_t count, arena *scratch)
 {
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t lead = sortable_word(STORAGE_FLOAT, decode(acc, scratch, added[i].encoded));
+        uint64_t lead = sortable_word(STORAGE_FLOAT, boxed_decode(acc->call, added[i].encoded, scratch));
         list_cursor cursor = {.list = states[i]};
         uint32_t index = list_seek_lead(h, states[i], lead);
         if (added[i].times > 0)
@@ -296,4 +290,4 @@ static bool ranked_result(const accumulator *acc, const heap *h, ref state, aren
     return true;
 }
 
-const boxed_methods BY_RANK = {sizeof(sorted_list), ranked_add, NULL, ranked_result, list_clear};
+const boxed_methods BY_RANK = {sizeof(sorted_list), ranked_add, NULL, ranked_result, .release = list_clear};

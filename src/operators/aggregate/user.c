@@ -108,7 +108,7 @@ value user_result_of_values(const aggregate_call *call, const boxed_value *value
     void *state = arena_alloc_zeroed(a, f->definition->state_bytes);
     value args[USER_MAX_ARGUMENTS];
     for (const boxed_value *kept = values; kept < values + count && !c.failure; kept++) {
-        spread(f, codec_decode(a, call->argument->type, kept->encoded.data), args);
+        spread(f, boxed_decode(call, kept->encoded, a), args);
         for (int64_t times = call->distinct ? 1 : kept->times; times > 0; times--)
             f->definition->add(&c, state, values_for_user(args));
     }
