@@ -13,6 +13,8 @@
 
 #include <math.h>
 
+#include "base/chunk.h"
+
 #define NULL_MARK 0xff
 #define WORDS_MARK 0xfe
 #define LEAST_WORDS 2
@@ -157,6 +159,48 @@ str codec_encode_row(arena *a, const column *columns, int column_count, uint32_t
                            : put_value(end, c->type, column_get(c, row));
     }
     return finish(a, start, end);
+}
+
+static void put_column(const column *c, selection rows, char **ends)
+{
+    const column own = *c;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        const uint32_t row = rows.rows[i];
+        char *const start = ends[i], *end;
+        if (own.type->storage == STORAGE_INT)
+            end = put_number(start, zigzag(own.ints[row]));
+        else if (own.type->storage == STORAGE_TEXT)
+            end = chunk_copy(put_number(start, own.texts[row].size), own.texts[row]);
+        else
+            end = put_value(start, own.type, column_get(&own, row));
+        /* NULLs are hard to predict, so a value is written all the same, and then kept or not. */
+        const size_t keeps = (size_t)column_is_null(&own, row) - 1;
+        *start = (char)(*start | ~keeps);
+        ends[i] = start + 1 + ((size_t)(end - start - 1) & keeps);
+    }
+}
+
+void codec_encode_rows(arena *a, const column *columns, int column_count, selection rows, str *out)
+{
+    static_assert(NULL_MARK == UINT8_MAX, "put_column sets its bits");
+    const column *const last = columns + column_count;
+    size_t scalar_bytes = sizeof(uint64_t) + CHUNK_BYTES, total_bytes = 0;
+    for (const column *c = columns; c < last; c++)
+        scalar_bytes += (size_t)NUMBER_MAX_BYTES * (c->type->storage == STORAGE_WIDE ? 2 : 1);
+    for (uint32_t i = 0; i < rows.count; i++) out[i].size = scalar_bytes;
+    for (const column *c = columns; c < last; c++)
+        for (uint32_t i = 0; c->type->storage >= STORAGE_TEXT && i < rows.count; i++)
+            out[i].size += c->type->storage == STORAGE_TEXT
+                               ? c->texts[rows.rows[i]].size
+                               : size_bound(c->type, column_get(c, rows.rows[i]));
+    for (uint32_t i = 0; i < rows.count; i++)
+        total_bytes += out[i].size = round_up(out[i].size, sizeof(uint64_t));
+
+    char *ends[BATCH_MAX_ROWS], *next = arena_alloc(a, total_bytes);
+    for (uint32_t i = 0; i < rows.count; next += out[i++].size)
+        out[i].data = ends[i] = next + sizeof(uint64_t);
+    for (const column *c = columns; c < last; c++) put_column(c, rows, ends);
+    for (uint32_t i = 0; i < rows.count; i++) out[i].size = (size_t)(ends[i] - out[i].data);
 }
 
 value codec_decode(arena *a, const type *t, const char *bytes)

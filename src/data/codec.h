@@ -2,11 +2,15 @@
  * values have equal bytes. The bytes do not say their types. */
 #pragma once
 
-#include "data/column.h"
+#include "data/batch.h"
 
 /* The result is the arena's latest allocation. */
 str codec_encode(arena *a, const type *t, value v);
 str codec_encode_row(arena *a, const column *columns, int column_count, uint32_t row);
+
+/* The same for each of `rows`, far faster. Each is aligned to a word, and has a spare one before it.
+ */
+void codec_encode_rows(arena *a, const column *columns, int column_count, selection rows, str *out);
 
 /* Text points into `bytes`; the parts of nested values go to the arena. */
 value codec_decode(arena *a, const type *t, const char *bytes);

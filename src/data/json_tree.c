@@ -122,3 +122,13 @@ str json_node_key(arena *a, const json_node *node)
 {
     return string_text(a, node->key_start, node->key_size, node->key_has_escapes);
 }
+
+const json_node *json_node_member(arena *a, const json_node *object, const char *name)
+{
+    if (*object->start != '{') return NULL;
+    const json_node *found = NULL;
+    for (const json_node *member = object + 1; member < json_after(object);
+         member = json_after(member))
+        if (str_equal(json_node_key(a, member), str_of(name))) found = member;
+    return found;
+}

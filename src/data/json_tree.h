@@ -42,6 +42,8 @@ const char *json_fault_message(arena *a, const char *line, json_fault fault);
 /* The text of a scalar: for a string, without quotes and escapes. A view where it can be. */
 str json_node_text(arena *a, const json_node *node);
 str json_node_key(arena *a, const json_node *node);
+/* The last of that name. NULL if there is none, or this is no object. */
+const json_node *json_node_member(arena *a, const json_node *object, const char *name);
 
 static inline bool json_node_is_null(const json_node *node)
 {

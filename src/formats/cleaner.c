@@ -154,16 +154,9 @@ static uint32_t take_joined(decoding *c, str *records, uint32_t limit)
 
 static uint32_t take_lines(decoding *c, str *records, uint32_t limit)
 {
-    uint32_t found = lines_split(c->rest, records, limit), count = 0;
-    size_t used =
-        found ? (size_t)(records[found - 1].data - c->rest.data) + records[found - 1].size + 1 : 0;
-    if (c->at_end && found < limit) {
-        records[found++] = str_slice(c->rest, used, c->rest.size);
-        used = c->rest.size;
-    }
-    c->rest = str_slice(c->rest, used, c->rest.size);
+    uint32_t found = lines_take(&c->rest, c->at_end, records, limit), count = 0;
     for (uint32_t i = 0; i < found; i++) {
-        records[count] = without_line_ends(records[i]);
+        records[count] = records[i];
         count += records[count].size > 0;
     }
     return count;

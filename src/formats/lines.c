@@ -67,3 +67,18 @@ uint32_t lines_split(str text, str *lines, uint32_t limit)
     default: return split(match_baseline, bits_store, text, lines, limit);
     }
 }
+
+uint32_t lines_take(str *rest, bool at_end, str *lines, uint32_t limit)
+{
+    uint32_t count = lines_split(*rest, lines, limit);
+    size_t used =
+        count ? (size_t)(lines[count - 1].data - rest->data) + lines[count - 1].size + 1 : 0;
+    if (at_end && count < limit && used < rest->size) {
+        lines[count++] = str_slice(*rest, used, rest->size);
+        used = rest->size;
+    }
+    *rest = str_slice(*rest, used, rest->size);
+    for (str *line = lines; line < lines + count; line++)
+        line->size -= line->size && line->data[line->size - 1] == '\r';
+    return count;
+}

@@ -9,6 +9,10 @@ size_t lines_count(str text);
  * most. Returns how many there are. A last line with no newline is left. */
 uint32_t lines_split(str text, str *lines, uint32_t limit);
 
+/* The same, but it takes them off `rest`, leaves out their returns too, and `at_end` takes a last
+ * line that has no newline. */
+uint32_t lines_take(str *rest, bool at_end, str *lines, uint32_t limit);
+
 /* The size of `text` up to and with its first newline, or all of it. Needs no padding. */
 static inline size_t lines_first_size(str text)
 {

@@ -60,21 +60,14 @@ static size_t decode_batch(const decode_request *request, str bytes, bool at_end
                            buffer *out)
 {
     str *lines = ARENA_ARRAY(a, str, MIN(bytes.size, BATCH_MAX_ROWS));
-    uint32_t count = lines_split(bytes, lines, BATCH_MAX_ROWS);
-    size_t used =
-        count ? (size_t)(lines[count - 1].data - bytes.data) + lines[count - 1].size + 1 : 0;
-    if (at_end && count < BATCH_MAX_ROWS && used < bytes.size) {
-        lines[count++] = str_slice(bytes, used, bytes.size);
-        used = bytes.size;
-    }
+    str rest = bytes;
+    const uint32_t count = lines_take(&rest, at_end, lines, BATCH_MAX_ROWS);
     if (!count) return 0;
+    const size_t used = bytes.size - rest.size;
     arena_trim(a, (char *)(lines + count));
 
     size_t longest = 0;
-    for (str *line = lines; line < lines + count; line++) {
-        line->size -= line->size && line->data[line->size - 1] == '\r';
-        longest = MAX(longest, line->size);
-    }
+    for (uint32_t i = 0; i < count; i++) longest = MAX(longest, lines[i].size);
     column *only = ARENA_ARRAY(a, column, 1);
     *only = (column){.type = request->row->fields[0].type, .texts = lines};
     decoded d = {{only, 1, count, .selected = selection_all(count)}, .records = lines};

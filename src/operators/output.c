@@ -167,18 +167,6 @@ weir_status output_write(op *self, weir_error *err)
     return write_gathered(out, err);
 }
 
-static void output_release(void *object)
-{
-    output *out = object;
-    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++) {
-        buffer_deinit(&own->bytes);
-        buffer_deinit(&own->runs);
-        buffer_deinit(&own->sealed);
-    }
-    buffer_deinit(&out->sealed_runs);
-    buffer_deinit(&out->gathered);
-}
-
 void output_connect(op *self, sink *target)
 {
     ((output *)self)->target = target;
@@ -187,13 +175,15 @@ void output_connect(op *self, sink *target)
 op *output_new(const op_env *env, const plan_node *node)
 {
     static const op_methods METHODS = {"the output", .push = push};
-    const buffer empty = {.budget = env->arena->budget};
     output *out = op_alloc(env, node, &METHODS, sizeof *out);
     out->worker_count = env->worker_count;
     out->by_worker = ARENA_NEW(env->arena, encoded, env->worker_count);
-    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++)
-        own->bytes = own->runs = own->sealed = empty;
-    out->sealed_runs = out->gathered = empty;
-    arena_defer(env->arena, output_release, out);
+    for (encoded *own = out->by_worker; own < out->by_worker + out->worker_count; own++) {
+        buffer_init_in(&own->bytes, env->arena);
+        buffer_init_in(&own->runs, env->arena);
+        buffer_init_in(&own->sealed, env->arena);
+    }
+    buffer_init_in(&out->sealed_runs, env->arena);
+    buffer_init_in(&out->gathered, env->arena);
     return &out->op;
 }

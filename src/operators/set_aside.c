@@ -1,4 +1,5 @@
 /* Takes the rows that an operator cannot use out of its selection, and makes rejects of them. */
+#include "expr/rows.h"
 #include "operators/operator.h"
 
 void worker_set_aside_failures(worker *w, const batch *rows, const type *row_type,
@@ -9,10 +10,7 @@ void worker_set_aside_failures(worker *w, const batch *rows, const type *row_typ
     for (const eval_failure *f = ev->failures; f < ev->failures + ev->failure_count; f++)
         reject_row(&w->rejects, rows, row_type, f->row, REJECT_FAILED, f->message);
 
-    uint32_t *kept = ARENA_ARRAY(ev->arena, uint32_t, selected->count), count = 0;
-    FOR_EACH_ROW (row, *selected)
-        if (!ev->failed[row]) kept[count++] = row;
-    *selected = (selection){kept, count};
+    *selected = rows_where(ev->arena, *selected, ev->failed, false);
     evaluator_clear_failures(ev);
 }
 
@@ -20,14 +18,9 @@ void worker_set_aside_nulls(worker *w, const batch *rows, const type *row_type,
                             const column *values, const char *message, selection *selected)
 {
     if (LIKELY(!values->nulls)) return;
-    uint32_t *kept = ARENA_ARRAY(&w->scratch, uint32_t, selected->count), count = 0;
-    FOR_EACH_ROW (row, *selected) {
-        if (!values->nulls[row])
-            kept[count++] = row;
-        else
-            reject_row(&w->rejects, rows, row_type, row, REJECT_FAILED, message);
-    }
-    *selected = (selection){kept, count};
+    FOR_EACH_ROW (row, *selected)
+        if (values->nulls[row]) reject_row(&w->rejects, rows, row_type, row, REJECT_FAILED, message);
+    *selected = rows_where(&w->scratch, *selected, values->nulls, false);
 }
 
 weir_status worker_set_aside_or_fail(worker *w, const batch *rows, const type *row_type,

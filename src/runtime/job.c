@@ -1,19 +1,17 @@
-/* A step reads what has arrived, advances each keyed operator in turn, and seals the output, which
- * is written as the next step begins. When nothing has arrived, the job sleeps. */
+/* A job's life: it opens, steps and checkpoints until it ends or is stopped, and after some failures
+ * goes back to its last checkpoint. */
 #include <errno.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 
 #include "checkpoint/mirror.h"
 #include "checkpoint/start.h"
-#include "operators/aggregate/partial.h"
 #include "runtime/checkpointer.h"
 #include "runtime/group.h"
-#include "runtime/keyed.h"
 #include "runtime/observer.h"
 #include "runtime/prelude.h"
 #include "runtime/remote.h"
 #include "runtime/sinks.h"
+#include "runtime/step.h"
 
 /* In a row, with no checkpoint between them. */
 #define MOST_RECOVERIES 10
@@ -21,131 +19,6 @@
  * word on that, and tries again, before it believes one. */
 #define MOST_DOUBTS 2
 #define DOUBT_MS 1000
-
-/* Processing time never goes back, even if the clock does. */
-static void read_clock(running_job *j)
-{
-    j->watch.now_ms = MAX(j->watch.now_ms, wall_clock_now_ms(&j->env->clock));
-    for (int i = 0; i < j->crew->worker_count; i++)
-        j->crew->workers[i].ev->now_ms = j->watch.now_ms;
-}
-
-static void look_at_scans(running_job *j)
-{
-    j->watch.look_again_ms = INT64_MAX;
-    for (int i = 0; i < j->pipeline.scan_count; i++) watch_scan(&j->watch, j->pipeline.scans[i]);
-    pipeline_level_inlets(&j->pipeline);
-}
-
-static weir_status advance_operators(running_job *j, urgency how, weir_error *err)
-{
-    for (int i = 0; i < j->pipeline.keyed_count; i++)
-        TRY(keyed_advance(j->crew, j->rejects, j->pipeline.keyed[i], how, err));
-    TRY(reject_log_collect(j->rejects, j->crew, err));
-    return crew_seal_output(j->crew, err);
-}
-
-static weir_status step(running_job *j, intake_yield *taken, weir_error *err)
-{
-    read_clock(j);
-    if (pipeline_is_saturated(&j->pipeline)) {
-        *taken = TOOK_NOTHING;
-        look_at_scans(j);
-        TRY(advance_operators(j, ADVANCE_PROMPTLY, err));
-        if (pipeline_is_saturated(&j->pipeline)) return WEIR_OK;
-    }
-    bool has_new_partitions = false;
-    for (int i = 0; i < j->pipeline.scan_count; i++)
-        TRY(scan_refresh(j->pipeline.scans[i], j->watch.now_ms, &has_new_partitions, err));
-    if (has_new_partitions) look_at_scans(j);
-    int stage = pipeline_stage(&j->pipeline);
-    weir_status status =
-        intake_step(j->intake, checkpointer_wants_short_steps(j->checkpointer), taken, err);
-    j->report->record_count = intake_record_count(j->intake);
-    TRY(status);
-    look_at_scans(j);
-    if (pipeline_stage(&j->pipeline) != stage) {
-        /* The next stage has all of its input waiting, even if this step took none. */
-        *taken = MAX(*taken, TOOK_LITTLE);
-        return advance_operators(j, ADVANCE_WHOLLY, err);
-    }
-    return advance_operators(j, *taken == TOOK_MUCH ? ADVANCE_AT_LEISURE : ADVANCE_PROMPTLY, err);
-}
-
-static weir_status release_partials(void *context, worker *w, weir_error *err)
-{
-    const running_job *j = context;
-    for (op **own = j->pipeline.partials; own < j->pipeline.partials + j->pipeline.partial_count;
-         own++) {
-        worker_turn_to(w, *own);
-        for (int i = 0; i < j->crew->worker_count; i++)
-            TRY(partial_release(*own, w, &j->crew->workers[i], err));
-    }
-    return WEIR_OK;
-}
-
-/* Leaves nothing in flight: every row that was read is in the state or the sink. */
-static weir_status come_to_rest(running_job *j, weir_error *err)
-{
-    TRY(advance_operators(j, ADVANCE_WHOLLY, err));
-    if (j->pipeline.partial_count) {
-        TRY(crew_write_output(j->crew, err));
-        TRY(crew_run(j->crew, release_partials, j, err));
-        TRY(reject_log_collect(j->rejects, j->crew, err));
-        TRY(crew_seal_output(j->crew, err));
-    }
-    if (j->env->state_folder) TRY(keyed_save_all(j->crew, &j->pipeline, err));
-    return crew_write_output(j->crew, err);
-}
-
-static int64_t next_timer_ms(const running_job *j)
-{
-    int64_t at_ms = j->is_draining
-                        ? INT64_MAX
-                        : MIN(j->watch.look_again_ms, checkpointer_due_ms(j->checkpointer));
-    for (int i = 0; i < j->pipeline.keyed_count; i++) {
-        const op *keyed = j->pipeline.keyed[i]->op;
-        int64_t due = keyed->follows_clock ? store_earliest_due(keyed->store) : INT64_MAX;
-        /* One that is overdue waits for the clock of a shuffle, which comes as input. */
-        if (due < END_OF_TIME && (due >= j->watch.now_ms || !j->env->slot))
-            at_ms = MIN(at_ms, due + 1);
-        if (keyed->watermark < END_OF_TIME) at_ms = MIN(at_ms, keyed->wake_ms);
-    }
-    return at_ms;
-}
-
-/* Sleeps until input, a timer, a request or the end of a checkpoint. */
-static weir_status wait_for_work(running_job *j, weir_error *err)
-{
-    TRY(crew_write_output(j->crew, err));
-    arena *scratch = &j->crew->workers->scratch;
-    arena_mark mark = arena_save(scratch);
-    struct pollfd *watched = NULL;
-    nfds_t count = 0;
-    ARENA_PUSH(scratch, watched, count, (struct pollfd){j->env->requests->fd, POLLIN, 0});
-    ARENA_PUSH(scratch, watched, count,
-               (struct pollfd){checkpointer_fd(j->checkpointer), POLLIN, 0});
-    int64_t at_ms = next_timer_ms(j);
-    bool wants_input = !j->is_draining && !pipeline_is_saturated(&j->pipeline);
-    for (int i = 0; wants_input && i < j->pipeline.scan_count; i++) {
-        const scan *s = j->pipeline.scans[i];
-        at_ms = MIN(at_ms, s->refresh_ms);
-        for (size_t k = 0; k < scan_open_count(s); k++) {
-            wake_up when =
-                s->source->methods->wake_up(s->source, scan_open_partitions(s)[k]->index);
-            if (when.fd >= 0)
-                ARENA_PUSH(scratch, watched, count, (struct pollfd){when.fd, POLLIN, 0});
-            at_ms = MIN(at_ms, when.at_ms);
-        }
-    }
-    int64_t wait_ms = MIN(MAX(at_ms - wall_clock_now_ms(&j->env->clock), 0), MS_PER_DAY);
-    wait_ms = observer_limit_sleep_ms(j->crew->observer, j, wait_ms);
-    if (poll(watched, count, (int)wait_ms) < 0 && errno != EINTR)
-        return fail_errno(err, "cannot wait for input");
-    if (watched->revents) eventfd_read(watched->fd, &(eventfd_t){0});
-    arena_rewind(scratch, mark);
-    return WEIR_OK;
-}
 
 static bool is_checkpointing(const running_job *j)
 {
@@ -173,7 +46,7 @@ static weir_status checkpoint_if_due(running_job *j, weir_error *err)
     if (!wants_savepoint &&
         wall_clock_now_ms(&j->env->clock) < checkpointer_due_ms(j->checkpointer))
         return WEIR_OK;
-    TRY(come_to_rest(j, err));
+    TRY(step_come_to_rest(j, err));
     return checkpointer_begin(j->checkpointer,
                               wants_savepoint ? OCCASION_SAVEPOINT : OCCASION_ROUTINE, err);
 }
@@ -186,7 +59,7 @@ static weir_status finish(running_job *j, int occasion, weir_error *err)
     /* Stopping is how a live job ends, but part of a bounded one's answer is a wrong answer. */
     j->report->was_abandoned = occasion == OCCASION_STOP && !keeps_checkpoint &&
                                plan_is_bounded(j->plan) && plan_has_durable_sink(j->plan);
-    TRY(come_to_rest(j, err));
+    TRY(step_come_to_rest(j, err));
     if (!folder) TRY(reject_log_sync(j->rejects, err));
     TRY(checkpointer_take_now(j->checkpointer, occasion, err));
     if (sinks_have_refused(j)) {
@@ -203,80 +76,18 @@ static weir_status stop(running_job *j, weir_error *err)
 {
     j->report->was_stopped = true;
     if (!j->plan->settings.checkpoints.drains) return finish(j, OCCASION_STOP, err);
-    read_clock(j);
+    step_read_clock(j);
     for (int i = 0; i < j->pipeline.scan_count; i++)
         j->pipeline.scans[i]->progress = PROGRESS_ENDED;
     j->is_draining = true;
-    TRY(advance_operators(j, ADVANCE_WHOLLY, err));
+    TRY(step_advance(j, ADVANCE_WHOLLY, err));
     while (pipeline_works_in_background(&j->pipeline)) {
         TRY(checkpointer_collect(j->checkpointer, err));
-        TRY(wait_for_work(j, err));
-        read_clock(j);
-        TRY(advance_operators(j, ADVANCE_WHOLLY, err));
+        TRY(step_wait_for_work(j, err));
+        step_read_clock(j);
+        TRY(step_advance(j, ADVANCE_WHOLLY, err));
     }
     return finish(j, OCCASION_DRAIN, err);
-}
-
-static weir_status begin_steps(running_job *j, weir_error *err)
-{
-    read_clock(j);
-    look_at_scans(j);
-    pipeline_reopen(&j->pipeline);
-    return keyed_start_all(j->crew, &j->pipeline, err);
-}
-
-typedef struct aside {
-    running_job job; /* the same but for its plan, and what is made of that */
-    const lasting_store *lasting;
-    int lasting_count;
-} aside;
-
-static const job_part *nothing_saved(const void *context, const plan_node *node)
-{
-    (void)context, (void)node;
-    return NULL;
-}
-
-static weir_status run_aside(void *context, weir_error *err)
-{
-    aside *own = context;
-    running_job *j = &own->job;
-    op_env env = {&j->arena,
-                  j->plan,
-                  j->crew->worker_count,
-                  .clock = &j->env->clock,
-                  .notifier = j->env->notifier,
-                  .job.is_stopping = &j->env->requests->stop};
-    TRY(pipeline_open(&env, j->env, (saved_parts){.find = nothing_saved},
-                      ARENA_NEW(&j->arena, op *, j->plan->sink_count), &j->pipeline, err));
-    for (const lasting_store *l = own->lasting; l < own->lasting + own->lasting_count; l++) {
-        op *keeper = pipeline_find(&j->pipeline, l->node)->op;
-        keeper->store = l->store;
-        keeper->keeps_state_at_end = true;
-    }
-    j->intake = intake_new(&j->arena, j->crew, j->plan, &j->pipeline, 0);
-    TRY(begin_steps(j, err));
-    while (!j->env->requests->stop) {
-        intake_yield taken;
-        TRY(step(j, &taken, err));
-        if (pipeline_has_ended(&j->pipeline)) break;
-        if (taken == TOOK_NOTHING) TRY(wait_for_work(j, err));
-    }
-    return WEIR_OK;
-}
-
-weir_status job_run_aside(running_job *j, const plan *p, const lasting_store *lasting,
-                          int lasting_count, int64_t *record_count, weir_error *err)
-{
-    job_report report = {0};
-    aside own = {{p, j->env, &report, .arena.budget = j->arena.budget, .crew = j->crew,
-                  .rejects = j->rejects, .watch = j->watch},
-                 lasting,
-                 lasting_count};
-    weir_status status = memory_guard(run_aside, &own, err);
-    arena_deinit(&own.job.arena);
-    *record_count += report.record_count;
-    return status;
 }
 
 static weir_status run(void *context, weir_error *err)
@@ -293,19 +104,19 @@ static weir_status run(void *context, weir_error *err)
         j->report->was_stopped = true;
         return WEIR_OK;
     }
-    TRY(begin_steps(j, err));
+    TRY(steps_begin(j, err));
     int64_t step_limit = j->plan->settings.step_limit ? j->plan->settings.step_limit : INT64_MAX;
     while (!j->env->requests->stop && j->report->step_count < step_limit) {
         intake_yield taken;
         int64_t mark_nanos = monotonic_nanos();
         bool was_checkpointing = is_checkpointing(j);
-        TRY(step(j, &taken, err));
+        TRY(step_run(j, &taken, err));
         j->report->step_count += taken != TOOK_NOTHING;
         if (pipeline_has_ended(&j->pipeline)) return finish(j, OCCASION_END, err);
         note_pause(j, was_checkpointing, &mark_nanos);
         TRY(checkpoint_if_due(j, err));
         note_pause(j, was_checkpointing || is_checkpointing(j), &mark_nanos);
-        if (taken == TOOK_NOTHING) TRY(wait_for_work(j, err));
+        if (taken == TOOK_NOTHING) TRY(step_wait_for_work(j, err));
     }
     return stop(j, err);
 }

@@ -33,19 +33,20 @@ struct reject_log {
     board *board;        /* or NULL */
 };
 
-static void reject_log_release(void *object)
+static void close_file(void *object)
 {
     reject_log *log = object;
     if (log->fd >= 0) close(log->fd);
-    buffer_deinit(&log->sorted);
-    buffer_deinit(&log->lines);
+    log->fd = -1;
 }
 
 reject_log *reject_log_new(arena *a, const settings *chosen, job_report *report)
 {
     reject_log *log = ARENA_NEW(a, reject_log, 1);
-    *log = (reject_log){chosen, report, -1, .sorted.budget = a->budget, .lines.budget = a->budget};
-    arena_defer(a, reject_log_release, log);
+    *log = (reject_log){chosen, report, .fd = -1};
+    buffer_init_in(&log->sorted, a);
+    buffer_init_in(&log->lines, a);
+    arena_defer(a, close_file, log);
     return log;
 }
 
@@ -155,12 +156,6 @@ static weir_status add(reject_log *log, arena *scratch, const reject *r, weir_er
     message_origin message = {r->origin.line, r->origin.key, r->origin.input};
     return s->methods->set_aside ? s->methods->set_aside(s, from->index, &message, r->message, err)
                                  : WEIR_OK;
-}
-
-static void close_file(reject_log *log)
-{
-    if (log->fd >= 0) close(log->fd);
-    log->fd = -1;
 }
 
 static weir_status append_to(reject_log *log, const char *path, str lines, weir_error *err)

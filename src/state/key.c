@@ -73,13 +73,25 @@ static bool is_lone(const column *columns, int column_count, storage wanted)
     return column_count == 1 && columns->type->storage == wanted;
 }
 
-static key composite_key(arena *a, const column *columns, int column_count, uint32_t row)
+/* A long one stays where it was encoded, with its size in the spare word before it. */
+static void composite_keys(arena *a, const column *columns, int column_count, selection rows,
+                           key *keys)
 {
-    str encoded = codec_encode_row(a, columns, column_count, row);
-    if (encoded.size > KEY_SHORT_BYTES) return pack_bytes(a, encoded);
-    key k = short_key(encoded);
-    arena_trim(a, (char *)encoded.data);
-    return k;
+    const arena_mark mark = arena_save(a);
+    str encoded[BATCH_MAX_ROWS];
+    codec_encode_rows(a, columns, column_count, rows, encoded);
+    bool has_long = false;
+    for (uint32_t i = 0; i < rows.count; i++) {
+        if (encoded[i].size <= KEY_SHORT_BYTES) {
+            keys[i] = short_key(encoded[i]);
+            continue;
+        }
+        long_key *whole = (long_key *)(void *)encoded[i].data - 1;
+        whole->size = encoded[i].size;
+        keys[i] = key_located_at((key){XXH3_64bits(whole->bytes, whole->size), 0}, (uintptr_t)whole);
+        has_long = true;
+    }
+    if (!has_long) arena_rewind(a, mark);
 }
 
 void keys_from_columns(arena *a, const column *columns, int column_count, selection rows, key *keys)
@@ -95,8 +107,7 @@ void keys_from_columns(arena *a, const column *columns, int column_count, select
         const str *texts = columns->texts;
         for (uint32_t i = 0; i < rows.count; i++) keys[i] = pack_bytes(a, texts[rows.rows[i]]);
     } else {
-        for (uint32_t i = 0; i < rows.count; i++)
-            keys[i] = composite_key(a, columns, column_count, rows.rows[i]);
+        composite_keys(a, columns, column_count, rows, keys);
         return;
     }
     for (uint32_t i = 0; columns->nulls && i < rows.count; i++)

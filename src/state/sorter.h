@@ -9,7 +9,10 @@
 
 typedef struct sort_item {
     uint64_t word;
-    const packed_row *row;
+    union {
+        const packed_row *row;
+        int64_t times; /* for those that are only sorted by their words */
+    };
 } sort_item;
 
 /* By the words alone, keeping the order of equals. */

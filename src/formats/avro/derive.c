@@ -43,13 +43,12 @@ static weir_status write_record(const deriving *d, const type *row, const char *
     return WEIR_OK;
 }
 
-static weir_status write_timestamp(const deriving *d, const type *t)
+static void write_timestamp(const deriving *d, const type *t)
 {
     bool is_local = t->kind == TYPE_TIMESTAMP && !d->has_legacy_times;
     const char *unit = t->precision <= 3 ? "millis" : t->precision <= 6 ? "micros" : "nanos";
     buffer_printf(d->out, "{\"type\":\"long\",\"logicalType\":\"%stimestamp-%s\"}",
                   is_local ? "local-" : "", unit);
-    return WEIR_OK;
 }
 
 static weir_status write_collection(const deriving *d, const type *t, const char *name)
@@ -82,8 +81,9 @@ static weir_status write_value_type(const deriving *d, const type *t, const char
                                             "{\"type\":\"int\",\"logicalType\":\"time-millis\"}"};
     if (t->kind == TYPE_ROW) return write_record(d, t, name, NULL);
     if (t->storage == STORAGE_NESTED) return write_collection(d, t, name);
-    if (type_is_timestamp(t)) return write_timestamp(d, t);
-    if (t->kind == TYPE_DECIMAL)
+    if (type_is_timestamp(t))
+        write_timestamp(d, t);
+    else if (t->kind == TYPE_DECIMAL)
         buffer_printf(
             d->out,
             "{\"type\":\"bytes\",\"logicalType\":\"decimal\",\"precision\":%d,\"scale\":%d}",

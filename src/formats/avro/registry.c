@@ -1,7 +1,6 @@
 /* No message holds the address, which may hold a password. */
 #include "formats/avro/registry.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -55,14 +54,7 @@ static weir_status read_reply(const registry *r, http_reply reply, const char *t
 
 static const char *subject_path(arena *a, str subject, const char *rest)
 {
-    char *start = arena_bytes(a, 3 * subject.size + 1), *end = start;
-    for (const char *c = subject.data; c < subject.data + subject.size; c++) {
-        if (isalnum((unsigned char)*c) || char_is_one_of(*c, "-_."))
-            *end++ = *c;
-        else
-            end += snprintf(end, 4, "%%%02X", (unsigned char)*c);
-    }
-    return arena_printf(a, "/subjects/%.*s/%s", (int)(end - start), start, rest);
+    return arena_printf(a, "/subjects/%s/%s", http_escape(a, arena_cstring(a, subject), ""), rest);
 }
 
 typedef struct fetching {
@@ -76,7 +68,7 @@ static weir_status read_entry(fetching *f, const json_node *entry, int depth,
                               const avro_schema **out, weir_error *err)
 {
     registry *r = f->registry;
-    const json_node *list = avro_json_member(r->arena, entry, "references");
+    const json_node *list = json_node_member(r->arena, entry, "references");
     for (const json_node *item = list ? list + 1 : NULL; item && item < json_after(list);
          item = json_after(item)) {
         int64_t version = 0;

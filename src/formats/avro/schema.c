@@ -73,18 +73,9 @@ weir_status avro_json_read(arena *a, str text, const json_node **out, weir_error
     return WEIR_OK;
 }
 
-const json_node *avro_json_member(arena *a, const json_node *object, const char *key)
-{
-    if (*object->start != '{') return NULL;
-    for (const json_node *member = object + 1; member < json_after(object);
-         member = json_after(member))
-        if (str_equal(json_node_key(a, member), str_of(key))) return member;
-    return NULL;
-}
-
 str avro_json_text(arena *a, const json_node *object, const char *key)
 {
-    const json_node *member = avro_json_member(a, object, key);
+    const json_node *member = json_node_member(a, object, key);
     return member && !json_opens(*member->start) && !json_node_is_null(member)
                ? json_node_text(a, member)
                : STR("");
@@ -142,10 +133,10 @@ static weir_status read_list(const reading *r, avro_schema *s, const json_node *
         return fail(r->err, WEIR_BAD_DATA, "'%s' has no list of fields or symbols", s->full_name);
     for (const json_node *item = list + 1; item < json_after(list); item = json_after(item)) {
         avro_part part = {avro_json_text(a, item, "name"), NULL,
-                          avro_json_member(a, item, "default"),
-                          avro_json_member(a, item, "aliases")};
+                          json_node_member(a, item, "default"),
+                          json_node_member(a, item, "aliases")};
         if (s->kind == AVRO_ENUM && *item->start == '"') part.name = json_node_text(a, item);
-        TRY(add_part(r, s, part, s->kind == AVRO_RECORD ? avro_json_member(a, item, "type") : item,
+        TRY(add_part(r, s, part, s->kind == AVRO_RECORD ? json_node_member(a, item, "type") : item,
                      space));
     }
     return WEIR_OK;
@@ -154,7 +145,7 @@ static weir_status read_list(const reading *r, avro_schema *s, const json_node *
 static weir_status read_named(const reading *r, avro_schema *s, const json_node *node, str space)
 {
     arena *a = r->arena;
-    if (avro_json_member(a, node, "namespace")) space = avro_json_text(a, node, "namespace");
+    if (json_node_member(a, node, "namespace")) space = avro_json_text(a, node, "namespace");
     s->full_name = full_name_of(a, avro_json_text(a, node, "name"), space);
     ARENA_PUSH(a, r->known->items, r->known->count, s);
     const char *dot = strrchr(s->full_name, '.');
@@ -163,7 +154,7 @@ static weir_status read_named(const reading *r, avro_schema *s, const json_node 
     return s->kind == AVRO_FIXED
                ? WEIR_OK
                : read_list(r, s,
-                           avro_json_member(a, node, s->kind == AVRO_ENUM ? "symbols" : "fields"),
+                           json_node_member(a, node, s->kind == AVRO_ENUM ? "symbols" : "fields"),
                            space);
 }
 
@@ -191,7 +182,7 @@ static weir_status read_schema(const reading *r, const json_node *node, str spac
         s->kind = AVRO_UNION;
         return read_list(r, s, node, space);
     }
-    const json_node *named = node && *node->start == '{' ? avro_json_member(a, node, "type") : node;
+    const json_node *named = node && *node->start == '{' ? json_node_member(a, node, "type") : node;
     if (named && named != node && json_opens(*named->start))
         return read_schema(r, named, space, out);
     if (!named || *named->start != '"') return fail(r->err, WEIR_BAD_DATA, "a type is missing");
@@ -202,7 +193,7 @@ static weir_status read_schema(const reading *r, const json_node *node, str spac
     read_meaning(a, s, node);
     if (s->kind >= AVRO_ARRAY)
         return add_part(r, s, (avro_part){0},
-                        avro_json_member(a, node, s->kind == AVRO_MAP ? "values" : "items"), space);
+                        json_node_member(a, node, s->kind == AVRO_MAP ? "values" : "items"), space);
     return s->kind >= AVRO_RECORD ? read_named(r, s, node, space) : WEIR_OK;
 }
 

@@ -67,7 +67,6 @@ const char *avro_kind_name(avro_kind kind);
  * parts. */
 bool avro_fits(const avro_schema *s, const type *t);
 
-/* These are for the JSON of schemas and registries. What is missing is NULL, or an empty text. */
-const json_node *avro_json_member(arena *a, const json_node *object, const char *key);
+/* These are for the JSON of schemas and registries. What is missing is an empty text. */
 str avro_json_text(arena *a, const json_node *object, const char *key);
 weir_status avro_json_read(arena *a, str text, const json_node **out, weir_error *err);

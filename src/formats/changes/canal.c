@@ -60,16 +60,6 @@ static value metadata(const unwrapping *u, const metadata_spec *wanted)
 
 /* ---- Updates ---- */
 
-/* The last of that name, as the reader takes it; or NULL. */
-static const json_node *find_member(arena *a, const json_node *object, const char *name)
-{
-    const json_node *found = NULL;
-    for (const json_node *member = object + 1; member < json_after(object);
-         member = json_after(member))
-        if (str_equal(json_node_key(a, member), str_of(name))) found = member;
-    return found;
-}
-
 /* The reader gives NULL both for a column that was null and for one that has not changed, so where
  * there may be one of the former, the text must tell. Gives the first row of "old", or NULL. */
 static const json_node *parse_old_rows(const unwrapping *u)
@@ -79,7 +69,7 @@ static const json_node *parse_old_rows(const unwrapping *u)
     if (!memmem(rest.data, rest.size, "null", strlen("null"))) return NULL;
     json_fault ignored;
     json_parse_value(strchr(json_line_copy(u->arena, u->text), '{'), 0, u->spare, &ignored);
-    return find_member(u->arena, BUFFER_ITEMS(u->spare, json_node), "old") + 1;
+    return json_node_member(u->arena, BUFFER_ITEMS(u->spare, json_node), "old") + 1;
 }
 
 static void give_updates(unwrapping *u, nested new_rows, nested old_rows)
@@ -90,7 +80,7 @@ static void give_updates(unwrapping *u, nested new_rows, nested old_rows)
         nested before = nested_get(old_rows, 0, i).as_nested;
         for (int f = 0; f < u->stored->field_count; f++)
             if (column_is_null(&before.parts[f], before.offset) &&
-                !(written && find_member(u->arena, written, u->stored->fields[f].name)))
+                !(written && json_node_member(u->arena, written, u->stored->fields[f].name)))
                 column_set(&before.parts[f], before.offset, nested_get(after, f, 0));
         envelope_give(u, ROW_UPDATE_BEFORE, before);
         envelope_give(u, ROW_UPDATE_AFTER, after);

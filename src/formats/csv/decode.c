@@ -4,17 +4,11 @@
 /* A batch ends early when it has this many fields, which keeps a wide table's marks in cache. */
 #define MARKS_PER_BATCH 32768
 
-static void decoder_free(void *object)
-{
-    buffer_deinit(&((csv_decoder *)object)->marks);
-}
-
 void *csv_decoder_new(arena *a, const void *config)
 {
     (void)config;
     csv_decoder *decoder = ARENA_ARRAY(a, csv_decoder, 1);
-    decoder->marks = (buffer){.budget = a->budget};
-    arena_defer(a, decoder_free, decoder);
+    buffer_init_in(&decoder->marks, a);
     return decoder;
 }
 

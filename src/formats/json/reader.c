@@ -263,20 +263,13 @@ const char *json_read_value(json_reader *r, target *to, const char *at, uint32_t
 
 /* ---- The reader ---- */
 
-static void release(void *object)
-{
-    json_reader *reader = object;
-    arena_deinit(&reader->own);
-    buffer_deinit(&reader->nodes);
-    buffer_deinit(&reader->scratch);
-}
-
 json_reader *json_reader_new(arena *a, const type *row, json_read_options options)
 {
     json_reader *reader = ARENA_NEW(a, json_reader, 1);
     reader->options = options;
-    reader->own.budget = reader->nodes.budget = reader->scratch.budget = a->budget;
-    arena_defer(a, release, reader);
+    arena_adopt(a, &reader->own);
+    buffer_init_in(&reader->nodes, a);
+    buffer_init_in(&reader->scratch, a);
     reader->root = target_new(&reader->own, row, "", 0);
     return reader;
 }

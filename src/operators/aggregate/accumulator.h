@@ -95,6 +95,10 @@ const flat_methods *retracting_flat_methods_for(const aggregate_call *call);
 /* sorted.c. The last two ignore a retraction of what they do not hold; the last cannot merge. */
 extern const boxed_methods BY_VALUE, BY_POSITION, BY_RANK;
 
+/* extremes.c */
+extern const boxed_methods EXTREMES;
+bool extremes_can_hold(const type *t);
+
 /* Whether it is a PERCENTILE with neither DISTINCT nor frequencies, which BY_RANK can keep. */
 static inline bool can_go_by_rank(const aggregate_call *call)
 {

@@ -195,7 +195,7 @@ void aggregator_contribute(const aggregator *g, worker *w, const aggregate_input
 void aggregator_combine(const aggregator *g, worker *w, const aggregate_input *input,
                         selection rows, heap *h, const ref *states)
 {
-    char *targets[BATCH_MAX_ROWS], *by_row[BATCH_MAX_ROWS];
+    char **targets = ARENA_ARRAY(&w->scratch, char *, rows.count), *by_row[BATCH_MAX_ROWS];
     for (uint32_t i = 0; i < rows.count; i++) targets[i] = table_payload(h, states[i]);
     add_flat(g, w, input, rows, targets, 0, by_row);
     if (g->is_flat) return;

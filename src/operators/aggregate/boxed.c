@@ -237,9 +237,9 @@ const boxed_methods *boxed_methods_for(const aggregate_call *call)
 static const boxed_methods *retracting_boxed_methods_for(const aggregate_call *call, bool has_flat)
 {
     if (has_flat) return call->distinct ? &SET : NULL;
-    bool ignores_order = call->kind == AGGREGATE_MIN || call->kind == AGGREGATE_MAX ||
-                         call->kind == AGGREGATE_COLLECT;
-    return ignores_order ? &BY_VALUE : &BY_POSITION;
+    if (call->kind == AGGREGATE_MIN || call->kind == AGGREGATE_MAX)
+        return extremes_can_hold(call->argument->type) ? &EXTREMES : &BY_VALUE;
+    return call->kind == AGGREGATE_COLLECT ? &BY_VALUE : &BY_POSITION;
 }
 
 accumulator accumulator_for(const aggregate_call *call, bool retracts, bool updates)

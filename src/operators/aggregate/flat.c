@@ -136,12 +136,6 @@ typedef struct extreme_state {
 
 #define WIDE_SIGN ((uint128)1 << 127)
 
-/* Orders the bits of doubles as signed integers; it is its own inverse. */
-static inline int64_t order_float_bits(int64_t bits)
-{
-    return bits < 0 ? bits ^ INT64_MAX : bits;
-}
-
 static inline extreme_state extreme_of(const aggregate_call *call, const column *values,
                                        uint32_t row)
 {

@@ -3,8 +3,7 @@
 
 #include "operators/aggregate/accumulator.h"
 
-extern const flat_methods FLAT_COUNT, FLAT_INT_SUM, FLAT_DECIMAL_SUM, FLAT_EXTREME,
-    FLAT_EXACT_SPREAD, FLAT_FLOAT_SUM, FLAT_FLOAT_SPREAD, FLAT_UNDOABLE_SUM, FLAT_UNDOABLE_SPREAD;
+extern const flat_methods FLAT_FLOAT_SUM, FLAT_FLOAT_SPREAD, FLAT_UNDOABLE_SUM, FLAT_UNDOABLE_SPREAD;
 
 static inline int sign_of(const uint8_t *kinds, uint32_t row)
 {
@@ -55,6 +54,12 @@ static inline bool set_null(const column *out, uint32_t row)
 {
     column_set(out, row, NULL_VALUE);
     return true;
+}
+
+/* Orders the bits of doubles as signed integers; it is its own inverse. */
+static inline int64_t order_float_bits(int64_t bits)
+{
+    return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
 static inline int64_t degrees_of_freedom(const aggregate_call *call, int64_t count)

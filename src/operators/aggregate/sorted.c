@@ -51,7 +51,7 @@ static void release_items(heap *h, ref list)
     list_clear(h, list);
 }
 
-/* ---- By value: MIN, MAX and COLLECT ----
+/* ---- By value: COLLECT, and MIN and MAX of what extremes.c cannot hold ----
  *
  * An item's bytes are [what orders it, if its lead is not enough] [the encoded value]. It occurs
  * fewer than 0 times if it was taken out of a state that did not have it. */

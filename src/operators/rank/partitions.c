@@ -119,7 +119,7 @@ static size_t net_changes(sort_item *items, size_t count, bool is_changelog)
         int64_t times = 0;
         do times += items[i++].row->retracts ? -1 : 1;
         while (is_changelog && i < count && !packed_compare(items[i].row, row));
-        if (times) items[kept++] = (sort_item){(uint64_t)times, row};
+        if (times) items[kept++] = (sort_item){(uint64_t)times, .row = row};
     }
     return kept;
 }
@@ -136,7 +136,7 @@ static weir_status change_at_once(visit *v, const char *const *records, size_t c
         TRY(partitions_find_records(v, records + at, size, entries, err));
         for (uint32_t i = 0; i < size; i++)
             items[at + i] =
-                (sort_item){entries[i], ((const rank_record *)(const void *)records[at + i])->row};
+                (sort_item){entries[i], .row = ((const rank_record *)(const void *)records[at + i])->row};
     }
     if (ranking_stamps_arrivals(v->self->op.node)) stamp_arrivals(v, records, items, count);
     sort_by_word(items, count, scratch);

@@ -122,12 +122,9 @@ static span open_part(const window_spec *window, span s, int64_t watermark)
 
 const char *window_time_text(arena *a, int64_t ms)
 {
-    ms = MAX(MIN(ms, LATEST_MS), EARLIEST_MS);
-    char date[TEXT_MAX_SCALAR_BYTES];
-    int date_size = (int)(text_write_date(date, floor_div(ms, MS_PER_DAY)) - date);
-    int of_day = (int)floor_mod(ms, MS_PER_DAY);
-    return arena_printf(a, "%.*s %02d:%02d:%02d.%03d", date_size, date, of_day / 3600000,
-                        of_day / 60000 % 60, of_day / 1000 % 60, of_day % 1000);
+    char *text = arena_bytes(a, TEXT_MAX_SCALAR_BYTES);
+    *text_write_timestamp(text, (moment){MAX(MIN(ms, LATEST_MS), EARLIEST_MS), 0}, ' ', 3) = '\0';
+    return text;
 }
 
 const char *window_late_message(arena *a, const window_spec *window, int64_t end, int64_t watermark)
