@@ -1,8 +1,6 @@
 /* Scatters records by key group, and gathers them by position where that matters. */
 #include "operators/exchange.h"
 
-#include <stdlib.h>
-
 /* A lane that one burst has swollen beyond this gives its memory back. */
 #define LARGEST_KEPT_LANE_BYTES (64 * KIB)
 
@@ -63,10 +61,14 @@ void exchange_post(exchange *x, worker *w, const key *keys, uint32_t count, char
     w->pending_bytes += count * record_bytes + lanes->arena.held_bytes - held_before;
 }
 
+static position position_of(const char *record)
+{
+    return ((const ordered_record *)(const void *)record)->position;
+}
+
 static bool is_within_limit(const exchange *x, const char *record)
 {
-    return !x->limit || position_compare(((const ordered_record *)(const void *)record)->position,
-                                         *x->limit) < 0;
+    return !x->limit || position_compare(position_of(record), *x->limit) < 0;
 }
 
 bool exchange_has_mail(const exchange *x, int group)
@@ -89,28 +91,31 @@ size_t exchange_held_bytes(const exchange *x)
     return total;
 }
 
-/* Records of one position lie in one lane, in the order of their addresses. */
-static int compare_records(const void *left, const void *right)
+static bool is_before(const char *a, const char *b)
 {
-    const ordered_record *a = *(const ordered_record *const *)left;
-    const ordered_record *b = *(const ordered_record *const *)right;
-    int order = position_compare(a->position, b->position);
-    return order ? order : ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    return position_compare(position_of(a), position_of(b)) < 0;
 }
 
-/* Merges the `added` records that follow the first `sorted` into them. */
-static void merge_lane(arena *a, const char **records, size_t sorted, size_t added)
+/* Merges two sorted runs that lie side by side. Only the part where they overlap is moved. */
+static void merge_runs(const char **first, const char **middle, const char **end, const char **spare)
 {
-    const char **lane = arena_copy(a, records + sorted, added * sizeof *records);
-    for (size_t i = 1; i < added; i++) {
-        if (compare_records(&lane[i - 1], &lane[i]) < 0) continue;
-        qsort(lane, added, sizeof *lane, compare_records);
-        break;
-    }
-    for (size_t end = sorted + added; added;) {
-        bool old_is_later = sorted && compare_records(&records[sorted - 1], &lane[added - 1]) > 0;
-        records[--end] = old_is_later ? records[--sorted] : lane[--added];
-    }
+    if (!is_before(*middle, middle[-1])) return;
+    size_t left = (size_t)(end - middle);
+    memcpy(spare, middle, left * sizeof *spare);
+    while (left)
+        *--end = middle > first && is_before(spare[left - 1], middle[-1]) ? *--middle : spare[--left];
+}
+
+/* Keeps the order of records that have one position. They are mostly in a few long runs. */
+static void sort_records(const char **records, size_t count, const char **spare)
+{
+    size_t sorted = 1;
+    while (sorted < count && !is_before(records[sorted], records[sorted - 1])) sorted++;
+    if (sorted >= count) return;
+    const size_t half = MAX(sorted, count / 2);
+    if (sorted < half) sort_records(records, half, spare);
+    sort_records(records + half, count - half, spare);
+    merge_runs(records, records + half, records + count, spare);
 }
 
 static size_t collect_kept_back(exchange *x, int group, const char ***records)
@@ -139,11 +144,10 @@ size_t exchange_collect(exchange *x, int group, arena *a, const char ***records)
     const char **list = ARENA_ARRAY(a, const char *, total_bytes / x->record_bytes);
     for (int i = 0; i < x->worker_count; i++) {
         buffer *lane = &x->lanes[i].groups[group];
-        size_t before = count;
         for (size_t at = 0; at < lane->size; at += x->record_bytes) list[count++] = lane->data + at;
-        if (x->is_ordered && count > before) merge_lane(a, list, before, count - before);
         lane->size = 0;
     }
+    if (x->is_ordered) sort_records(list, count, ARENA_ARRAY(a, const char *, count));
     *records = list;
     if (LIKELY(!x->limit || !count)) return count;
     buffer_append(&x->kept_back[group].records, list, count * sizeof *list);

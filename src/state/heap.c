@@ -100,22 +100,28 @@ void heap_reserve(heap *h, size_t size)
     if (!moved) memory_exhausted();
 }
 
+/* A block that has lain free is cold. Blocks are taken in the reverse of the order in which they
+ * were freed, so each names one that will be wanted a few turns later, in time to load it. */
+typedef struct free_block {
+    ref next;
+    ref soon; /* only a hint */
+} free_block;
+
 static void push_free(heap *h, ref block, int size_class)
 {
-    *HEAP_WRITE(h, ref, block) = h->header.free_lists[size_class];
-    h->header.free_lists[size_class] = block;
+    ref *earlier = &h->lately_freed[h->free_count++ % COUNT_OF(h->lately_freed)];
+    *HEAP_WRITE(h, free_block, block) = (free_block){h->header.free_lists[size_class], *earlier};
+    h->header.free_lists[size_class] = *earlier = block;
 }
 
 static ref pop_free(heap *h, int size_class)
 {
-    ref block = h->header.free_lists[size_class];
-    ref next = h->header.free_lists[size_class] = *HEAP_READ(h, ref, block);
-    heap_prefetch(h, h->header.free_lists[size_class]);
-    /* A block that has lain free is cold, and the next one will soon be filled too. */
-    size_t last_word = MIN(class_words(size_class), MOST_PREFETCHED_WORDS) - 1;
-    for (size_t word = 0; word < last_word; word += CACHE_LINE_BYTES / WORD_BYTES)
-        heap_prefetch(h, next + (ref)word);
-    heap_prefetch(h, next + (ref)last_word);
+    const ref block = h->header.free_lists[size_class];
+    const free_block taken = *HEAP_READ(h, free_block, block);
+    h->header.free_lists[size_class] = taken.next;
+    const size_t size = MIN(class_words(size_class), MOST_PREFETCHED_WORDS) * WORD_BYTES;
+    heap_prefetch_bytes(h, taken.next, size);
+    heap_prefetch_bytes(h, taken.soon, size);
     return block;
 }
 

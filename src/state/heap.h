@@ -37,6 +37,8 @@ typedef struct heap {
     size_t charged_bytes;
     memory *budget;
     heap_header header;
+    ref lately_freed[8]; /* a ring */
+    unsigned free_count;
 } heap;
 
 void heap_init(heap *h, memory *budget);
@@ -93,6 +95,13 @@ bool heap_has_evicted(const heap *h, ref at);
 static inline void heap_prefetch(const heap *h, ref at)
 {
     __builtin_prefetch(h->bytes + (size_t)at * WORD_BYTES);
+}
+
+static inline void heap_prefetch_bytes(const heap *h, ref at, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        heap_prefetch(h, at + (ref)(offset / WORD_BYTES));
+    heap_prefetch(h, at + (ref)((size - 1) / WORD_BYTES));
 }
 
 static inline void *heap_write(heap *h, ref at, size_t size)

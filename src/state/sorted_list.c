@@ -106,9 +106,12 @@ void list_prefetch(const heap *h, ref list, uint64_t lead, bool wants_item)
             slot += slot + step < n->count && n->slots[slot + step].lead <= lead ? step : 0;
         at = n->slots[slot].item;
     }
-    size_t size = wants_item ? CACHE_LINE_BYTES : node_bytes(MOST_SLOTS);
-    for (size_t offset = 0; offset <= size; offset += CACHE_LINE_BYTES)
-        heap_prefetch(h, at + (ref)(offset / WORD_BYTES));
+    heap_prefetch_bytes(h, at, wants_item ? CACHE_LINE_BYTES : node_bytes(MOST_SLOTS));
+}
+
+void list_prefetch_top(const heap *h, sorted_list list)
+{
+    heap_prefetch_bytes(h, list.root, node_bytes(MIN(list.count, MOST_SLOTS)));
 }
 
 /* Returns the node that takes the later slots if there was no room, else 0. */

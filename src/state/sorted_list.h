@@ -33,6 +33,8 @@ uint32_t list_seek_lead(const heap *h, ref list, uint64_t lead);
 /* Starts loading what a seek of `lead` will read: its leaf or, once that is there, its item. */
 void list_prefetch(const heap *h, ref list, uint64_t lead, bool wants_item);
 
+/* The same for its top node, with no look at that. */
+void list_prefetch_top(const heap *h, sorted_list list);
 void list_insert(heap *h, ref list, uint32_t index, list_slot added);
 list_slot list_remove(heap *h, ref list, uint32_t index);
 

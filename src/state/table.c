@@ -231,7 +231,7 @@ static void upsert_run(heap *h, ref t, const key *keys, uint32_t count, ref *ent
     const uint32_t mask = header->slot_count - 1;
     const ref slots = header->slots;
     key_run run;
-    if (UNLIKELY(h->is_paged))
+    if (UNLIKELY(h->is_paged) || count == 1)
         leave_all_unsettled(h, header, keys, count, &run);
     else
         find_the_easy(h, header, keys, count, entries, &run);
@@ -268,7 +268,12 @@ void table_prefetch(const heap *h, const ref *tables, const key *keys, uint32_t 
     for (uint32_t i = 0; i < count; i++) heap_prefetch(h, home_slot(h, tables[i], keys[i]));
     for (uint32_t i = 0; i < count; i++) {
         ref home = home_slot(h, tables[i], keys[i]);
-        if (home) heap_prefetch(h, HEAP_READ(h, slot, home)->entry);
+        if (!home) continue;
+        /* Or where a new one would go. */
+        ref entry = HEAP_READ(h, slot, home)->entry;
+        ref start = entry ? entry - KEY_WORDS : HEAP_READ(h, table, tables[i])->unused;
+        heap_prefetch(h, start);
+        heap_prefetch(h, start + KEY_WORDS + 1);
     }
 }
 

@@ -1,6 +1,8 @@
 /* Compiles a path into steps, each of which turns a list of nodes into the next. */
 #include "expr/functions/json_path.h"
 
+#include "base/chunk.h"
+
 #include "data/text_parse.h"
 
 typedef enum step_kind {
@@ -145,8 +147,9 @@ static const json_node *find_key(arena *a, const json_node *object, str key)
 {
     const json_node *found = NULL;
     for (const json_node *child = object + 1; child < json_after(object); child = json_after(child))
-        if ((child->key_size == key.size + 2 || child->key_has_escapes) &&
-            str_equal(json_node_key(a, child), key))
+        if (child->key_has_escapes
+                ? str_equal(json_node_key(a, child), key)
+                : chunk_equal((str){child->key_start + 1, child->key_size - 2}, key))
             found = child;
     return found;
 }
@@ -207,12 +210,26 @@ static bool follow(arena *a, const json_step *step, const json_node *node, json_
     return false;
 }
 
+/* Most paths are made of keys and plain indexes, and need no lists on the way. */
+static const json_node *find_child(arena *a, const json_step *step, const json_node *node)
+{
+    if (step->kind == STEP_KEY) return *node->start == '{' ? find_key(a, node, step->key) : NULL;
+    if (*node->start != '[' || step->index_count != 1 || *step->indexes < 0) return NULL;
+    const json_node *child = node + 1;
+    for (int64_t i = 0; i < *step->indexes && child < json_after(node); i++)
+        child = json_after(child);
+    return child < json_after(node) ? child : NULL;
+}
+
 json_matches json_path_find(arena *a, const json_path *path, const json_node *root)
 {
-    json_matches found = {0};
-    add(a, &found, root);
-    bool is_single = true;
-    for (int i = 0; i < path->step_count && found.count; i++) {
+    int i = 0;
+    for (const json_node *child; i < path->step_count && (child = find_child(a, &path->steps[i], root)); i++)
+        root = child;
+
+    json_matches found = {ARENA_ARRAY(a, const json_node *, 1), .count = 1};
+    *found.nodes = root;
+    for (bool is_single = true; i < path->step_count && found.count; i++) {
         json_matches next = {0};
         for (size_t j = 0; j < found.count; j++)
             if (!follow(a, &path->steps[i], found.nodes[j], &next)) next.went_astray = is_single;

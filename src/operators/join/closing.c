@@ -32,6 +32,8 @@ void closing_hold(const joiner *j, heap *h, const join_row *const *rows, uint32_
     }
     slices_upsert(h, h->header.root, sizeof(join_entry), j->op.streaming ? spans : NULL, keys,
                   count, entries);
+    for (uint32_t i = 0; j->join->bounds.times[LEFT] && i < count; i++)
+        held_prefetch(h, &j->sides[rows[i]->side].holding, entries[i]);
     for (uint32_t i = 0; i < count; i++) {
         int side = rows[i]->side;
         bool one_is_enough = joiner_matches_by_key_alone(j) && j->sides[side].lone == LONE_NEVER;

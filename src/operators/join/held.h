@@ -85,12 +85,13 @@ static inline bool held_is_empty(const heap *h, ref entry)
     return !held_count(h, entry, LEFT) && !held_count(h, entry, RIGHT);
 }
 
-/* Starts loading the first of a list. */
-static inline void held_prefetch(const heap *h, ref entry, int side)
+/* Starts loading the first row of a chain, or the top of a sorted list. */
+static inline void held_prefetch(const heap *h, const holding *how, ref entry)
 {
-    ref first = HEAP_READ(h, sorted_list, held_list(entry, side))->root;
-    heap_prefetch(h, first);
-    heap_prefetch(h, first + 4);
+    const sorted_list list = *HEAP_READ(h, sorted_list, held_list(entry, how->side));
+    heap_prefetch(h, list.root);
+    heap_prefetch(h, list.root + 4);
+    if (how->form != LIST_CHAIN) list_prefetch_top(h, list);
 }
 
 static inline ref held_notes_of(ref row)

@@ -91,7 +91,7 @@ static weir_status admit(joiner *j, worker *w, heap *h, const join_row *const *r
     probe probes[JOIN_CHUNK];
     joiner_upsert(h, h->header.root, rows, *count, entries);
     for (uint32_t i = 0; i < *count; i++) probes[i] = (probe){rows[i], h, .entry = entries[i]};
-    for (uint32_t i = 0; i < *count; i++) held_prefetch(h, entries[i], side);
+    for (uint32_t i = 0; i < *count; i++) held_prefetch(h, &j->sides[side].holding, entries[i]);
     pairing how = {j, w, side, .probes_last = true, .may_yield = true, .marks_held = true};
     TRY(pair_up(&how, probes, count, err));
     for (uint32_t i = 0; i < *count; i++) {
@@ -157,7 +157,7 @@ static weir_status let_go(joiner *j, int side, worker *w, heap *h, const queued 
         heap_prefetch(h, due[i].item - KEY_WORDS);
         heap_prefetch(h, held_list(due[i].item, RIGHT));
     }
-    for (uint32_t i = 0; i < count; i++) held_prefetch(h, due[i].item, side);
+    for (uint32_t i = 0; i < count; i++) held_prefetch(h, &own->holding, due[i].item);
     for (uint32_t i = 0; i < count; i++) {
         rows[i] = held_take_earliest(h, &own->holding, due[i].item, &times[i]);
         heap_prefetch(h, held_notes_of(rows[i]));

@@ -175,7 +175,7 @@ static weir_status deal_with(const pairing *how, pairs *found, weir_error *err)
 weir_status pair_up(const pairing *how, probe *probes, uint32_t *count, weir_error *err)
 {
     for (const probe *p = probes; p < probes + *count; p++)
-        held_prefetch(p->heap, p->entry, !how->side);
+        held_prefetch(p->heap, &how->joiner->sides[!how->side].holding, p->entry);
     worker *w = how->worker;
     walk s = start_walk(how, probes, *count);
     paused_probe *pause = how->pause;

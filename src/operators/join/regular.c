@@ -147,7 +147,7 @@ static weir_status retract(visit *v, const join_row *const *rows, const ref *ent
     joined_rows lone = joined_rows_lone(&v->pairing.worker->scratch, side, count);
     probe probes[JOIN_CHUNK];
     uint32_t probe_count = 0;
-    for (uint32_t i = 0; i < count; i++) held_prefetch(h, entries[i], side);
+    for (uint32_t i = 0; i < count; i++) held_prefetch(h, &own->holding, entries[i]);
     for (uint32_t i = 0; i < count; i++) {
         ref row = held_take_equal(h, &own->holding, entries[i], rows[i]);
         /* The pairs of a row that has expired are still out there. */

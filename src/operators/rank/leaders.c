@@ -28,6 +28,14 @@ static void offer(heap *h, ref leaders, const packed_row *row, int64_t wanted)
     queue_replace_first(h, leaders, offered, is_worse);
 }
 
+/* A pass for each step of the way, so that the cache misses overlap. */
+static void prefetch_worst(const heap *h, const ref *partitions, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) heap_prefetch(h, HEAP_READ(h, vector, partitions[i])->bytes);
+    for (uint32_t i = 0; i < count; i++)
+        heap_prefetch_bytes(h, queue_peek(h, partitions[i]).item, CACHE_LINE_BYTES);
+}
+
 static void set_due(const op *self, heap *h)
 {
     h->header.due = slices_next_due(h, h->header.root, &self->node->rank.window);
@@ -52,6 +60,7 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
         }
         slices_upsert(h, all, sizeof(vector), plan->window.kind == WINDOW_NONE ? NULL : spans, keys,
                       size, partitions);
+        prefetch_worst(h, partitions, size);
         for (uint32_t i = 0; i < size; i++) offer(h, partitions[i], chunk[i]->row, plan->last);
     }
     set_due(self, h);

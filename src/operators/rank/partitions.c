@@ -124,6 +124,17 @@ static size_t net_changes(sort_item *items, size_t count, bool is_changelog)
     return kept;
 }
 
+/* In stages: the top of a list, and then its last row, which a Top-N is the likeliest to drop. */
+static void prefetch_partitions(const heap *h, const sort_item *next, size_t count)
+{
+    if (!count) return;
+    const sort_item *far = &next[MIN(2 * SEEK_AHEAD, count - 1)];
+    list_prefetch_top(h, *HEAP_READ(h, sorted_list, (ref)far->word));
+    __builtin_prefetch(far->row);
+    __builtin_prefetch(far->row->body + CACHE_LINE_BYTES);
+    list_prefetch(h, (ref)next[MIN(SEEK_AHEAD, count - 1)].word, UINT64_MAX, true);
+}
+
 static weir_status change_at_once(visit *v, const char *const *records, size_t count,
                                   change_fn *change, weir_error *err)
 {
@@ -143,12 +154,8 @@ static weir_status change_at_once(visit *v, const char *const *records, size_t c
     for (size_t at = 0, end = 0; at < count; at = end) {
         ref partition = (ref)items[at].word;
         while (end < count && items[end].word == partition) end++;
-        const sort_item *ahead = &items[MIN(end + SEEK_AHEAD, count - 1)];
-        ref leaf = HEAP_READ(h, sorted_list, (ref)ahead->word)->root;
-        heap_prefetch(h, leaf);
-        heap_prefetch(h, leaf + CACHE_LINE_BYTES / WORD_BYTES);
-        __builtin_prefetch(ahead->row);
-        __builtin_prefetch(ahead->row->body + CACHE_LINE_BYTES);
+        prefetch_partitions(h, items + end, count - end);
+
         arena_mark mark = arena_save(scratch);
         if (!ranking_emits_versions(v->self->op.node)) {
             key k;

@@ -40,6 +40,10 @@ ranking *ranking_new(const op_env *env, const plan_node *node, const ranking_kin
     bool is_sort = !node->rank.partition_count && !node->rank.call_count;
     over_layout_init(&self->layout, env->arena, self->plan, kind->sorts && !is_sort);
     self->senders = senders_new(env);
+    self->leads_with_hash =
+        kind->sorts && node->rank.partition_count &&
+        (node->rank.partition_count > 1 ||
+         node->inputs[0]->row->fields[*node->rank.partition].type->storage > STORAGE_FLOAT);
     return self;
 }
 
@@ -77,13 +81,16 @@ key *ranking_keys(const ranking *self, worker *w, const batch *rows, selection s
 
 /* Leaves the header's room and all that the row is sorted by in the sender's bytes. */
 static void pack_keys(const ranking *self, sender *own, const batch *rows, uint32_t row,
-                      const int64_t *due, packed_row *header)
+                      const int64_t *due, key partition, packed_row *header)
 {
     const rank_node *rank = self->plan;
     buffer *out = &own->bytes;
     out->size = 0;
     buffer_extend(out, sizeof(packed_row));
-    if (due) write_word(out, sortable_int(*due));
+    if (due)
+        write_word(out, sortable_int(*due));
+    else if (self->leads_with_hash)
+        write_word(out, key_hash(partition));
     for (int i = 0; self->kind->sorts && i < rank->partition_count; i++)
         write_key(out, rows, row, (sort_key){.column = rank->partition[i]});
     header->group_end = header->peers_end = body_size(out);
@@ -102,11 +109,11 @@ static void pack_keys(const ranking *self, sender *own, const batch *rows, uint3
 }
 
 static packed_row *pack(ranking *self, worker *w, const batch *rows, uint32_t row, str values,
-                        const int64_t *due, const over_arguments *arguments)
+                        const int64_t *due, key partition, const over_arguments *arguments)
 {
     sender *own = &self->senders[w->index];
     packed_row header = {0};
-    pack_keys(self, own, rows, row, due, &header);
+    pack_keys(self, own, rows, row, due, partition, &header);
     const size_t values_end = own->bytes.size + values.size;
     const bool has_calls = self->layout.call_count;
     size_t used = values_end + (has_calls ? over_arguments_size(&self->layout, arguments, row) : 0);
@@ -188,7 +195,7 @@ weir_status ranking_post(ranking *self, worker *w, const batch *rows, selection 
         rank_record *record = (void *)posted[i];
         record->position = batch_position(rows, row);
         record->time = times ? times[places[i]] : batch_watermark(rows, row);
-        record->row = by_row[row] = pack(self, w, rows, row, values[i], due, &arguments);
+        record->row = by_row[row] = pack(self, w, rows, row, values[i], due, keys[i], &arguments);
         if (self->layout.keeps_origin)
             *(uint64_t *)over_operand(&self->layout, by_row[row], self->layout.origin_at) =
                 fold_position(record->position, due ? *due : END_OF_TIME);

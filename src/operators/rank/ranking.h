@@ -55,6 +55,7 @@ struct ranking {
     over_layout layout;
     struct sender *senders;
     boards **boards; /* or NULL */
+    bool leads_with_hash; /* sorted rows do, where partitions may well begin alike */
 
     /* For the operators that keep a table of partitions. */
     size_t partition_bytes;

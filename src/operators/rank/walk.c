@@ -238,26 +238,22 @@ int64_t walk_pass(walk *k)
 
 /* ---- Feeding ---- */
 
-static void prefetch_bytes(const heap *h, ref at, size_t size)
-{
-    for (size_t offset = 0; offset < size + CACHE_LINE_BYTES; offset += CACHE_LINE_BYTES)
-        heap_prefetch(h, at + (ref)(offset / WORD_BYTES));
-}
-
-/* In stages, as each thing says where the next is: a state, its ring, and its oldest rows. */
+/* In stages, as each thing says where the next is: a state, its ring, and its end rows. */
 void walk_prefetch(const visit *v, const ref *states, uint32_t count)
 {
-    const uint32_t stage_rows = 3;
+    const uint32_t stage_rows = 3, oldest_rows = 4;
     const over_layout *layout = &v->self->layout;
     const heap *h = v->h;
     if (only_counts(layout) || count <= 3 * stage_rows || states[stage_rows] == states[0]) return;
-    prefetch_bytes(h, states[3 * stage_rows], walk_state_bytes(layout));
+    heap_prefetch_bytes(h, states[3 * stage_rows], walk_state_bytes(layout));
     const row_ring *ring = &HEAP_READ(h, walk_header, states[2 * stage_rows])->ring;
     heap_prefetch(h, ring->slots + ((ref)ring->first & (ring->size - 1)));
     heap_prefetch(h, ring->slots + ((ref)ring->end & (ring->size - 1)));
     framing f = {.h = v->h, .ring = HEAP_READ(h, walk_header, states[stage_rows])->ring};
-    for (int64_t i = f.ring.first; i < MIN(f.ring.first + 2, f.ring.end); i++)
-        prefetch_bytes(h, ring_get(&f, i).row, CACHE_LINE_BYTES + layout->operand_bytes);
+    for (int64_t i = f.ring.first; i < MIN(f.ring.first + oldest_rows, f.ring.end); i++)
+        heap_prefetch_bytes(h, ring_get(&f, i).row, CACHE_LINE_BYTES + layout->operand_bytes);
+    if (layout->needs_peers && f.ring.first < f.ring.end)
+        heap_prefetch_bytes(h, ring_get(&f, f.ring.end - 1).row, CACHE_LINE_BYTES);
 }
 
 static weir_status emit(visit *v, const packed_row *row, int64_t number, emitted *out,

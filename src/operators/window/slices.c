@@ -2,6 +2,10 @@
 #include "operators/window/slices.h"
 
 #define LEAST_SHELVED_KEYS 512
+/* After so many short runs in a row, so many rows are taken to be out of order. */
+#define LONGEST_SHORT_RUN 2
+#define MOST_SHORT_RUNS 3
+#define SCATTERED_ROWS 64
 
 static void shelve_if_evicted(heap *h, ref all, ref s)
 {
@@ -70,15 +74,40 @@ static ref find_or_add(heap *h, ref all, span s)
     return found;
 }
 
+/* Rows far out of order change slice at every turn. So all slices are found first, and the misses
+ * of the look-ups then overlap all the same. */
+static uint32_t upsert_scattered(heap *h, ref all, size_t payload_bytes, const span *spans,
+                                 const key *keys, uint32_t count, ref *entries)
+{
+    key names[SCATTERED_ROWS] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        names[i] = name_of(spans[i]);
+        entries[i] = FIELD_REF(all, slices, by_span);
+    }
+    table_prefetch(h, entries, names, count);
+    for (uint32_t i = 0; i < count; i++) entries[i] = find_or_add(h, all, spans[i]);
+    table_prefetch(h, entries, keys, count);
+    uint32_t added = 0;
+    for (uint32_t i = 0; i < count; i++)
+        added += table_upsert(h, entries[i], payload_bytes, &keys[i], 1, &entries[i]);
+    return added;
+}
+
 uint32_t slices_upsert(heap *h, ref all, size_t payload_bytes, const span *spans, const key *keys,
                        uint32_t count, ref *entries)
 {
     uint32_t added = 0;
-    for (uint32_t at = 0, run; at < count; at += run) {
+    for (uint32_t at = 0, run, short_count = 0; at < count; at += run) {
         span s = spans ? spans[at] : WHOLE_INPUT;
         for (run = spans ? 1 : count; at + run < count && span_equal(spans[at + run], s);) run++;
-        added +=
-            table_upsert(h, find_or_add(h, all, s), payload_bytes, keys + at, run, entries + at);
+        short_count = run <= LONGEST_SHORT_RUN ? short_count + 1 : 0;
+        if (short_count <= MOST_SHORT_RUNS) {
+            added +=
+                table_upsert(h, find_or_add(h, all, s), payload_bytes, keys + at, run, entries + at);
+            continue;
+        }
+        run = MIN(count - at, SCATTERED_ROWS);
+        added += upsert_scattered(h, all, payload_bytes, spans + at, keys + at, run, entries + at);
     }
     return added;
 }
