@@ -8,7 +8,8 @@
 str codec_encode(arena *a, const type *t, value v);
 str codec_encode_row(arena *a, const column *columns, int column_count, uint32_t row);
 
-/* The same for each of `rows`, far faster. Each is aligned to a word, and has a spare one before it.
+/* The same for each of `rows`, far faster. Each is aligned to a word, and has a spare one before
+ * it.
  */
 void codec_encode_rows(arena *a, const column *columns, int column_count, selection rows, str *out);
 

@@ -57,8 +57,8 @@ static inline const char *json_skip_string(const char *at, bool *has_escapes)
     return at + 1;
 }
 
-/* The text of a well-formed string, given what is between its quotes in a line. As in Flink, half of a
- * surrogate pair becomes a question mark. */
+/* The text of a well-formed string, given what is between its quotes in a line. As in Flink, half
+ * of a surrogate pair becomes a question mark. */
 str json_unescape(arena *a, str inside);
 
 /* Skips and unescapes in one pass, for which half a pair is malformed. `out` has room for the rest

@@ -97,13 +97,15 @@ static bool is_before(const char *a, const char *b)
 }
 
 /* Merges two sorted runs that lie side by side. Only the part where they overlap is moved. */
-static void merge_runs(const char **first, const char **middle, const char **end, const char **spare)
+static void merge_runs(const char **first, const char **middle, const char **end,
+                       const char **spare)
 {
     if (!is_before(*middle, middle[-1])) return;
     size_t left = (size_t)(end - middle);
     memcpy(spare, middle, left * sizeof *spare);
     while (left)
-        *--end = middle > first && is_before(spare[left - 1], middle[-1]) ? *--middle : spare[--left];
+        *--end =
+            middle > first && is_before(spare[left - 1], middle[-1]) ? *--middle : spare[--left];
 }
 
 /* Keeps the order of records that have one position. They are mostly in a few long runs. */

@@ -19,7 +19,8 @@ void worker_set_aside_nulls(worker *w, const batch *rows, const type *row_type,
 {
     if (LIKELY(!values->nulls)) return;
     FOR_EACH_ROW (row, *selected)
-        if (values->nulls[row]) reject_row(&w->rejects, rows, row_type, row, REJECT_FAILED, message);
+        if (values->nulls[row])
+            reject_row(&w->rejects, rows, row_type, row, REJECT_FAILED, message);
     *selected = rows_where(&w->scratch, *selected, values->nulls, false);
 }
 

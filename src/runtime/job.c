@@ -1,5 +1,5 @@
-/* A job's life: it opens, steps and checkpoints until it ends or is stopped, and after some failures
- * goes back to its last checkpoint. */
+/* A job's life: it opens, steps and checkpoints until it ends or is stopped, and after some
+ * failures goes back to its last checkpoint. */
 #include <errno.h>
 #include <poll.h>
 

@@ -88,7 +88,8 @@ static void composite_keys(arena *a, const column *columns, int column_count, se
         }
         long_key *whole = (long_key *)(void *)encoded[i].data - 1;
         whole->size = encoded[i].size;
-        keys[i] = key_located_at((key){XXH3_64bits(whole->bytes, whole->size), 0}, (uintptr_t)whole);
+        keys[i] =
+            key_located_at((key){XXH3_64bits(whole->bytes, whole->size), 0}, (uintptr_t)whole);
         has_long = true;
     }
     if (!has_long) arena_rewind(a, mark);

@@ -150,3 +150,54 @@ def test_distinct_counts_that_share_a_set(weir, mode, source):
     """
     [row] = final_rows(weir.run(script, *STEPS[1]))
     assert list(row.values()) == [len({n for n, k in rows if k <= most}) for most in range(11)] * 2
+
+
+@pytest.mark.parametrize("kind", ["BIGINT", "DOUBLE", "DECIMAL(12, 2)"])
+def test_extremes_are_right_after_every_change(weir, kind):
+    """Enough values that most are not kept in order, which then leave from both ends."""
+    draw = random.Random(kind)
+    live, changes = [], []
+    for leaving in [None, "any", "ends", None, "ends", "ends", "ends"]:
+        for _ in range(600):
+            if not leaving or len(live) < 2 or draw.random() < 0.2:
+                live.append(draw.randrange(-2000, 2000))
+                changes.append((1, live[-1]))
+            else:
+                gone = draw.choice(live if leaving == "any" else [min(live), max(live)])
+                live.remove(gone)
+                changes.append((-1, gone))
+    write_changes(weir, [(sign, {"n": n, "ts": "2026-01-01 00:00:00"}) for sign, n in changes])
+    query = f"SELECT MIN(v) AS low, MAX(v) AS high FROM (SELECT CAST(n AS {kind}) AS v FROM t)"
+    result = weir.run(TABLE + query, *STEPS[0])
+
+    expected = []
+    live = []
+    for sign, n in changes:
+        (live.append if sign > 0 else live.remove)(n)
+        if expected[-1:] != [(min(live), max(live))]:
+            expected.append((min(live), max(live)))
+    shown = [(row["low"], row["high"]) for row in result.rows if row["op"] in ("+I", "+U")]
+    assert shown == expected
+
+
+@pytest.mark.parametrize("mode", ["batch", "streaming"])
+def test_best_values_do_not_depend_on_which_worker_saw_them(weir, mode):
+    draw = random.Random(1)
+    rows = [(draw.randrange(7), "é" * draw.randrange(20) + str(n), n % 11) for n in range(9000)]
+    weir.write("t.csv", "".join(f"{k},{s},{d}\n" for k, s, d in rows))
+    result = weir.run(
+        f"""SET 'execution.runtime-mode' = '{mode}';
+        SET 'weir.step.chunk-size' = '700b';
+        CREATE TABLE t (k INT, s STRING, d INT)
+        WITH ('connector' = 'filesystem', 'path' = 't.csv', 'format' = 'csv');
+        SELECT k, MIN(s) AS low, MAX(s) FILTER (WHERE d > 5) AS high, FIRST_VALUE(s) AS earliest,
+          LAST_VALUE(s) AS latest, COUNT(1 / d) AS n FROM t GROUP BY k""",
+        "--threads",
+        "3",
+    )
+    assert len(result.rejects) == sum(d == 0 for _, _, d in rows)
+    found = {row["k"]: list(row.values())[-5:] for row in result.rows}
+    for key in range(7):
+        texts = [s for k, s, d in rows if k == key and d]
+        high = max(s for k, s, d in rows if k == key and d > 5)
+        assert found[key] == [min(texts), high, texts[0], texts[-1], len(texts)]

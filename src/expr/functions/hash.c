@@ -25,9 +25,9 @@ static value digest(call *c, const struct nettle_hash *hash, str bytes)
                             hex_write(start, (str){digested, hash->digest_size}, HEX_LOWER));
 }
 
-#define DEFINE_DIGEST(name) \
-    static value name(call *c, const value *args) \
-    { \
+#define DEFINE_DIGEST(name)                                \
+    static value name(call *c, const value *args)          \
+    {                                                      \
         return digest(c, &nettle_##name, args[0].as_text); \
     }
 

@@ -224,7 +224,8 @@ static const json_node *find_child(arena *a, const json_step *step, const json_n
 json_matches json_path_find(arena *a, const json_path *path, const json_node *root)
 {
     int i = 0;
-    for (const json_node *child; i < path->step_count && (child = find_child(a, &path->steps[i], root)); i++)
+    for (const json_node *child;
+         i < path->step_count && (child = find_child(a, &path->steps[i], root)); i++)
         root = child;
 
     json_matches found = {ARENA_ARRAY(a, const json_node *, 1), .count = 1};

@@ -241,8 +241,8 @@ static void merge_flat(const aggregator *g, const heap *h, const ref *into, cons
         if (has_own_flat_state(acc)) acc->flat->merge(acc, states, from, count, sign);
 }
 
-static void absorb_boxed(const accumulator *acc, worker *w, heap *h,
-                         const ref *states, const char *const *contributions, uint32_t count)
+static void absorb_boxed(const accumulator *acc, worker *w, heap *h, const ref *states,
+                         const char *const *contributions, uint32_t count)
 {
     ref parts[AGGREGATE_CHUNK];
     boxed_value values[AGGREGATE_CHUNK];

@@ -17,9 +17,9 @@ typedef struct aggregator {
     int tally_count;
     size_t state_bytes;
     size_t contribution_bytes;
-    size_t flat_bytes; /* with which both begin */
+    size_t flat_bytes;        /* with which both begin */
     bool is_flat;             /* so a state is also a contribution */
-    bool combines; /* a state can be made into one */
+    bool combines;            /* a state can be made into one */
     bool subtracts_exactly;   /* a state that was merged in can be taken out again */
     bool needs_inserts_first; /* a row that is taken back must have been absorbed before */
 } aggregator;

@@ -104,7 +104,8 @@ static bool best_result(const accumulator *acc, const heap *h, ref state, arena 
     return true;
 }
 
-static const boxed_methods BEST = {sizeof(best), best_add, best_values, best_result, vector_clear, best_offer};
+static const boxed_methods BEST = {sizeof(best), best_add,     best_values,
+                                   best_result,  vector_clear, best_offer};
 
 /* ---- All: LISTAGG, ARRAY_AGG, PERCENTILE and the JSON aggregates ---- */
 
@@ -161,7 +162,8 @@ static void update_flat_part(const accumulator *acc, heap *h, ref state, str enc
                              arena *scratch)
 {
     accumulator flat = flat_part(acc);
-    value changed = acc->call->kind == AGGREGATE_COUNT ? NULL_VALUE : boxed_decode(acc->call, encoded, scratch);
+    value changed =
+        acc->call->kind == AGGREGATE_COUNT ? NULL_VALUE : boxed_decode(acc->call, encoded, scratch);
     column values = {.type = acc->call->argument->type, .values = &changed};
     char *whole = heap_write(h, state, sizeof(table) + acc->flat->size);
     acc->flat->add(&flat, &whole, &values, selection_all(1), &kind);
@@ -220,7 +222,8 @@ static bool set_result(const accumulator *acc, const heap *h, ref state, arena *
     return acc->flat->result(&flat, &whole, 1, &one, a) == 1;
 }
 
-static const boxed_methods SET = {sizeof(table), set_add, set_values, set_result, .release = table_clear};
+static const boxed_methods SET = {sizeof(table), set_add, set_values, set_result,
+                                  .release = table_clear};
 
 const boxed_methods *boxed_methods_for(const aggregate_call *call)
 {

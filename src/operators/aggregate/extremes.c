@@ -77,7 +77,8 @@ static sort_item leader_at(const heap *h, ref state, uint32_t index)
 static void change_leader(heap *h, ref state, sort_item change)
 {
     const uint32_t index = list_seek_lead(h, state, change.word);
-    ref at = index < list_count(h, state) ? list_locate(h, &(list_cursor){.list = state}, index) : 0;
+    ref at =
+        index < list_count(h, state) ? list_locate(h, &(list_cursor){.list = state}, index) : 0;
     if (at && HEAP_READ(h, list_slot, at)->lead != change.word) at = 0;
 
     const int64_t before = at ? as_item(*HEAP_READ(h, list_slot, at)).times : 0;
@@ -114,7 +115,8 @@ static void note_other(heap *h, ref state, sort_item change, arena *scratch)
     vector_resize(h, others_of(state), (count + 1) * sizeof change);
     *VECTOR_WRITE(h, sort_item, others_of(state), count) = change;
     const size_t tidy_count = HEAP_READ(h, extremes, state)->tidy_count;
-    if (count > MOST_UNTIDY_GROWTH * tidy_count + LEAST_UNTIDY_COUNT) tidy_others(h, state, scratch);
+    if (count > MOST_UNTIDY_GROWTH * tidy_count + LEAST_UNTIDY_COUNT)
+        tidy_others(h, state, scratch);
 }
 
 /* ---- Moving the bar ---- */
@@ -180,8 +182,9 @@ static size_t values(const accumulator *acc, const heap *h, ref state, arena *a,
         sort_item held = i < leader_count
                              ? leader_at(h, state, i)
                              : *VECTOR_READ(h, sort_item, others_of(state), i - leader_count);
-        (*out)[i] = (boxed_value){
-            codec_encode(a, acc->call->argument->type, value_of(acc, held.word)), .times = held.times};
+        (*out)[i] =
+            (boxed_value){codec_encode(a, acc->call->argument->type, value_of(acc, held.word)),
+                          .times = held.times};
     }
     return count;
 }

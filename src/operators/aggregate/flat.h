@@ -3,7 +3,8 @@
 
 #include "operators/aggregate/accumulator.h"
 
-extern const flat_methods FLAT_FLOAT_SUM, FLAT_FLOAT_SPREAD, FLAT_UNDOABLE_SUM, FLAT_UNDOABLE_SPREAD;
+extern const flat_methods FLAT_FLOAT_SUM, FLAT_FLOAT_SPREAD, FLAT_UNDOABLE_SUM,
+    FLAT_UNDOABLE_SPREAD;
 
 static inline int sign_of(const uint8_t *kinds, uint32_t row)
 {

@@ -240,7 +240,8 @@ static bool sequence_result(const accumulator *acc, const heap *h, ref state, ar
     if (kind != AGGREGATE_FIRST_VALUE && kind != AGGREGATE_LAST_VALUE)
         return boxed_result_of_values(acc, h, state, a, out);
     ref at = item_of(h, state, kind == AGGREGATE_FIRST_VALUE ? 0 : list_count(h, state) - 1);
-    *out = at ? boxed_decode(acc->call, arena_str(a, value_between_positions(h, at)), a) : NULL_VALUE;
+    *out =
+        at ? boxed_decode(acc->call, arena_str(a, value_between_positions(h, at)), a) : NULL_VALUE;
     return true;
 }
 
@@ -260,7 +261,8 @@ static void ranked_add(const accumulator *acc, heap *h, const ref *states, const
                        uint32_t count, arena *scratch)
 {
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t lead = sortable_word(STORAGE_FLOAT, boxed_decode(acc->call, added[i].encoded, scratch));
+        uint64_t lead =
+            sortable_word(STORAGE_FLOAT, boxed_decode(acc->call, added[i].encoded, scratch));
         list_cursor cursor = {.list = states[i]};
         uint32_t index = list_seek_lead(h, states[i], lead);
         if (added[i].times > 0)
@@ -290,4 +292,5 @@ static bool ranked_result(const accumulator *acc, const heap *h, ref state, aren
     return true;
 }
 
-const boxed_methods BY_RANK = {sizeof(sorted_list), ranked_add, NULL, ranked_result, .release = list_clear};
+const boxed_methods BY_RANK = {sizeof(sorted_list), ranked_add, NULL, ranked_result,
+                               .release = list_clear};

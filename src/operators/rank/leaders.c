@@ -31,7 +31,8 @@ static void offer(heap *h, ref leaders, const packed_row *row, int64_t wanted)
 /* A pass for each step of the way, so that the cache misses overlap. */
 static void prefetch_worst(const heap *h, const ref *partitions, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++) heap_prefetch(h, HEAP_READ(h, vector, partitions[i])->bytes);
+    for (uint32_t i = 0; i < count; i++)
+        heap_prefetch(h, HEAP_READ(h, vector, partitions[i])->bytes);
     for (uint32_t i = 0; i < count; i++)
         heap_prefetch_bytes(h, queue_peek(h, partitions[i]).item, CACHE_LINE_BYTES);
 }

@@ -146,8 +146,8 @@ static weir_status change_at_once(visit *v, const char *const *records, size_t c
         ref entries[PARTITION_CHUNK];
         TRY(partitions_find_records(v, records + at, size, entries, err));
         for (uint32_t i = 0; i < size; i++)
-            items[at + i] =
-                (sort_item){entries[i], .row = ((const rank_record *)(const void *)records[at + i])->row};
+            items[at + i] = (sort_item){
+                entries[i], .row = ((const rank_record *)(const void *)records[at + i])->row};
     }
     if (ranking_stamps_arrivals(v->self->op.node)) stamp_arrivals(v, records, items, count);
     sort_by_word(items, count, scratch);

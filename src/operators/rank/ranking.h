@@ -54,7 +54,7 @@ struct ranking {
     packing packing; /* of the input's values */
     over_layout layout;
     struct sender *senders;
-    boards **boards; /* or NULL */
+    boards **boards;      /* or NULL */
     bool leads_with_hash; /* sorted rows do, where partitions may well begin alike */
 
     /* For the operators that keep a table of partitions. */

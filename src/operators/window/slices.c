@@ -102,8 +102,8 @@ uint32_t slices_upsert(heap *h, ref all, size_t payload_bytes, const span *spans
         for (run = spans ? 1 : count; at + run < count && span_equal(spans[at + run], s);) run++;
         short_count = run <= LONGEST_SHORT_RUN ? short_count + 1 : 0;
         if (short_count <= MOST_SHORT_RUNS) {
-            added +=
-                table_upsert(h, find_or_add(h, all, s), payload_bytes, keys + at, run, entries + at);
+            added += table_upsert(h, find_or_add(h, all, s), payload_bytes, keys + at, run,
+                                  entries + at);
             continue;
         }
         run = MIN(count - at, SCATTERED_ROWS);
