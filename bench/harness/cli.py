@@ -4,11 +4,12 @@ Peers and inputs are kept in ~/.cache/weir, or under XDG_CACHE_HOME."""
 
 import argparse
 import math
+import time
 from pathlib import Path
 
 from . import duckdb, flink, java, report, weir
 from .options import Options
-from .process import BenchError, progress
+from .process import BenchError, progress, suite_resources
 from .suites import SUITES, Case
 
 # Asking a peer for its version installs it.
@@ -71,25 +72,26 @@ def parse_arguments() -> tuple[Options, dict[str, dict[str, Case]]]:
     return Options(program, frozenset(peers), arguments.scale, arguments.every_form), chosen
 
 
+def run_case(suite: str, name: str, case: Case, options: Options) -> bool:
+    progress(f"{time.strftime('%X')} {suite}: {name}")
+    try:
+        findings = case(options)
+    except (BenchError, OSError) as error:
+        progress(f"{name} failed: {error}")
+        print(report.failure_row(name), flush=True)
+        return False
+    verdicts = [report.verdict(finding, options) for finding in findings]
+    for finding, verdict in zip(findings, verdicts, strict=True):
+        print(report.finding_row(name, finding, verdict), flush=True)
+    return report.Verdict.MISSED not in verdicts
+
+
 def run_suite(suite: str, cases: dict[str, Case], options: Options) -> bool:
     """Prints the suite's table, and says whether nothing failed or missed its target."""
-    lines = [report.table_head(suite)]
-    passed = True
-    for name, case in cases.items():
-        progress(f"{suite}: {name}")
-        try:
-            findings = case(options)
-        except BenchError as error:
-            progress(f"{name} failed: {error}")
-            lines.append(report.failure_row(name))
-            passed = False
-            continue
-        for finding in findings:
-            verdict = report.verdict(finding, options)
-            lines.append(report.finding_row(name, finding, verdict))
-            passed &= verdict is not report.Verdict.MISSED
-    print("\n".join(lines), flush=True)
-    return passed
+    print(report.table_head(suite), flush=True)
+    with suite_resources:
+        passed = [run_case(suite, name, case, options) for name, case in cases.items()]
+    return all(passed)
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .outcome import Outcome, Rows, count_rows
 from .packages import install_program
-from .process import THREADS, Command, measure, output_of, progress
+from .process import ENOUGH_SECONDS, THREADS, Command, measure, output_of, progress
 
 VERSION = "1.5.6"
 
@@ -35,10 +35,18 @@ def command(query: str, output: Path, set_up: str = "") -> Command:
     return [install(), "-init", "/dev/null", "-bail", "-c", script]
 
 
-def run(query: Path, folder: Path, set_up: str = "") -> Outcome:
+def ask(script: str, folder: Path) -> str:
+    """What a script that is not timed prints."""
+    return output_of([install(), "-init", "/dev/null", "-bail", "-csv", "-c", script], folder)
+
+
+def run(
+    query: Path, folder: Path, set_up: str = "", enough_seconds: float = ENOUGH_SECONDS
+) -> Outcome:
     progress("  DuckDB")
     output = folder / "duckdb.tsv"
-    usage = measure(command(query.read_text(), output, set_up), folder / "duckdb.log")
+    timed = command(query.read_text(), output, set_up)
+    usage = measure(timed, folder / "duckdb.log", enough_seconds=enough_seconds)
     return Outcome("DuckDB", usage.seconds, usage.peak_bytes, as_printed(output.read_bytes()))
 
 

@@ -1,14 +1,28 @@
 """Installs and runs Apache Flink, as a local cluster inside one JVM."""
 
 import re
-from dataclasses import dataclass
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
 from .outcome import Outcome, Rows, count_rows
 from .paths import PEERS
-from .process import THREADS, BenchError, Command, Usage, measure, measure_once, output_of, progress
+from .process import (
+    THREADS,
+    BenchError,
+    Command,
+    Usage,
+    confine_to_cores,
+    measure,
+    measure_once,
+    once_per_suite,
+    output_of,
+    progress,
+)
 
 THROUGHPUT_FLAGS = ["-Xmx10g", "-XX:+UseParallelGC", f"-Dflink.parallelism.default={THREADS}"]
 QUICK_START_FLAGS = [
@@ -20,6 +34,8 @@ QUICK_START_FLAGS = [
     "-Dflink.taskmanager.memory.network.min=16m",
     "-Dflink.taskmanager.memory.network.max=16m",
 ]
+
+ONE_ROW = "CREATE TABLE t WITH ('connector' = 'blackhole') AS SELECT 1 AS x"
 
 JOB_SECONDS = re.compile(r"^job seconds: ([\d.]+)$", re.MULTILINE)
 SUBTASK_PREFIX = re.compile(rb"^\d+> ", re.MULTILINE)
@@ -38,6 +54,14 @@ class Form:
 
 def sql(script: Path, runtime_mode: str) -> Form:
     return Form(f"{runtime_mode} SQL", runtime_mode, ("TimeSql", str(script)))
+
+
+def hashing_sql(script: Path, has_text_totals: bool = False) -> Form:
+    """Flink knows nothing of the rows in a file, so by itself it may sort where it could hash.
+    It cannot hash an aggregate whose total is text."""
+    sorting = "NestedLoopJoin,SortMergeJoin" + ("" if has_text_totals else ",SortAgg")
+    settings = (f"table.exec.disabled-operators={sorting}",)
+    return replace(sql(script, "batch"), name="batch SQL, hashing", settings=settings)
 
 
 def sql_on_rocksdb(script: Path, memory_bytes: int) -> Form:
@@ -118,3 +142,45 @@ def run_from_cold(form: Form, folder: Path) -> Outcome:
     output = folder / "flink.out"
     usage = measure(command(form, QUICK_START_FLAGS), output)
     return Outcome(engine, usage.seconds, usage.peak_bytes, read_rows(output))
+
+
+@once_per_suite
+def warm_jvm() -> Iterator[subprocess.Popen[str]]:
+    serving = ["java", *THROUGHPUT_FLAGS, "-cp", install(), "WarmSql"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        serving, stdin=pipe, stdout=pipe, text=True, bufsize=1, preexec_fn=confine_to_cores
+    ) as jvm:
+        try:
+            yield jvm
+        finally:
+            jvm.kill()
+
+
+def seconds_in_warm_jvm(form: Form, output: Path) -> float:
+    """For a form that is SQL."""
+    jvm = warm_jvm()
+    assert jvm.stdin and jvm.stdout
+    mode = f"execution.runtime-mode={form.runtime_mode}"
+    jvm.stdin.write("\t".join([form.program[1], str(output), mode, *form.settings]) + "\n")
+    answer = jvm.stdout.readline()
+    try:
+        return float(answer)
+    except ValueError:
+        raise BenchError(f"Flink {answer or 'has ended'}") from None
+
+
+@cache
+def seconds_for_one_row() -> float:
+    with tempfile.TemporaryDirectory(prefix="weir-bench-") as folder:
+        script = Path(folder, "job.sql")
+        script.write_text(ONE_ROW)
+        return min(seconds_in_warm_jvm(sql(script, "batch"), Path(folder, "out")) for _ in range(3))
+
+
+def run_warm(form: Form, folder: Path) -> Outcome:
+    """For a short job: leaves out what any job costs, and has code compiled by the jobs before."""
+    engine = f"Flink ({form.name})"
+    progress(f"  {engine}")
+    output, fixed_seconds = folder / "flink.out", seconds_for_one_row()
+    return Outcome(engine, seconds_in_warm_jvm(form, output) - fixed_seconds, 0, read_rows(output))

@@ -5,19 +5,22 @@ import shlex
 import statistics
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from .paths import TOOLS
 
 THREADS = 2
 
-LEAST_RUNS = 3
 MOST_RUNS = 21
 ENOUGH_SECONDS = 3.0
 
 Command = Sequence[str | Path]
+T = TypeVar("T")
 
 
 class BenchError(Exception):
@@ -34,6 +37,21 @@ class Usage:
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+# The servers and JVMs that a suite's cases share. They end with the suite.
+suite_resources = ExitStack()
+
+
+def once_per_suite(start: Callable[[], Iterator[T]]) -> Callable[[], T]:
+    """For a generator that starts something, yields it, and stops it."""
+
+    @cache
+    def get() -> T:
+        suite_resources.callback(get.cache_clear)
+        return suite_resources.enter_context(contextmanager(start)())
+
+    return get
 
 
 def failure(command: Command, status: int, stderr: str = "") -> BenchError:
@@ -73,12 +91,12 @@ def measure_once(command: Command, output: Path, status: int = 0) -> Usage:
     return Usage(float(seconds), float(cpu_seconds), int(peak_kib) * 1024, done.stderr)
 
 
-def measure(command: Command, output: Path, status: int = 0) -> Usage:
-    """The median times and the highest peak of several runs. Quick commands run more often."""
+def measure(
+    command: Command, output: Path, status: int = 0, enough_seconds: float = ENOUGH_SECONDS
+) -> Usage:
+    """The median times and the highest peak of as many runs as begin within `enough_seconds`."""
     runs: list[Usage] = []
-    while len(runs) < LEAST_RUNS or (
-        len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS
-    ):
+    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < enough_seconds:
         runs.append(measure_once(command, output, status))
     seconds = statistics.median(run.seconds for run in runs)
     cpu_seconds = statistics.median(run.cpu_seconds for run in runs)

@@ -59,6 +59,19 @@ def speedup(
     )
 
 
+def growth(small: Outcome, large: Outcome, most: float, variant: str = "") -> Finding:
+    ratio = large.seconds / small.seconds
+    return Finding(
+        f"at most {most:g}x",
+        ratio <= most,
+        variant,
+        rows=f"{large.rows.total():,}",
+        weir=duration(large.seconds),
+        against=f"a tenth of the input: {duration(small.seconds)}",
+        ratio=f"{ratio:.2f}x",
+    )
+
+
 def peak_memory(ours: Outcome, limit_bytes: int, variant: str) -> Finding:
     return Finding(
         f"under {limit_bytes // MEGABYTE} MB",

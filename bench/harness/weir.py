@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .options import Options
 from .outcome import Outcome, count_rows
-from .paths import ROOT
+from .paths import ROOT, TOOLS
 from .process import THREADS, Command, measure, output_of, progress
 
 BUILT_PROGRAM = ROOT / "build" / "weir"
@@ -14,12 +14,15 @@ def build(options: Options) -> None:
     progress("building")
     if options.weir == BUILT_PROGRAM:
         output_of(["make"], ROOT)
-    output_of(["make", "bench-tools"], ROOT)
+    if options.weir == BUILT_PROGRAM or not TOOLS.exists():
+        output_of(["make", "bench-tools"], ROOT)
 
 
-def command(options: Options, job: Path, streaming: bool = False) -> Command:
+def command(
+    options: Options, job: Path, streaming: bool = False, threads: int = THREADS
+) -> Command:
     mode = ["--set", "execution.runtime-mode=streaming"] if streaming else []
-    return [options.weir, "run", "--threads", str(THREADS), *mode, job]
+    return [options.weir, "run", "--threads", str(threads), *mode, job]
 
 
 def run(options: Options, job: Path, folder: Path, streaming: bool = False) -> Outcome:

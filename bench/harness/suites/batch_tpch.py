@@ -1,6 +1,5 @@
 """TPC-H queries 3 and 10 over text files. Every engine runs the query of examples/tpch."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +12,6 @@ from ..report import Finding, speedup
 TIMES_FLINK = 10
 TIMES_DUCKDB = 1.5
 
-# Flink knows nothing of the rows in a CSV file, so left to itself it may sort where it could hash.
-FLINK_SETTINGS = {
-    "hashing": ("table.exec.disabled-operators=NestedLoopJoin,SortMergeJoin,SortAgg",),
-    "its own plan": (),
-}
-
 
 def run_program(options: Options, name: str, folder: Path) -> Outcome:
     progress("  weir, in C")
@@ -28,10 +21,7 @@ def run_program(options: Options, name: str, folder: Path) -> Outcome:
 
 
 def run_flink(options: Options, job: Path, folder: Path) -> list[Outcome]:
-    forms = [
-        replace(flink.sql(job, "batch"), name=f"batch SQL, {name}", settings=settings)
-        for name, settings in FLINK_SETTINGS.items()
-    ]
+    forms = [flink.hashing_sql(job), flink.sql(job, "batch")]
     return [flink.run(form, folder) for form in (forms if options.every_form else forms[:1])]
 
 

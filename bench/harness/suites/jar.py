@@ -2,13 +2,14 @@
 
 import statistics
 import time
+from functools import cache
 from pathlib import Path
 
 from .. import java, weir
 from ..inputs import workspace
 from ..options import Options
-from ..paths import BENCH, PEERS, ROOT, WORKLOADS
-from ..process import BenchError, measure, measure_once, output_of, progress
+from ..paths import BENCH, PEERS, ROOT, TOOLS, WORKLOADS
+from ..process import BenchError, Command, measure, measure_once, output_of, progress
 from ..report import Finding, duration
 from . import cleaner, partitioner
 
@@ -22,6 +23,7 @@ BATCHINGS = {
 }
 
 
+@cache
 def jar_of(options: Options) -> Path:
     jar = options.weir.with_name("weir.jar")
     if options.weir == weir.BUILT_PROGRAM:
@@ -31,19 +33,28 @@ def jar_of(options: Options) -> Path:
     return jar
 
 
+@cache
+def class_path_of_clean(options: Options) -> str:
+    output_of(["javac", "-cp", jar_of(options), "-d", TOOLS, BENCH / "jar" / "Clean.java"])
+    return f"{jar_of(options)}:{TOOLS}"
+
+
+def clean_command(options: Options, call: str, config: str | Path, file: str) -> Command:
+    return ["java", *java.FLAGS, "-cp", class_path_of_clean(options), "Clean", call, config, file]
+
+
 def access_log(options: Options) -> list[Finding]:
-    jar, source = jar_of(options), cleaner.ACCESS_LOG
+    source = cleaner.ACCESS_LOG
     findings = []
     with workspace(options, source) as folder:
-        output_of(["javac", "-cp", jar, "-d", folder, BENCH / "jar" / "Clean.java"])
         theirs = None
         if "java" in options.peers:
             progress("  Java")
             theirs = measure_once(java.command("AccessLog", source.file_name), folder / "Java.out")
         for call in ["batch", "line"]:
             progress(f"  by {call}")
-            program = ["Clean", call, str(WORKLOADS / "access-log.yml"), source.file_name]
-            ours = measure(["java", *java.FLAGS, "-cp", f"{jar}:.", *program], folder / "weir.out")
+            command = clean_command(options, call, WORKLOADS / "access-log.yml", source.file_name)
+            ours = measure(command, folder / "weir.out")
             target, variant = f"at least {TIMES_JAVA}x", f"by {call}"
             shown = f"{duration(ours.cpu_seconds)} of CPU"
             if not theirs:

@@ -17,14 +17,14 @@ from .. import flink, weir
 from ..inputs import Input, workspace
 from ..options import Options
 from ..outcome import Outcome, Rows, require_same_rows
-from ..paths import CACHE, PEERS, ROOT, WORKLOADS
+from ..paths import CACHE, PEERS, WORKLOADS
 from ..process import measure, measure_once, progress
 from ..report import MEGABYTE, Finding, duration, speedup
 
 QUERIES = WORKLOADS / "nexmark"
 EVENTS = Input("events.jsonl", "events", 2_000_000, generator="nexmark")
 SIDE = Input("side.csv", "side", 10_000, generator="nexmark")
-COUNT_CHAR = ROOT / "build" / "examples" / "count_char.so"
+COUNT_CHAR = "count_char.so"
 LOG_FOLDER = "bid-log"  # of q10
 
 LEAST_RATIO = 5
@@ -90,7 +90,8 @@ def run_weir(query: Query, options: Options, folder: Path) -> Outcome:
     progress("  weir")
     output = folder / "weir.out"
     script = partial(write_script, folder, query.text(), extras=QUERIES / "extras.sql")
-    usage = measure(weir.command(options, script("blackhole", mode="streaming")), output)
+    timed = weir.command(options, script("blackhole", mode="streaming"))
+    usage = measure(timed, output, enough_seconds=1.5)
     measure_once(weir.command(options, script("print", mode="streaming")), output)
     rows = result_in(folder, output)
     if query.invariant:
@@ -114,7 +115,7 @@ def flink_answer(query: Query, folder: Path) -> Rows:
     if not kept.exists():
         progress("  Flink, for its answer")
         output = folder / "flink.out"
-        measure_once(flink.command(form, flink.THROUGHPUT_FLAGS), output)
+        flink.seconds_in_warm_jvm(form, output)
         rows = result_in(folder, output)
         kept.parent.mkdir(parents=True, exist_ok=True)
         partial_file = kept.with_suffix(".partial")
@@ -152,7 +153,7 @@ ratios: dict[str, float] = {}
 
 def race(query: Query, options: Options) -> list[Finding]:
     with workspace(options, EVENTS, SIDE) as folder:
-        (folder / COUNT_CHAR.name).symlink_to(COUNT_CHAR)
+        (folder / COUNT_CHAR).symlink_to(options.weir.parent / "examples" / COUNT_CHAR)
         ours = run_weir(query, options, folder)
         if "flink" not in options.peers:
             return [speedup(ours, "Flink", None, LEAST_RATIO)]

@@ -1,6 +1,7 @@
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
@@ -33,8 +34,11 @@ final class Timed {
 
     /** Spares the print sink a system call per row. */
     static void bufferOutput() {
-        var buffered = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
-        System.setOut(new PrintStream(buffered, false, StandardCharsets.UTF_8));
+        System.setOut(buffered(new FileOutputStream(FileDescriptor.out)));
+    }
+
+    static PrintStream buffered(OutputStream to) {
+        return new PrintStream(new BufferedOutputStream(to, 1 << 16), false, StandardCharsets.UTF_8);
     }
 
     static void finish(double jobSeconds) {

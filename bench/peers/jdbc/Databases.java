@@ -14,88 +14,102 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * Appends, upserts and scans with weir and with prepared statements, and compares the tables. weir is
- * timed as a whole process that reads CSV; Java has its rows in memory and its connection open. Each
- * figure is the best of three.
+ * Appends, upserts, scans and looks up with weir and with JDBC, and compares the results. It prints
+ * each job's name, weir's seconds and Java's. weir is timed as a whole process that reads CSV. Java
+ * has its rows in memory and its connection open, and has warmed up on a tenth of them.
+ *
+ * <p>Usage: Databases WEIR THREADS ROWS URL. The table weir_bench there is made and dropped.
  */
 public final class Databases {
     record Row(long id, int quantity, BigDecimal price, String name, LocalDateTime time) {}
 
+    /** Gives what it has read, if anything. */
     interface Work {
-        void run() throws Exception;
+        String run() throws Exception;
     }
 
-    private static final int BATCH_ROWS = 10_000;
+    private static final int BATCH_ROWS = 10_000, LOOKUP_KEYS = 1000;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS");
     private static final String DECLARED =
             "id BIGINT, quantity INT, price DECIMAL(10, 2), name STRING, ts TIMESTAMP(3)";
+    private static final String TOTALS = "SELECT COUNT(*) AS n, SUM(t.id + t.quantity + CAST(t.price * 100 AS BIGINT)"
+            + " + CHAR_LENGTH(t.name) + SECOND(t.ts)) AS total FROM ";
 
-    private final String weir, url;
-    private final List<Row> rows;
-    private final Path folder;
+    private final List<String> weir;
+    private final String url;
+    private final List<Row> rows = new ArrayList<>();
+    private final Path folder = Files.createTempDirectory("weir-bench");
     private final boolean isPostgres, isSqlite;
+    private final StringBuilder report = new StringBuilder();
 
-    private Databases(String weir, String url, List<Row> rows, Path folder) {
-        this.weir = weir;
-        this.url = url;
-        this.rows = rows;
-        this.folder = folder;
+    /** A checksum of rows, as TOTALS gives it. */
+    private static final class Totals {
+        long count, total;
+
+        void add(Row row) {
+            count++;
+            total += row.id + row.quantity + row.price.movePointRight(2).longValue() + row.name.length() + row.time.getSecond();
+        }
+
+        @Override
+        public String toString() {
+            return "{\"n\":" + count + ",\"total\":" + total + "}";
+        }
+    }
+
+    private Databases(String[] arguments, int count) throws Exception {
+        weir = List.of(arguments[0], "run", "--threads", arguments[1], "job.sql");
+        url = arguments[3];
         isPostgres = url.startsWith("jdbc:postgresql:");
         isSqlite = url.startsWith("jdbc:sqlite:");
+        Random random = new Random(1);
+        for (int id = 0; id < count; id++) {
+            rows.add(new Row(id, random.nextInt(100), BigDecimal.valueOf(random.nextInt(1_000_000), 2),
+                    "customer " + random.nextInt(), LocalDateTime.of(2024, 1, 1, 0, 0).plusNanos(id * 7_000_000L)));
+        }
+        Files.write(folder.resolve("rows.csv"), rows.stream()
+                .map(row -> row.id + "," + row.quantity + "," + row.price + "," + row.name + "," + TIME.format(row.time)).toList());
     }
 
     public static void main(String[] arguments) throws Exception {
-        Random random = new Random(1);
-        List<Row> rows = new ArrayList<>();
-        StringBuilder csv = new StringBuilder();
-        for (int id = 0; id < Integer.parseInt(arguments[1]); id++) {
-            Row row = new Row(id, random.nextInt(100), BigDecimal.valueOf(random.nextInt(1_000_000), 2),
-                    "customer " + random.nextInt(), LocalDateTime.of(2024, 1, 1, 0, 0).plusNanos(id * 7_000_000L));
-            rows.add(row);
-            csv.append(id + "," + row.quantity + "," + row.price + "," + row.name + "," + TIME.format(row.time) + "\n");
-        }
-        Path folder = Files.createTempDirectory("weir-bench");
-        Files.writeString(folder.resolve("rows.csv"), csv);
-        System.out.println("| Thousands of rows a second | weir | Java, plain | Java, tuned |\n|---|---|---|---|");
-        for (int i = 2; i < arguments.length; i++) new Databases(arguments[0], arguments[i], rows, folder).race();
-        for (String name : List.of("rows.csv", "job.sql", "")) Files.deleteIfExists(folder.resolve(name));
+        int count = Integer.parseInt(arguments[2]);
+        new Databases(arguments, count / 10).race();
+        System.out.print(new Databases(arguments, count).race());
     }
 
-    private void race() throws Exception {
-        String tuned = isSqlite ? url : url + (isPostgres ? "&reWriteBatchedInserts=true"
-                : url.startsWith("jdbc:mysql:") ? "&rewriteBatchedStatements=true" : "&useBulkStmts=true");
-        try (Connection plain = DriverManager.getConnection(url); Connection best = isSqlite ? plain : DriverManager.getConnection(tuned)) {
+    private String race() throws Exception {
+        String tuning = isSqlite ? "" : isPostgres ? "&reWriteBatchedInserts=true"
+                : url.startsWith("jdbc:mysql:") ? "&rewriteBatchedStatements=true" : "&useBulkStmts=true";
+        try (Connection connection = DriverManager.getConnection(url + tuning)) {
             for (boolean upserts : List.of(false, true)) {
-                Work reset = () -> reset(best, upserts);
                 String key = upserts ? ", PRIMARY KEY (id) NOT ENFORCED" : "";
-                List<String> cells = new ArrayList<>(), sums = new ArrayList<>();
-                for (Work work : List.<Work>of(() -> runWeir(key, "INSERT INTO t SELECT * FROM source"),
-                        () -> write(plain, rows, upserts), () -> write(best, rows, upserts))) {
-                    cells.add(rate(reset, work));
-                    sums.add(scan(best));
-                }
-                if (sums.stream().distinct().count() != 1) throw new IllegalStateException("tables differ: " + sums);
-                print(upserts ? "upsert" : "append", cells);
+                race(upserts ? "upsert" : "append", () -> reset(connection, upserts),
+                        () -> runWeir(key, "INSERT INTO t SELECT * FROM source"),
+                        () -> write(connection, rows, upserts), () -> scan(connection));
             }
-            print("scan", List.of(rate(() -> {}, () -> runWeir("", "INSERT INTO nowhere SELECT * FROM t")),
-                    rate(() -> {}, () -> scan(plain)), ""));
-            execute(best, "DROP TABLE weir_bench");
+            race("scan", () -> "", () -> runWeir("", TOTALS + "t"), () -> scan(connection), () -> "");
+            String lookup = "(SELECT MOD(id * 7919, " + rows.size() + ") AS k, PROCTIME() AS now FROM source) s"
+                    + " JOIN t FOR SYSTEM_TIME AS OF s.now ON s.k = t.id";
+            race("lookup", () -> "", () -> runWeir("", TOTALS + lookup), () -> lookUp(connection), () -> "");
+            execute(connection, "DROP TABLE weir_bench");
+        } finally {
+            for (String name : List.of("rows.csv", "job.sql", "")) Files.deleteIfExists(folder.resolve(name));
         }
+        return report.toString();
     }
 
-    private void print(String job, List<String> cells) {
-        System.out.println("| " + url.split(":")[1] + ", " + job + " | " + String.join(" | ", cells) + " |");
-    }
-
-    private String rate(Work before, Work work) throws Exception {
-        long least = Long.MAX_VALUE;
-        for (int run = 0; run < 3; run++) {
+    private void race(String job, Work before, Work ours, Work theirs, Work after) throws Exception {
+        List<String> results = new ArrayList<>();
+        report.append(job);
+        for (Work work : List.of(ours, theirs)) {
             before.run();
             long start = System.nanoTime();
-            work.run();
-            least = Math.min(least, System.nanoTime() - start);
+            String read = work.run();
+            report.append(" ").append((System.nanoTime() - start) / 1e9);
+            results.add(read + after.run());
         }
-        return String.valueOf(rows.size() * 1_000_000L / least);
+        report.append("\n");
+        if (!results.get(0).equals(results.get(1))) throw new IllegalStateException(job + " differs: " + results);
     }
 
     private static void execute(Connection connection, String sql) throws SQLException {
@@ -105,17 +119,17 @@ public final class Databases {
     }
 
     /** Half of the upserts find a row. */
-    private void reset(Connection connection, boolean upserts) throws SQLException {
+    private String reset(Connection connection, boolean upserts) throws SQLException {
         execute(connection, "DROP TABLE IF EXISTS weir_bench");
         execute(connection, "CREATE TABLE weir_bench (id BIGINT" + (upserts ? " PRIMARY KEY" : "")
                 + ", quantity INT, price DECIMAL(10, 2), name VARCHAR(40), ts "
                 + (isPostgres ? "TIMESTAMP(3))" : "DATETIME(3))"));
-        if (!upserts) return;
-        write(connection, rows.stream().filter(row -> row.id % 2 == 0)
+        if (!upserts) return "";
+        return write(connection, rows.stream().filter(row -> row.id % 2 == 0)
                 .map(row -> new Row(row.id, -1, BigDecimal.ONE, row.name, row.time)).toList(), false);
     }
 
-    private void write(Connection connection, List<Row> written, boolean upserts) throws SQLException {
+    private String write(Connection connection, List<Row> written, boolean upserts) throws SQLException {
         String sql = "INSERT INTO weir_bench VALUES (?, ?, ?, ?, ?)";
         boolean isStandard = isPostgres || isSqlite;
         List<String> updates = List.of("quantity", "price", "name", "ts").stream()
@@ -136,32 +150,52 @@ public final class Databases {
             statement.executeBatch();
         }
         connection.setAutoCommit(true);
+        return "";
     }
 
-    /** Reads every value, and gives the count of rows and a sum of their hashes. */
+    private void add(ResultSet found, Totals totals) throws SQLException {
+        while (found.next()) {
+            LocalDateTime time = isSqlite ? java.sql.Timestamp.valueOf(found.getString(5)).toLocalDateTime()
+                    : found.getObject(5, LocalDateTime.class);
+            totals.add(new Row(found.getLong(1), found.getInt(2), found.getBigDecimal(3), found.getString(4), time));
+        }
+    }
+
     private String scan(Connection connection) throws SQLException {
-        long count = 0, sum = 0;
+        Totals totals = new Totals();
         connection.setAutoCommit(false);
         try (Statement statement = connection.createStatement()) {
             statement.setFetchSize(BATCH_ROWS);
-            for (ResultSet found = statement.executeQuery("SELECT * FROM weir_bench"); found.next(); count++) {
-                LocalDateTime time = isSqlite ? java.sql.Timestamp.valueOf(found.getString(5)).toLocalDateTime()
-                        : found.getObject(5, LocalDateTime.class);
-                sum += new Row(found.getLong(1), found.getInt(2), found.getBigDecimal(3), found.getString(4), time).hashCode();
-            }
+            add(statement.executeQuery("SELECT * FROM weir_bench"), totals);
         }
         connection.setAutoCommit(true);
-        return count + " " + sum;
+        return totals.toString();
     }
 
-    private void runWeir(String key, String statement) throws Exception {
+    /** Asks for every row once, in a scattered order. */
+    private String lookUp(Connection connection) throws SQLException {
+        Totals totals = new Totals();
+        String sql = "SELECT * FROM weir_bench WHERE id IN (?" + ", ?".repeat(LOOKUP_KEYS - 1) + ")";
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (long first = 0; first < rows.size(); first += LOOKUP_KEYS) {
+                for (int i = 0; i < LOOKUP_KEYS; i++) {
+                    statement.setLong(i + 1, first + i < rows.size() ? (first + i) * 7919 % rows.size() : -1);
+                }
+                add(statement.executeQuery(), totals);
+            }
+        }
+        return totals.toString();
+    }
+
+    private String runWeir(String key, String statement) throws Exception {
         Files.writeString(folder.resolve("job.sql"), """
                 CREATE TABLE source (%1$s) WITH ('connector' = 'filesystem', 'path' = 'rows.csv', 'format' = 'csv');
-                CREATE TABLE nowhere (%1$s) WITH ('connector' = 'blackhole');
                 CREATE TABLE t (%1$s%2$s) WITH ('connector' = 'jdbc', 'url' = '%3$s', 'table-name' = 'weir_bench');
                 %4$s""".formatted(DECLARED, key, url, statement));
-        Process process = new ProcessBuilder(Path.of(weir).toAbsolutePath().toString(), "run", "job.sql")
-                .directory(folder.toFile()).inheritIO().start();
+        Process process = new ProcessBuilder(weir).directory(folder.toFile())
+                .redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        String printed = new String(process.getInputStream().readAllBytes()).strip();
         if (process.waitFor() != 0) throw new IllegalStateException("weir failed");
+        return printed;
     }
 }

@@ -1,0 +1,3 @@
+decoder:
+  type: grok
+  grok_entry: 'item/%{INT:item}\?ref=%{INT:referrer}'
