@@ -1,23 +1,23 @@
-/* Finds names among many, whatever the case of their ASCII letters. */
+/* Finds names among many. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/hash_index.h"
 
 #define NO_NAME (-1)
 
+/* Starts zeroed. */
 typedef struct name_index {
     str *names; /* numbered as they were added */
     int count;
-    int *earlier; /* by name: the one before it in its bucket */
-    int *buckets;
-    size_t mask;
+    hash_index hashes;
 } name_index;
 
-name_index name_index_new(arena *a, int most_names);
-
 /* Borrows the name. */
-void name_index_add(name_index *index, str name);
+void name_index_add(arena *a, name_index *index, str name);
 
-/* Moves `*number`, which starts as NO_NAME, to each name like this one in turn, the latest first.
- */
+/* Moves `*number`, which starts as NO_NAME, to each name that is this one but for the case of ASCII
+ * letters, the latest first. */
 bool name_index_next(const name_index *index, str name, int *number);
+
+/* The first that is exactly this name, or NO_NAME. */
+int name_index_find(const name_index *index, str name);

@@ -73,8 +73,8 @@ static bool append_columns(buffer *out, const survey *s)
 {
     arena *a = s->arena;
     int count = s->record.member_count, last = -1;
-    name_index names = name_index_new(a, count);
-    for (int i = 0; i < count; i++) name_index_add(&names, s->record.members[i]->name);
+    name_index names = {0};
+    for (int i = 0; i < count; i++) name_index_add(a, &names, s->record.members[i]->name);
     for (int i = 0; i < count; i++)
         if (!why_left_out(&names, s->record.members[i])) last = i;
     for (int i = 0; i < count; i++) {

@@ -111,9 +111,9 @@ typedef struct naming {
 static naming find_names(const sniffer *s, const sample_row *row)
 {
     naming n = {ARENA_ARRAY(s->arena, uint32_t, s->row->field_count), .is_in_order = true};
-    name_index fields = name_index_new(s->arena, (int)row->field_count);
+    name_index fields = {0};
     for (uint32_t i = 0; i < row->field_count; i++)
-        name_index_add(&fields, str_trim(row->fields[i]));
+        name_index_add(s->arena, &fields, str_trim(row->fields[i]));
     for (int i = 0; i < s->row->field_count; i++) {
         const char *name = s->row->fields[i].name;
         bool is_repeated;

@@ -29,9 +29,9 @@ static bool take_key(str *line, str *key)
 /* The first column that the line names only in another letter case, or NO_NAME. */
 static int find_other_case(arena *a, const type *row, str line, str *spelling)
 {
-    name_index columns = name_index_new(a, row->field_count);
+    name_index columns = {0};
     for (int i = 0; i < row->field_count; i++)
-        name_index_add(&columns, str_of(row->fields[i].name));
+        name_index_add(a, &columns, str_of(row->fields[i].name));
     str *keys = ARENA_NEW(a, str, row->field_count);
     for (str key; take_key(&line, &key);)
         for (int i = NO_NAME; name_index_next(&columns, key, &i);)
