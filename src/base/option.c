@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/name_index.h"
+
 typedef struct unit {
     const char *names;
     int64_t factor;
@@ -70,9 +72,12 @@ const option *option_find(option_list options, const char *key)
 
 option_list options_merge(arena *a, option_list base, option_list changes)
 {
+    name_index changed = {0};
+    for (int i = 0; i < changes.count; i++)
+        name_index_add(a, &changed, str_of(changes.items[i].key));
     option_list merged = {0};
     for (int i = 0; i < base.count; i++)
-        if (!option_find(changes, base.items[i].key))
+        if (name_index_find(&changed, str_of(base.items[i].key)) == NO_NAME)
             ARENA_PUSH(a, merged.items, merged.count, base.items[i]);
     for (int i = 0; i < changes.count; i++)
         ARENA_PUSH(a, merged.items, merged.count, changes.items[i]);

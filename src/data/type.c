@@ -108,6 +108,7 @@ const type *type_row(arena *a, const field *fields, int count)
 
 bool type_equal(const type *a, const type *b)
 {
+    if (a == b) return true;
     if (a->kind != b->kind || a->precision != b->precision || a->scale != b->scale ||
         a->field_count != b->field_count || a->is_binary != b->is_binary)
         return false;

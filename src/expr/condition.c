@@ -56,6 +56,14 @@ const expr *condition_and(arena *a, const expr *x, const expr *y)
     return condition_join(a, "AND", parts);
 }
 
+const expr *condition_all(arena *a, expr_list conditions)
+{
+    expr_list parts = {0};
+    for (int i = 0; i < conditions.count; i++)
+        if (conditions.items[i]) add_parts(a, &parts, conditions.items[i], false);
+    return condition_join(a, "AND", parts);
+}
+
 /* ---- Columns ---- */
 
 bool expr_reads_any(const expr *e, column_range columns)
@@ -66,14 +74,14 @@ bool expr_reads_any(const expr *e, column_range columns)
     return false;
 }
 
+static const expr *shifted(arena *a, const expr *e, const void *shift)
+{
+    return e->kind == EXPR_COLUMN ? expr_column(a, e->column + *(const int *)shift, e->type) : NULL;
+}
+
 const expr *expr_shift_columns(arena *a, const expr *e, int shift)
 {
-    if (!shift || e->kind == EXPR_LITERAL) return e;
-    if (e->kind == EXPR_COLUMN) return expr_column(a, e->column + shift, e->type);
-    expr *copy = arena_copy(a, e, sizeof *e);
-    copy->args = ARENA_ARRAY(a, const expr *, e->arg_count);
-    for (int i = 0; i < e->arg_count; i++) copy->args[i] = expr_shift_columns(a, e->args[i], shift);
-    return copy;
+    return shift ? expr_rewrite(a, e, shifted, &shift) : e;
 }
 
 /* ---- NULLs ---- */

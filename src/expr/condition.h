@@ -2,12 +2,7 @@
  * safe to move them. */
 #pragma once
 
-#include "expr/expr.h"
-
-typedef struct expr_list {
-    const expr **items;
-    int count;
-} expr_list;
+#include "expr/list.h"
 
 /* Appends the operands of a chain of AND or of OR; anything else is one operand. */
 void expr_list_add_operands(arena *a, expr_list *list, const char *junction, const expr *e);
@@ -20,6 +15,9 @@ const expr *condition_join(arena *a, const char *junction, expr_list parts);
 
 /* Either may be NULL. */
 const expr *condition_and(arena *a, const expr *x, const expr *y);
+
+/* The same for any number of them. */
+const expr *condition_all(arena *a, expr_list conditions);
 
 /* The columns from `first` up to, but not including, `end`. */
 typedef struct column_range {

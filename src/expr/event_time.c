@@ -7,15 +7,8 @@
 static const expr *make_call(arena *a, const function *f, const type *gives, const expr *time,
                              int64_t constant)
 {
-    const expr *args[] = {time,
-                          expr_literal(a, type_simple(TYPE_BIGINT), (value){.as_int = constant})};
-    expr made = {.kind = EXPR_CALL,
-                 .type = gives,
-                 .function = f,
-                 .kernel = f->kernel,
-                 .args = arena_copy(a, args, sizeof args),
-                 .arg_count = 2};
-    return arena_copy(a, &made, sizeof made);
+    return expr_inner_call(a, f, gives, time,
+                           expr_literal(a, type_simple(TYPE_BIGINT), (value){.as_int = constant}));
 }
 
 static int64_t constant_of(const call *c)

@@ -1,5 +1,7 @@
 /* Makes the leaves of expressions, and compares, searches and copies their trees. */
+#include "base/hash_index.h"
 #include "expr/function.h"
+#include "expr/value_set.h"
 
 const expr *expr_column(arena *a, int index, const type *t)
 {
@@ -10,6 +12,19 @@ const expr *expr_literal(arena *a, const type *t, value v)
 {
     expr literal = {.kind = EXPR_LITERAL, .type = t, .literal = v.is_null ? NULL_VALUE : v};
     return arena_copy(a, &literal, sizeof literal);
+}
+
+const expr *expr_inner_call(arena *a, const function *f, const type *t, const expr *first,
+                            const expr *second)
+{
+    const expr *args[] = {first, second};
+    expr made = {.kind = EXPR_CALL,
+                 .type = t,
+                 .function = f,
+                 .kernel = f->kernel,
+                 .args = arena_copy(a, args, sizeof args),
+                 .arg_count = 2};
+    return arena_copy(a, &made, sizeof made);
 }
 
 static bool literal_equal(const type *t, value a, value b)
@@ -31,6 +46,17 @@ bool expr_equal(const expr *a, const expr *b)
     return true;
 }
 
+uint64_t expr_hash(const expr *e)
+{
+    if (!e) return 0;
+    uint64_t hash = hash_mix(hash_mix(e->kind, e->type->kind), (uint64_t)e->type->precision);
+    if (e->kind == EXPR_COLUMN) return hash_mix(hash, (uint64_t)e->column);
+    if (e->kind == EXPR_LITERAL) return hash_mix(hash, value_hash(e->type, e->literal));
+    hash = hash_mix(hash, (uintptr_t)e->function);
+    for (int i = 0; i < e->arg_count; i++) hash = hash_mix(hash, expr_hash(e->args[i]));
+    return hash;
+}
+
 bool expr_is_deterministic(const expr *e)
 {
     if (e->kind != EXPR_CALL) return true;
@@ -46,15 +72,27 @@ void expr_mark_columns(const expr *e, bool *used)
 }
 
 /* Types and literals stay as they are, so the kernel and what it prepared still hold. */
-const expr *expr_substitute(arena *a, const expr *e, const expr *const *replacements)
+const expr *expr_rewrite(arena *a, const expr *e, expr_replacer *replace, const void *context)
 {
-    if (e->kind == EXPR_COLUMN) return replacements[e->column];
+    const expr *replacement = replace(a, e, context);
+    if (replacement) return replacement;
     if (e->arg_count == 0) return e;
     expr *copy = arena_copy(a, e, sizeof *e);
     copy->args = ARENA_ARRAY(a, const expr *, e->arg_count);
     for (int i = 0; i < e->arg_count; i++)
-        copy->args[i] = expr_substitute(a, e->args[i], replacements);
+        copy->args[i] = expr_rewrite(a, e->args[i], replace, context);
     return copy;
+}
+
+static const expr *substituted(arena *a, const expr *e, const void *replacements)
+{
+    (void)a;
+    return e->kind == EXPR_COLUMN ? ((const expr *const *)replacements)[e->column] : NULL;
+}
+
+const expr *expr_substitute(arena *a, const expr *e, const expr *const *replacements)
+{
+    return expr_rewrite(a, e, substituted, replacements);
 }
 
 bool expr_calls(const expr *e, const char *function)
@@ -68,62 +106,4 @@ int expr_count_terms(const expr *e, int limit)
     for (int i = 0; i < e->arg_count && count <= limit; i++)
         count += expr_count_terms(e->args[i], limit - count);
     return count;
-}
-
-/* Returns whether any is NULL. The rows of a batch nearly always have their parts in common. */
-ALWAYS_INLINE bool copy_field(column whole, int index, selection rows, column out, size_t width)
-{
-    const column *parts = NULL;
-    column from = {0};
-    bool has_null = false;
-    FOR_EACH_ROW (row, rows) {
-        nested n = whole.nesteds[row];
-        char *slot = (char *)out.values + row * width;
-        if (UNLIKELY(column_is_null(&whole, row))) {
-            memset(slot, 0, width);
-            has_null = out.nulls[row] = true;
-            continue;
-        }
-        if (UNLIKELY(!from.values || n.parts != parts)) {
-            parts = n.parts;
-            from = parts[index];
-        }
-        memcpy(slot, (const char *)from.values + n.offset * width, width);
-        has_null |= out.nulls[row] = column_is_null(&from, n.offset);
-    }
-    return has_null;
-}
-
-/* A field is a call on the row and the field's index. */
-static column field_of_row(call *c, const batch *input, selection rows)
-{
-    column whole = expr_eval(c->ev, c->expr->args[0], input, rows);
-    int index = (int)c->expr->args[1]->literal.as_int;
-    column out = column_new_nullable(c->arena, c->expr->type, input->size);
-    size_t width = type_width(out.type);
-    bool has_null = width == 1   ? copy_field(whole, index, rows, out, 1)
-                    : width == 8 ? copy_field(whole, index, rows, out, 8)
-                                 : copy_field(whole, index, rows, out, 16);
-    if (!has_null) out.nulls = NULL;
-    return out;
-}
-
-const expr *expr_field(arena *a, const expr *row, int index)
-{
-    static const kernel KERNEL = {.lazy = field_of_row};
-    static const function FIELD = {.name = "."};
-    const type *t = row->type->fields[index].type;
-    if (expr_calls(row, "ROW")) return row->args[index];
-    if (row->kind == EXPR_LITERAL) {
-        value whole = row->literal;
-        return expr_literal(a, t, whole.is_null ? whole : nested_get(whole.as_nested, index, 0));
-    }
-    const expr *args[] = {row, expr_literal(a, type_simple(TYPE_INT), (value){.as_int = index})};
-    expr made = {.kind = EXPR_CALL,
-                 .type = t,
-                 .function = &FIELD,
-                 .kernel = &KERNEL,
-                 .args = arena_copy(a, args, sizeof args),
-                 .arg_count = 2};
-    return arena_copy(a, &made, sizeof made);
 }

@@ -91,11 +91,20 @@ const type *type_common(arena *a, const type *x, const type *y);
 
 bool expr_equal(const expr *a, const expr *b);
 
+/* The same for equal ones, within one process. `e` may be NULL. */
+uint64_t expr_hash(const expr *e);
+
 /* False if it reads the clock or draws random numbers. */
 bool expr_is_deterministic(const expr *e);
 
 /* Sets `used[i]` for each column that it reads. */
 void expr_mark_columns(const expr *e, bool *used);
+
+/* Gives a term of the same type to stand for this one, or NULL to have its arguments looked at. */
+typedef const expr *expr_replacer(arena *a, const expr *term, const void *context);
+
+/* A copy with the terms that `replace` gives. */
+const expr *expr_rewrite(arena *a, const expr *e, expr_replacer *replace, const void *context);
 
 /* A copy with `replacements[i]` in place of each reference to column i; types must match. */
 const expr *expr_substitute(arena *a, const expr *e, const expr *const *replacements);

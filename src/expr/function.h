@@ -108,6 +108,10 @@ bool call_site_literal(const call_site *site, int index, value *out);
 /* Makes the call that `site` has settled, or its value if that is constant. */
 weir_status call_site_finish(const call_site *site, const expr **out, weir_error *err);
 
+/* A call of a function that is in no table, so that no script can name it. Nothing is folded. */
+const expr *expr_inner_call(arena *a, const function *f, const type *t, const expr *first,
+                            const expr *second);
+
 extern const function LOGIC_FUNCTIONS[], COMPARISON_FUNCTIONS[], CONDITIONAL_FUNCTIONS[],
     ARITHMETIC_FUNCTIONS[], MATH_FUNCTIONS[], COLLECTION_FUNCTIONS[], STRING_FUNCTIONS[],
     STRING_BUILD_FUNCTIONS[], SPLIT_FUNCTIONS[], LIKE_FUNCTIONS[], PATTERN_FUNCTIONS[],

@@ -7,13 +7,12 @@
  * made a join of the subquery. One that is left in the plan fails the job. */
 const expr *expr_outer_column(arena *a, int query, int column, const type *t);
 
+/* Which column of that query `e` is, or -1. */
+int expr_outer_column_number(const expr *e, int query);
+
 /* Sets read[i] for each column of that query which `e` reads, and returns whether there is any.
  * `e` and `read` may be NULL. */
 bool expr_mark_outer_columns(const expr *e, int query, bool *read);
-
-/* A copy with replacements[i] in place of that query's column i. `e` may be NULL. */
-const expr *expr_replace_outer_columns(arena *a, const expr *e, int query,
-                                       const expr *const *replacements);
 
 /* `only`, unless `row_count` is above 1: that fails the job. */
 const expr *expr_single_value(arena *a, const expr *row_count, const expr *only);

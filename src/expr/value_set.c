@@ -10,14 +10,12 @@
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
-static uint64_t hash_value(const type *t, value v);
-
 static uint64_t hash_nested(const type *t, nested n)
 {
     uint64_t hash = n.count;
     for (uint32_t i = 0; i < n.count; i++)
         for (int part = 0; part < t->field_count; part++)
-            hash = hash * GOLDEN_RATIO + hash_value(t->fields[part].type, nested_get(n, part, i));
+            hash = hash * GOLDEN_RATIO + value_hash(t->fields[part].type, nested_get(n, part, i));
     return hash;
 }
 
@@ -36,7 +34,7 @@ ALWAYS_INLINE uint64_t hash_stored(const type *t, storage stored, value v)
     }
 }
 
-static uint64_t hash_value(const type *t, value v)
+uint64_t value_hash(const type *t, value v)
 {
     return hash_stored(t, t->storage, v);
 }

@@ -12,6 +12,8 @@ typedef struct value_set {
     int slot_bits;
 } value_set;
 
+uint64_t value_hash(const type *t, value v);
+
 #define NOT_A_MEMBER UINT32_MAX
 
 value_set value_set_new(arena *a, const type *t, uint32_t capacity);

@@ -168,7 +168,7 @@ static void cut(cutter *c, plan_node *node, int input, shuffle *plan)
 {
     arena *a = c->arena;
     cutting k = {c, node->inputs[input], .plan = plan};
-    plan->number = c->spec->shuffle_count + 1;
+    plan->number = ++c->spec->shuffle_count;
     plan->has_made_rows = any_below(k.input, makes_rows);
     for (int i = 0; i < c->whole->sink_count; i++)
         plan->carries_clock |= any_below(c->whole->sinks[i], closes_by_clock);
@@ -189,7 +189,7 @@ static void cut(cutter *c, plan_node *node, int input, shuffle *plan)
                            .carries_clock = plan->carries_clock};
     plan_node *sender = plan_node_new(a, NODE_SINK, route, route->row, node->at);
     sender->sink = (sink_node){spec->sent, c->host->plan_sender(c->host, a, spec)};
-    ARENA_PUSH(a, c->senders, c->spec->shuffle_count, sender);
+    ARENA_PUSH(a, c->senders, c->sender_count, sender);
 
     plan_node *receiver = plan_node_new(a, NODE_SCAN, NULL, k.input->row, node->at);
     receiver->scan = (scan_node){spec->received, c->host->plan_receiver(c->host, a, spec),

@@ -9,8 +9,9 @@ typedef struct cutter {
     const plan *whole;
     const group_host *host;
     group_spec *spec;
-    plan_node **senders; /* a NODE_SINK for each of the spec's shuffles */
-    buffer *layout;      /* describes all that the spec's is a hash of */
+    plan_node **senders; /* a NODE_SINK for each shuffle */
+    int sender_count;
+    buffer *layout; /* describes all that the spec's is a hash of */
 } cutter;
 
 /* These change `node`. The keys refer to the input as it was. */

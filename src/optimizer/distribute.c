@@ -205,7 +205,7 @@ bool plan_distribute(arena *a, const plan *whole, diagnostics *found, distribute
     cut->sink_count = 0;
     for (int i = 0; i < whole->sink_count; i++)
         ARENA_PUSH(a, cut->sinks, cut->sink_count, distribute(&d, whole->sinks[i]).node);
-    for (int i = 0; d.cutter.senders && i < spec->shuffle_count; i++)
+    for (int i = 0; i < d.cutter.sender_count; i++)
         ARENA_PUSH(a, cut->sinks, cut->sink_count, d.cutter.senders[i]);
     spec->layout = XXH3_64bits(d.cutter.layout->data, d.cutter.layout->size);
     return found->error_count == known_error_count;

@@ -1,6 +1,7 @@
 /* Fuses a GROUP BY with the window function below it, so that a row updates one slice and is not
  * copied for each of its windows. Filters, projections and UNNEST may lie between the two, as long
  * as they only pass the window's columns on. They are rebuilt without those. */
+#include "expr/list.h"
 #include "optimizer/rules.h"
 
 #define NO_PART (-1)
@@ -38,13 +39,6 @@ static bool move_down(const rewriter *r, const stripped *s, const expr **e)
     return true;
 }
 
-static int find_expr(const expr *const *list, int count, const expr *wanted)
-{
-    int at = 0;
-    while (at < count && !expr_equal(list[at], wanted)) at++;
-    return at;
-}
-
 static stripped start(const rewriter *r, const plan_node *node)
 {
     const window_node *window = &node->window;
@@ -63,8 +57,8 @@ static stripped start(const rewriter *r, const plan_node *node)
 
 static bool strip_project(const rewriter *r, const plan_node *node, stripped *s)
 {
-    int width = node->row->field_count, carried_count = 1 + s->window->partition_count, count = 0;
-    const expr **projection = ARENA_ARRAY(r->arena, const expr *, width + carried_count);
+    int width = node->row->field_count, carried_count = 1 + s->window->partition_count;
+    expr_set projection = {0};
     const char **names = ARENA_ARRAY(r->arena, const char *, width + carried_count);
     const expr **values = ARENA_NEW(r->arena, const expr *, width);
     int *parts = ARENA_ARRAY(r->arena, int, width);
@@ -73,20 +67,18 @@ static bool strip_project(const rewriter *r, const plan_node *node, stripped *s)
         parts[i] = part_of(s, e);
         if (parts[i] != NO_PART) continue;
         if (!move_down(r, s, &e)) return false;
-        values[i] = expr_column(r->arena, count, e->type);
-        names[count] = node->row->fields[i].name;
-        projection[count++] = e;
+        values[i] = expr_column(r->arena, projection.list.count, e->type);
+        names[projection.list.count] = node->row->fields[i].name;
+        expr_set_append(r->arena, &projection, e);
     }
     for (const expr **e = s->carried; e < s->carried + carried_count; e++) {
-        int at = find_expr(projection, count, *e);
-        if (at == count) {
-            bool is_column = (*e)->kind == EXPR_COLUMN;
-            names[count] = is_column ? s->node->row->fields[(*e)->column].name : "$window";
-            projection[count++] = *e;
-        }
-        *e = expr_column(r->arena, at, (*e)->type);
+        bool is_column = (*e)->kind == EXPR_COLUMN;
+        names[projection.list.count] =
+            is_column ? s->node->row->fields[(*e)->column].name : "$window";
+        *e = expr_column(r->arena, expr_set_add(r->arena, &projection, *e), (*e)->type);
     }
-    plan_node *rebuilt = plan_project_new(r->arena, s->node, projection, names, count);
+    plan_node *rebuilt =
+        plan_project_new(r->arena, s->node, projection.list.items, names, projection.list.count);
     *s = (stripped){rebuilt, s->window, values, parts, width, s->carried};
     return true;
 }
@@ -136,22 +128,21 @@ static bool strip(const rewriter *r, const plan_node *node, stripped *s)
     return true;
 }
 
-static bool contains_all(const expr *const *list, int count, const expr *const *wanted,
-                         int wanted_count)
+static bool contains_all(const rewriter *r, expr_list list, expr_list wanted)
 {
-    for (int i = 0; i < wanted_count; i++)
-        if (find_expr(list, count, wanted[i]) == count) return false;
+    expr_set set = expr_set_of(r->arena, list);
+    for (int i = 0; i < wanted.count; i++)
+        if (expr_set_find(&set, wanted.items[i]) < 0) return false;
     return true;
 }
 
 /* Sessions are kept by key, so the keys must be the ones that the sessions are formed by. */
-static bool keys_fit_window(const stripped *s, const aggregate_node *fused)
+static bool keys_fit_window(const rewriter *r, const stripped *s, const aggregate_node *fused)
 {
-    const expr *const *partition = s->carried + 1;
-    int count = s->window->partition_count;
+    expr_list keys = {fused->keys, fused->key_count};
+    expr_list partition = {s->carried + 1, s->window->partition_count};
     return fused->window.kind != WINDOW_SESSION ||
-           (contains_all(fused->keys, fused->key_count, partition, count) &&
-            contains_all(partition, count, fused->keys, fused->key_count));
+           (contains_all(r, keys, partition) && contains_all(r, partition, keys));
 }
 
 static bool move_aggregate(const rewriter *r, const stripped *s, const aggregate_node *given,
@@ -171,7 +162,7 @@ static bool move_aggregate(const rewriter *r, const stripped *s, const aggregate
         if (!move_down(r, s, &call.argument) || !move_down(r, s, &call.filter)) return false;
         ARENA_PUSH(r->arena, fused->calls, fused->call_count, call);
     }
-    return keys_fit_window(s, fused);
+    return keys_fit_window(r, s, fused);
 }
 
 plan_node *fuse_window(const rewriter *r, plan_node *node)

@@ -113,19 +113,16 @@ static int next_table(const run *all, const cluster *c)
     return best;
 }
 
-/* A part that can fail waits for the last join, where it sees no more than it would have; unless it
- * is a key, or comes before one that it may be there to protect. */
-static bool may_go_early(const run *all, int index)
+/* The place of the last key that can fail and is still waiting, or -1. */
+static int last_failing_key(const run *all)
 {
-    if (!expr_is_deterministic(all->parts.items[index])) return false;
-    if (!expr_can_fail(all->parts.items[index])) return true;
-    for (int i = index; i < all->parts.count; i++) {
+    for (int i = all->parts.count - 1; i >= 0; i--) {
         const expr *const *operands = equated(all->parts.items[i]);
         if (operands && expr_can_fail(all->parts.items[i]) &&
             MIN(first_table_of(all, operands[0]), first_table_of(all, operands[1])) >= 0)
-            return true;
+            return i;
     }
-    return false;
+    return -1;
 }
 
 /* Adds `right` to `left`. */
@@ -143,11 +140,15 @@ static void join_clusters(run *all, cluster *left, const cluster *right)
             left->columns[i] = expr_shift_columns(a, right->columns[i], join_left_width(node));
 
     bool is_last = node->row->field_count == all->width;
+    int last_protected = last_failing_key(all);
     expr_list own = {0};
     for (int i = 0; i < all->parts.count; i++) {
         const expr *part = all->parts.items[i];
-        if (!part || !is_within(all, part, left, -1) || !(is_last || may_go_early(all, i)))
-            continue;
+        if (!part || !is_within(all, part, left, -1)) continue;
+        /* A part that can fail waits for the last join, where it sees no more than it would have;
+         * unless it is a key, or comes before one that it may be there to protect. */
+        bool may_go_early = i <= last_protected ? expr_is_deterministic(part) : expr_is_safe(part);
+        if (!is_last && !may_go_early) continue;
         ARENA_PUSH(a, own.items, own.count, expr_substitute(a, part, left->columns));
         all->parts.items[i] = NULL;
     }

@@ -57,19 +57,13 @@ bool node_keys(arena *a, const plan_node *node, int input, expr_list *out)
     return true;
 }
 
-static int index_in(expr_list list, const expr *wanted)
-{
-    for (int i = 0; i < list.count; i++)
-        if (list.items[i] && expr_equal(list.items[i], wanted)) return i;
-    return NO_COLUMN;
-}
-
 bool placement_match(arena *a, placement placed, expr_list among, expr_list keys, expr_list *out)
 {
     *out = (expr_list){ARENA_ARRAY(a, const expr *, placed.keys.count), placed.keys.count};
+    expr_set candidates = expr_set_of(a, among);
     for (int i = 0; i < placed.keys.count; i++) {
-        int at = index_in(among, placed.keys.items[i]);
-        if (at == NO_COLUMN) return false;
+        int at = expr_set_find(&candidates, placed.keys.items[i]);
+        if (at < 0) return false;
         out->items[i] = keys.items[at];
     }
     return placed.kind != PLACED_ANYWHERE;

@@ -12,11 +12,17 @@
 
 static plan_node *push(const rewriter *r, plan_node *node, expr_list parts);
 
-static void add_once(const rewriter *r, expr_list *list, const expr *part)
+static void add_once(const rewriter *r, expr_set *parts, const expr *part)
 {
-    for (int i = 0; i < list->count; i++)
-        if (expr_equal(list->items[i], part) && expr_is_deterministic(part)) return;
-    ARENA_PUSH(r->arena, list->items, list->count, part);
+    if (expr_is_deterministic(part))
+        expr_set_add(r->arena, parts, part);
+    else
+        expr_set_append(r->arena, parts, part);
+}
+
+static expr_set parts_of(const rewriter *r, const expr *condition)
+{
+    return expr_set_of(r->arena, condition_parts(r->arena, condition));
 }
 
 static plan_node *filter_above(const rewriter *r, plan_node *node, expr_list parts)
@@ -69,31 +75,44 @@ static const expr *over_input(const rewriter *r, const plan_node *node, const ex
 
 static plan_node *push_through(const rewriter *r, plan_node *node, expr_list parts)
 {
-    expr_list moved = {0}, stayed = {0};
+    expr_set moved = {0}, stayed = {0};
     for (int i = 0; i < parts.count; i++) {
         const expr *part = parts.items[i];
-        const expr *below = may_move(part, stayed) ? over_input(r, node, part) : NULL;
+        const expr *below = may_move(part, stayed.list) ? over_input(r, node, part) : NULL;
         add_once(r, below ? &moved : &stayed, below ? below : part);
     }
-    for (int i = 0; i < node->input_count; i++) node->inputs[i] = push(r, node->inputs[i], moved);
-    return filter_above(r, node, stayed);
+    for (int i = 0; i < node->input_count; i++)
+        node->inputs[i] = push(r, node->inputs[i], moved.list);
+    return filter_above(r, node, stayed.list);
 }
 
 /* ---- Joins ---- */
 
-static bool says_the_same(const expr *x, const expr *y)
+/* An equality counts whichever way round it is written. */
+static bool has_part(const expr_set *parts, const expr *wanted)
 {
-    return expr_equal(x, y) ||
-           (expr_calls(x, "=") && expr_calls(y, "=") && expr_equal(x->args[0], y->args[1]) &&
-            expr_equal(x->args[1], y->args[0]));
+    if (expr_set_find(parts, wanted) >= 0) return true;
+    if (!expr_calls(wanted, "=")) return false;
+    expr mirrored = *wanted;
+    mirrored.args = (const expr *[]){wanted->args[1], wanted->args[0]};
+    return expr_set_find(parts, &mirrored) >= 0;
 }
 
-static bool has_part(const rewriter *r, const expr *branch, const expr *wanted)
+/* The equalities that all branches have, which may be keys. */
+static expr_list common_keys(const rewriter *r, expr_list branches, int left_width)
 {
-    expr_list parts = condition_parts(r->arena, branch);
-    for (int i = 0; i < parts.count; i++)
-        if (says_the_same(parts.items[i], wanted)) return true;
-    return false;
+    expr_list first = condition_parts(r->arena, branches.items[0]), keys = {0};
+    for (int k = 0; k < first.count; k++)
+        if (join_is_key(first.items[k], left_width) && (k == 0 || expr_is_safe(first.items[k])))
+            expr_list_add(r->arena, &keys, first.items[k]);
+    for (int i = 1; keys.count && i < branches.count; i++) {
+        expr_set parts = parts_of(r, branches.items[i]);
+        int kept_count = 0;
+        for (int k = 0; k < keys.count; k++)
+            if (has_part(&parts, keys.items[k])) keys.items[kept_count++] = keys.items[k];
+        keys.count = kept_count;
+    }
+    return keys;
 }
 
 /* What some branch needs of one side alone, or NULL if a branch needs nothing of it. */
@@ -101,31 +120,25 @@ static const expr *needed_of_side(const rewriter *r, expr_list branches, int sid
 {
     expr_list needs = {0};
     for (int i = 0; i < branches.count; i++) {
-        expr_list parts = condition_parts(r->arena, branches.items[i]), own = {0};
+        expr_list parts = condition_parts(r->arena, branches.items[i]);
+        expr_set own = {0};
         for (int k = 0; k < parts.count; k++)
             if (join_sides_read(parts.items[k], left_width) == 1 << side &&
                 expr_is_safe(parts.items[k]))
                 add_once(r, &own, parts.items[k]);
-        if (!own.count) return NULL;
-        ARENA_PUSH(r->arena, needs.items, needs.count, condition_join(r->arena, "AND", own));
+        if (!own.list.count) return NULL;
+        ARENA_PUSH(r->arena, needs.items, needs.count, condition_join(r->arena, "AND", own.list));
     }
     return condition_join(r->arena, "OR", needs);
 }
 
-/* Adds what follows from an OR over both sides: the equalities that all of its branches have, which
- * may be keys, and a filter for each side. */
-static void add_implied(const rewriter *r, expr_list *parts, const expr *either, int left_width)
+/* Adds what follows from an OR over both sides: keys, and a filter for each side. */
+static void add_implied(const rewriter *r, expr_set *parts, const expr *either, int left_width)
 {
     expr_list branches = {0};
     expr_list_add_operands(r->arena, &branches, "OR", either);
-    expr_list first = condition_parts(r->arena, branches.items[0]);
-    for (int k = 0; k < first.count; k++) {
-        const expr *part = first.items[k];
-        bool is_common = join_is_key(part, left_width) && (k == 0 || expr_is_safe(part));
-        for (int i = 1; is_common && i < branches.count; i++)
-            is_common = has_part(r, branches.items[i], part);
-        if (is_common) add_once(r, parts, part);
-    }
+    expr_list keys = common_keys(r, branches, left_width);
+    for (int i = 0; i < keys.count; i++) add_once(r, parts, keys.items[i]);
     for (int side = LEFT; side < SIDE_COUNT; side++) {
         const expr *needed = needed_of_side(r, branches, side, left_width);
         if (needed) add_once(r, parts, needed);
@@ -139,7 +152,7 @@ static int own_side(const plan_node *node, const expr *part)
     return sides && sides != READS_BOTH && expr_is_safe(part) ? sides == READS_RIGHT : -1;
 }
 
-static void add_below(const rewriter *r, const plan_node *node, expr_list *below, int side,
+static void add_below(const rewriter *r, const plan_node *node, expr_set *below, int side,
                       const expr *part)
 {
     add_once(r, &below[side],
@@ -150,20 +163,20 @@ static plan_node *push_into_join(const rewriter *r, plan_node *node, expr_list p
 {
     join_node *join = node->join;
     for (int i = 0; i < parts.count; i++) join_drop_padding(node, parts.items[i]);
-    expr_list own = condition_parts(r->arena, join->condition), stayed = {0};
-    expr_list below[SIDE_COUNT] = {0};
+    expr_set own = parts_of(r, join->condition), stayed = {0}, below[SIDE_COUNT] = {0};
     for (int i = 0; i < parts.count; i++) {
         const expr *part = parts.items[i];
         int side = own_side(node, part);
         if (side >= 0 && !join_pads(join->kind, side))
             add_below(r, node, below, side, part);
         else
-            add_once(r, join->kind == JOIN_INNER && may_move(part, stayed) ? &own : &stayed, part);
+            add_once(r, join->kind == JOIN_INNER && may_move(part, stayed.list) ? &own : &stayed,
+                     part);
     }
 
-    expr_list kept = {0};
-    for (int i = 0; i < own.count; i++) {
-        const expr *part = own.items[i];
+    expr_set kept = {0};
+    for (int i = 0; i < own.list.count; i++) {
+        const expr *part = own.list.items[i];
         if (expr_calls(part, "OR") && join_sides_read(part, join_left_width(node)) == READS_BOTH)
             add_implied(r, &own, part, join_left_width(node));
         int side = own_side(node, part);
@@ -172,24 +185,24 @@ static plan_node *push_into_join(const rewriter *r, plan_node *node, expr_list p
         else
             add_once(r, &kept, part);
     }
-    join->condition = condition_join(r->arena, "AND", kept);
+    join->condition = condition_join(r->arena, "AND", kept.list);
     for (int side = LEFT; side < SIDE_COUNT; side++)
-        node->inputs[side] = push(r, node->inputs[side], below[side]);
-    return filter_above(r, node, stayed);
+        node->inputs[side] = push(r, node->inputs[side], below[side].list);
+    return filter_above(r, node, stayed.list);
 }
 
 /* A row that is left out need not ask. The versions and the table stay whole. */
 static plan_node *push_before_asking(const rewriter *r, plan_node *node, expr_list parts)
 {
     plan_node **asking = &node->inputs[node->kind == NODE_TEMPORAL_JOIN ? ASKING : 0];
-    expr_list moved = {0}, stayed = {0};
+    expr_set moved = {0}, stayed = {0};
     for (int i = 0; i < parts.count; i++) {
         const expr *part = parts.items[i];
         bool is_own = join_sides_read(part, (*asking)->row->field_count) == READS_LEFT;
         add_once(r, is_own && expr_is_safe(part) ? &moved : &stayed, part);
     }
-    *asking = push(r, *asking, moved);
-    return filter_above(r, node, stayed);
+    *asking = push(r, *asking, moved.list);
+    return filter_above(r, node, stayed.list);
 }
 
 /* ---- The whole ---- */
@@ -199,9 +212,9 @@ static plan_node *push(const rewriter *r, plan_node *node, expr_list parts)
 {
     if (!parts.count) return node;
     if (node->kind == NODE_FILTER) {
-        expr_list all = condition_parts(r->arena, node->condition);
+        expr_set all = parts_of(r, node->condition);
         for (int i = 0; i < parts.count; i++) add_once(r, &all, parts.items[i]);
-        return push(r, node->inputs[0], all);
+        return push(r, node->inputs[0], all.list);
     }
     if (node->kind == NODE_JOIN) return push_into_join(r, node, parts);
     if (is_join_as_of(node)) return push_before_asking(r, node, parts);

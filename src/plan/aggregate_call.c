@@ -1,6 +1,7 @@
 /* The table of aggregate functions, with Flink's rules for their types. */
 #include "plan/aggregate_call.h"
 
+#include "base/hash_index.h"
 #include "expr/user/user_function.h"
 
 typedef enum takes { TAKES_ANYTHING, TAKES_ORDERED, TAKES_NUMBER, TAKES_TEXT } takes;
@@ -229,4 +230,12 @@ bool aggregate_call_equal(const aggregate_call *a, const aggregate_call *b)
     return a->kind == b->kind && a->user == b->user && a->distinct == b->distinct &&
            a->keeps_nulls == b->keeps_nulls && same_or_absent(a->argument, b->argument) &&
            same_or_absent(a->parameter, b->parameter) && same_or_absent(a->filter, b->filter);
+}
+
+uint64_t aggregate_call_hash(const aggregate_call *call)
+{
+    uint64_t hash = hash_mix(call->kind, (uintptr_t)call->user);
+    const expr *parts[] = {call->argument, call->parameter, call->filter};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_mix(hash, expr_hash(parts[i]));
+    return hash;
 }

@@ -55,3 +55,4 @@ weir_status aggregate_call_init_user(const expr_env *env, const struct user_func
                                      aggregate_call *out, weir_error *err);
 
 bool aggregate_call_equal(const aggregate_call *a, const aggregate_call *b);
+uint64_t aggregate_call_hash(const aggregate_call *call);

@@ -92,34 +92,56 @@ bool join_compares_times(const expr *part)
     return read_distance(part, &(distance){0});
 }
 
-/* Narrows `whole` by each part that speaks of its columns, and returns the other parts. */
-static expr_list narrow(arena *a, distance *whole, expr_list parts)
+/* What some parts say of each pair of columns, in the order in which they first speak of it. */
+typedef struct distances {
+    distance *items;
+    int count;
+    hash_index by_columns;
+} distances;
+
+static bool same_columns(const distance *x, const distance *y)
+{
+    return x->earlier->column == y->earlier->column && x->later->column == y->later->column;
+}
+
+static void narrow(arena *a, distances *known, distance d)
+{
+    uint64_t hash = hash_mix((uint64_t)d.earlier->column, (uint64_t)d.later->column);
+    FOR_EACH_HASHED (i, &known->by_columns, hash) {
+        distance *whole = &known->items[i];
+        if (!same_columns(whole, &d)) continue;
+        whole->least_ms = MAX(whole->least_ms, d.least_ms);
+        whole->most_ms = MIN(whole->most_ms, d.most_ms);
+        return;
+    }
+    ARENA_PUSH(a, known->items, known->count, d);
+    hash_index_add(a, &known->by_columns, hash);
+}
+
+static expr_list parts_on_other_columns(arena *a, expr_list parts, const distance *taken)
 {
     expr_list others = {0};
-    for (int i = 0; i < parts.count; i++) {
-        distance d;
-        if (read_distance(parts.items[i], &d) && d.earlier->column == whole->earlier->column &&
-            d.later->column == whole->later->column) {
-            whole->least_ms = MAX(whole->least_ms, d.least_ms);
-            whole->most_ms = MIN(whole->most_ms, d.most_ms);
-        } else {
-            ARENA_PUSH(a, others.items, others.count, parts.items[i]);
-        }
-    }
+    distance d;
+    for (int i = 0; i < parts.count; i++)
+        if (!read_distance(parts.items[i], &d) || !same_columns(&d, taken))
+            expr_list_add(a, &others, parts.items[i]);
     return others;
 }
 
 join_bounds join_take_bounds(arena *a, expr_list *parts, int left_width, const bool *eligible)
 {
+    distances known = {0};
     for (int i = 0; i < parts->count; i++) {
         distance d;
         if (!read_distance(parts->items[i], &d)) continue;
         int left = d.earlier->column, right = d.later->column;
         if (left >= left_width || right < left_width) continue;
-        if (eligible && (!eligible[left] || !eligible[right])) continue;
-        expr_list others = narrow(a, &d, *parts);
+        if (!eligible || (eligible[left] && eligible[right])) narrow(a, &known, d);
+    }
+    for (int i = 0; i < known.count; i++) {
+        distance d = known.items[i];
         if (d.least_ms == -INT64_MAX || d.most_ms == INT64_MAX) continue;
-        *parts = others;
+        *parts = parts_on_other_columns(a, *parts, &d);
         return (join_bounds){
             {d.earlier, expr_shift_columns(a, d.later, -left_width)}, d.least_ms, d.most_ms};
     }

@@ -56,26 +56,27 @@ static bool add_key(arena *a, join_terms *terms, const expr *part, int left_widt
     return !scale_difference;
 }
 
-/* A guard sees rows that have no partner, so a part that can fail waits for a pair; unless it may
- * be there to protect a key that follows it. */
-static bool may_guard(expr_list parts, int index, int left_width)
+/* The place of the last key that can fail, or -1. */
+static int last_failing_key(expr_list parts, int left_width)
 {
-    if (!expr_is_deterministic(parts.items[index])) return false;
-    if (!expr_can_fail(parts.items[index])) return true;
-    for (int i = index + 1; i < parts.count; i++)
-        if (join_is_key(parts.items[i], left_width) && expr_can_fail(parts.items[i])) return true;
-    return false;
+    for (int i = parts.count - 1; i >= 0; i--)
+        if (join_is_key(parts.items[i], left_width) && expr_can_fail(parts.items[i])) return i;
+    return -1;
 }
 
 join_terms join_split(arena *a, expr_list parts, int left_width)
 {
     join_terms terms = {0};
     expr_list guards[SIDE_COUNT] = {0}, rest = {0};
+    int last_protected = last_failing_key(parts, left_width);
     for (int i = 0; i < parts.count; i++) {
         const expr *part = parts.items[i];
         if (join_is_key(part, left_width) && add_key(a, &terms, part, left_width)) continue;
         int sides = join_sides_read(part, left_width);
-        if (sides == READS_BOTH || !may_guard(parts, i, left_width)) {
+        /* A guard sees rows that have no partner, so a part that can fail waits for a pair; unless
+         * it may be there to protect a key that follows it. */
+        bool may_guard = i < last_protected ? expr_is_deterministic(part) : expr_is_safe(part);
+        if (sides == READS_BOTH || !may_guard) {
             ARENA_PUSH(a, rest.items, rest.count, part);
             continue;
         }

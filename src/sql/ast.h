@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/name_index.h"
 #include "base/option.h"
 #include "expr/expr.h"
 #include "plan/join.h"
@@ -205,6 +206,7 @@ typedef struct ast_select {
     ast_group group;
     ast_over *windows;
     int window_count;
+    name_index window_names;
     place sort_at; /* of ORDER BY, LIMIT, OFFSET or FETCH; line 0 if there is none */
     ast_orders order;
     int64_t offset, limit; /* INT64_MAX for no limit */
@@ -229,6 +231,7 @@ typedef struct ast_view {
 typedef struct ast_with {
     ast_view *views;
     int view_count;
+    name_index names; /* of the views */
     const struct ast_query *body;
 } ast_with;
 

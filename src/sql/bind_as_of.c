@@ -98,8 +98,8 @@ relation *as_of_with_traits(const joining *j, relation *joined)
         const relation_column *c = &j->both->columns[i];
         joined->columns[i] =
             i < j->left->count ? *c : (relation_column){.at = c->at, .failed = c->failed};
-        column_name_like(&joined->columns[i], c);
     }
+    relation_name_like(joined, j->both);
     return joined;
 }
 

@@ -75,9 +75,8 @@ static bool is_event_time(const scope *s, const expr *e)
 
 static const expr *bind_call(binder *b, const scope *s, const ast_expr *e)
 {
-    for (int i = 0; i < s->calls.count; i++)
-        if (s->calls.items[i].source == e)
-            return relation_reference(b, s->row, s->calls.items[i].column);
+    const known_expr *known = known_by_identity(&s->calls, e);
+    if (known) return relation_reference(b, s->row, known->column);
     if (e->user && e->user->is_broken) return NULL;
     const char *problem = misplacement(b, s, e);
     if (problem) return binder_refuse(b, e->at, "%s %s", e->name, problem);
@@ -105,9 +104,8 @@ const expr *bind_expr(binder *b, const scope *s, const ast_expr *e)
 {
     if (!binder_count_terms(b, 1)) return NULL;
     if (e->kind == AST_LITERAL) return e->literal;
-    for (int i = 0; i < s->keys.count; i++)
-        if (same_form(s->names, s->keys.items[i].source, e))
-            return relation_reference(b, s->row, s->keys.items[i].column);
+    const known_expr *key = known_by_form(&s->keys, s->names, e);
+    if (key) return relation_reference(b, s->row, key->column);
 
     switch (e->kind) {
     case AST_NAME:
@@ -117,10 +115,11 @@ const expr *bind_expr(binder *b, const scope *s, const ast_expr *e)
     case AST_CAST: return cast(b, bind_expr(b, s, e->args.items[0]), e->type, e->cast_mode, e->at);
     case AST_STAR:
         return binder_refuse(b, e->at, "'*' stands only in a SELECT list and in COUNT(*)");
-    case AST_SUBQUERY:
-        for (const known_subquery *known = s->subqueries; known; known = known->earlier)
-            if (known->source == e) return known->value;
-        return binder_refuse(b, e->at, "a subquery cannot be used in %s", s->clause);
+    case AST_SUBQUERY: {
+        const known_subquery *known = known_subquery_of(s, e);
+        return known ? known->value
+                     : binder_refuse(b, e->at, "a subquery cannot be used in %s", s->clause);
+    }
     default: return NULL;
     }
 }

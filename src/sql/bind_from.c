@@ -15,30 +15,44 @@ static relation *apply_alias(binder *b, relation *r, int first, const ast_from *
         r->columns[i].table = table;
         r->columns[i].space = from->alias.text ? NULL : from->table.name.space;
     }
+    relation_forget_names(r);
     return r;
 }
 
 /* ---- Tables and views ---- */
 
 static relation *use_view(binder *b, const ast_table_use *use, const ast_view *view,
-                          const local_view *local)
+                          const local_views *in_sight)
 {
     if (use->options.count)
         binder_refuse(b, use->options.items[0].key_at, "OPTIONS is for tables, and '%s' is a view",
                       use->name.text);
     const struct correlation *around = b->correlation;
-    b->correlation = local ? local->correlation : NULL;
-    relation *r = bind_view(b, view, local ? local->outer : NULL);
+    b->correlation = in_sight ? in_sight->correlation : NULL;
+    relation *r = bind_view(b, view, in_sight);
     b->correlation = around;
     return r;
 }
 
+/* The last of that name, or NO_NAME. */
+static int find_local_view(const local_views *local, str name)
+{
+    const name_index *names = &local->with->names;
+    int i = NO_NAME;
+    while (name_index_next(names, name, &i))
+        if (i < local->count && str_equal(names->names[i], name)) break;
+    return i;
+}
+
 static relation *bind_named(binder *b, const ast_table_use *use)
 {
-    const local_view *in_sight = use->name.space->is_written ? NULL : b->local_views;
-    for (const local_view *local = in_sight; local; local = local->outer)
-        if (strcmp(local->view->name.text, use->name.text) == 0)
-            return use_view(b, use, local->view, local);
+    const local_views *in_sight = use->name.space->is_written ? NULL : b->local_views;
+    for (const local_views *local = in_sight; local; local = local->outer) {
+        local_views earlier = *local;
+        earlier.count = find_local_view(local, str_of(use->name.text));
+        if (earlier.count != NO_NAME)
+            return use_view(b, use, &local->with->views[earlier.count], &earlier);
+    }
 
     const catalog_entry *entry = catalog_find(b->catalog, use->name);
     if (entry && entry->is_broken) return NULL;
@@ -46,8 +60,9 @@ static relation *bind_named(binder *b, const ast_table_use *use)
         return entry->table ? bind_scan(b, entry, use) : use_view(b, use, &entry->view, NULL);
 
     suggestion nearest = {.wanted = use->name.text};
-    for (const local_view *local = in_sight; local; local = local->outer)
-        suggestion_offer(&nearest, local->view->name.text);
+    for (const local_views *local = in_sight; local; local = local->outer)
+        for (int i = local->count - 1; i >= 0; i--)
+            suggestion_offer(&nearest, local->with->views[i].name.text);
     catalog_refuse_unknown(b->catalog, use->name, nearest.best, b->found);
     b->gave_up |= b->found->count >= SQL_MAX_PROBLEMS;
     return NULL;

@@ -1,8 +1,8 @@
 /* GROUP BY, aggregate calls and DISTINCT. */
 #include "sql/bind_group.h"
-#include "expr/user/user_function.h"
 
 #include "expr/subquery.h"
+#include "expr/user/user_function.h"
 #include "sql/bind_window.h"
 #include "sql/build.h"
 #include "sql/correlation.h"
@@ -10,7 +10,9 @@
 /* An aggregate node in the making. */
 typedef struct grouping {
     relation *input;
-    aggregate_node node;
+    aggregate_node node; /* gets its keys last */
+    expr_set keys;
+    hash_index call_index;
     const ast_expr *window_key; /* the call of TUMBLE, HOP or SESSION in GROUP BY, or NULL */
     int first_window_key;       /* where its columns are among the keys */
     key_sets sets;
@@ -31,14 +33,6 @@ bool is_grouping_call(const ast_expr *e)
 
 /* ---- Keys ---- */
 
-static int add_key(binder *b, grouping *g, const expr *key)
-{
-    for (int i = 0; i < g->node.key_count; i++)
-        if (expr_equal(g->node.keys[i], key)) return i;
-    ARENA_PUSH(b->arena, g->node.keys, g->node.key_count, key);
-    return g->node.key_count - 1;
-}
-
 static bool add_window_keys(binder *b, grouping *g)
 {
     ast_window window;
@@ -48,22 +42,23 @@ static bool add_window_keys(binder *b, grouping *g)
     if (g->input->columns[first].failed) return false;
     if (window.kind == WINDOW_SESSION) {
         window_node *sessions = &g->input->node->window;
-        sessions->partition_count = g->node.key_count;
+        sessions->partition_count = g->keys.list.count;
         sessions->partition =
-            arena_copy(b->arena, g->node.keys, sizeof(expr *) * (size_t)g->node.key_count);
+            arena_copy(b->arena, g->keys.list.items, sizeof(expr *) * (size_t)g->keys.list.count);
     }
-    g->first_window_key = g->node.key_count;
+    g->first_window_key = g->keys.list.count;
     for (int i = 0; i < WINDOW_COLUMN_COUNT; i++)
-        add_key(b, g, relation_reference(b, g->input, first + i));
+        expr_set_add(b->arena, &g->keys, relation_reference(b, g->input, first + i));
     return true;
 }
 
 static void expand_sets(binder *b, grouping *g, place at)
 {
     bool keeps_totals = !b->streaming && !g->window_key;
-    g->expanded = relation_expand(b, g->input, g->node.keys, g->sets, keeps_totals, at);
+    g->expanded = relation_expand(b, g->input, g->keys.list.items, g->sets, keeps_totals, at);
     g->input = g->expanded.rows;
-    add_key(b, g, g->expanded.set_number);
+    g->keys = expr_set_of(b->arena, g->keys.list);
+    expr_set_add(b->arena, &g->keys, g->expanded.set_number);
 }
 
 static bool bind_keys(binder *b, grouping *g, const scope *rows, const ast_group *group,
@@ -83,10 +78,10 @@ static bool bind_keys(binder *b, grouping *g, const scope *rows, const ast_group
         const expr *key = bind_expr(b, rows, given);
         is_whole = is_whole && key;
         if (!key) continue;
-        places[i] = add_key(b, g, key);
-        ARENA_PUSH(b->arena, known->items, known->count, (known_expr){given, places[i]});
+        places[i] = expr_set_add(b->arena, &g->keys, key);
+        known_add_form(b, known, rows->names, (known_expr){given, places[i]});
     }
-    g->sets = key_sets_of(b, group, places, g->node.key_count);
+    g->sets = key_sets_of(b, group, places, g->keys.list.count);
     if (g->sets.count > 1) expand_sets(b, g, at);
     return (!g->window_key || add_window_keys(b, g)) && is_whole;
 }
@@ -103,9 +98,8 @@ static int add_grouping_call(binder *b, grouping *g, const scope *s, const ast_e
     }
     int *places = ARENA_ARRAY(b->arena, int, e->args.count);
     for (int i = 0; i < e->args.count; i++) {
-        const known_expr *key = s->keys.items, *end = key + s->keys.count;
-        while (key < end && !same_form(s->names, key->source, e->args.items[i])) key++;
-        if (key == end) {
+        const known_expr *key = known_by_form(&s->keys, s->names, e->args.items[i]);
+        if (!key) {
             binder_refuse(b, e->args.items[i]->at, "%s takes only keys of GROUP BY", e->name);
             return NO_COLUMN;
         }
@@ -113,7 +107,7 @@ static int add_grouping_call(binder *b, grouping *g, const scope *s, const ast_e
     }
     const expr *value =
         grouping_value(b, g->sets, g->expanded.set_number, places, e->args.count, e->at);
-    return value ? add_key(b, g, value) : NO_COLUMN;
+    return value ? expr_set_add(b->arena, &g->keys, value) : NO_COLUMN;
 }
 
 /* ---- Calls ---- */
@@ -165,11 +159,12 @@ static int add_call(binder *b, grouping *g, const scope *rows, const ast_expr *e
                       "in a subquery of its FROM",
                       e->name);
     call.filter = condition_and(b->arena, g->expanded.is_real, call.filter);
-    int index = 0;
-    while (index < g->node.call_count && !aggregate_call_equal(&g->node.calls[index], &call))
-        index++;
-    if (index == g->node.call_count) ARENA_PUSH(b->arena, g->node.calls, g->node.call_count, call);
-    return g->node.key_count + index;
+    uint64_t hash = aggregate_call_hash(&call);
+    FOR_EACH_HASHED (i, &g->call_index, hash)
+        if (aggregate_call_equal(&g->node.calls[i], &call)) return g->keys.list.count + i;
+    ARENA_PUSH(b->arena, g->node.calls, g->node.call_count, call);
+    hash_index_add(b->arena, &g->call_index, hash);
+    return g->keys.list.count + g->node.call_count - 1;
 }
 
 /* ---- The node ---- */
@@ -246,16 +241,16 @@ bool bind_grouping(binder *b, scope *s, const ast_group *group, ast_exprs calls,
     /* The keys come before the results, so all must be there first. */
     for (const ast_expr **e = calls.items; is_whole && e < calls.items + calls.count; e++)
         if (is_grouping_call(*e))
-            ARENA_PUSH(b->arena, s->calls.items, s->calls.count,
-                       (known_expr){*e, add_grouping_call(b, &g, s, *e)});
+            known_add_identity(b, &s->calls, (known_expr){*e, add_grouping_call(b, &g, s, *e)});
     for (const ast_expr **e = calls.items; e < calls.items + calls.count; e++)
         if (is_aggregate(*e) || (is_whole && !is_grouping_call(*e)))
-            ARENA_PUSH(b->arena, s->calls.items, s->calls.count,
-                       (known_expr){*e, add_call(b, &g, &rows, *e)});
+            known_add_identity(b, &s->calls, (known_expr){*e, add_call(b, &g, &rows, *e)});
     if (!is_whole) return false;
     /* One group with nothing to compute still has to be a row. */
-    if (!g.node.key_count && !g.node.call_count)
+    if (!g.keys.list.count && !g.node.call_count)
         add_call(b, &g, &rows, &(ast_expr){.kind = AST_CALL, .at = at, .name = "COUNT"});
+    g.node.keys = g.keys.list.items;
+    g.node.key_count = g.keys.list.count;
     const ast_from *from = s->source->from;
     g.node.has_own_ttl = b->streaming && from && from->has_state_ttl;
     g.node.own_ttl_ms = g.node.has_own_ttl ? from->state_ttl_ms : 0;

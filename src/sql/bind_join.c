@@ -1,24 +1,10 @@
 /* JOIN in the FROM clause, with ON, USING or NATURAL. */
 #include "sql/bind_join.h"
 
+#include "sql/bind_as_of.h"
 #include "sql/bind_subquery.h"
 
-#include "sql/bind_as_of.h"
-
 /* ---- USING and NATURAL ---- */
-
-#define AMBIGUOUS (-2)
-
-static int find_bare_name(const relation *r, column_range among, const char *name)
-{
-    int found = NO_COLUMN;
-    for (int i = among.first; i < among.end; i++) {
-        const relation_column *c = &r->columns[i];
-        if (c->name && !c->is_merged && strcmp(c->name, name) == 0)
-            found = found == NO_COLUMN ? i : AMBIGUOUS;
-    }
-    return found;
-}
 
 /* A name that both sides have, and which column it is on each; below 0 if it is not just one. */
 typedef struct common_column {
@@ -35,7 +21,6 @@ static int find_common_columns(binder *b, const ast_join *join, const relation *
         ast_name name =
             join->is_natural ? (ast_name){both->columns[i].name, .at = at} : join->using.items[i];
         if (join->is_natural && (!name.text || both->columns[i].is_merged)) continue;
-        if (!binder_count_terms(b, both->count)) break;
         common_column found = {
             name,
             {find_bare_name(both, (column_range){0, left_count}, name.text),
@@ -63,19 +48,18 @@ static const expr *call_on_both(binder *b, relation *both, const char *function,
     return bind_expr(b, &s, &(ast_expr){AST_CALL, common->name.at, function, .args = {args, 2}});
 }
 
-static const expr *bind_common_column(binder *b, relation *both, const common_column *all,
-                                      int index)
+static const expr *bind_common_column(binder *b, relation *both, const common_column *common,
+                                      bool *is_listed)
 {
-    const common_column *common = &all[index];
     for (int side = LEFT; side < SIDE_COUNT; side++)
         if (common->columns[side] < 0)
             return binder_refuse(b, common->name.at, "the %s side of the join has %s column '%s'",
                                  side == LEFT ? "left" : "right",
                                  common->columns[side] == AMBIGUOUS ? "more than one" : "no",
                                  common->name.text);
-    for (int i = 0; i < index; i++)
-        if (all[i].columns[LEFT] == common->columns[LEFT])
-            return binder_refuse(b, common->name.at, "'%s' is listed twice", common->name.text);
+    if (is_listed[common->columns[LEFT]])
+        return binder_refuse(b, common->name.at, "'%s' is listed twice", common->name.text);
+    is_listed[common->columns[LEFT]] = true;
     return call_on_both(b, both, "=", common);
 }
 
@@ -91,8 +75,9 @@ const expr *bind_join_condition(binder *b, const ast_join *join, relation *both,
     common_column *common;
     int count = find_common_columns(b, join, both, left_count, at, &common);
     expr_list parts = {0};
+    bool *is_listed = ARENA_NEW(b->arena, bool, left_count);
     for (int i = 0; i < count; i++) {
-        const expr *equality = bind_common_column(b, both, common, i);
+        const expr *equality = bind_common_column(b, both, &common[i], is_listed);
         if (equality) ARENA_PUSH(b->arena, parts.items, parts.count, equality);
     }
     return condition_join(b->arena, "AND", parts);

@@ -30,7 +30,7 @@ static relation *keep_first(binder *b, relation *r, const relation *like)
         build_add_columns(b, &kept, r, 0, like->count);
         r = build_project(b, r, kept);
     }
-    for (int i = 0; i < like->count; i++) column_name_like(&r->columns[i], &like->columns[i]);
+    relation_name_like(r, like);
     return r;
 }
 

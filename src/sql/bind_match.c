@@ -218,12 +218,14 @@ static relation *bind_measures(binder *b, relation *input, ast_definitions given
     relation *matches = add_node(b, input, node, at);
     output_column *outputs = relation_outputs(b, matches, first, given.count);
     scope s = scope_of(matches, "MEASURES");
+    name_index taken = {0};
+    for (int i = 0; i < first; i++) name_index_add(b->arena, &taken, str_of(outputs[i].name));
     for (int i = 0; i < given.count; i++) {
         ast_name name = given.items[i].name;
-        for (const output_column *other = outputs; other < outputs + first + i; other++)
-            if (strcmp(other->name, name.text) == 0)
-                return binder_refuse(b, name.at, "a match already has a column '%s'; rename this",
-                                     name.text);
+        if (name_index_find(&taken, str_of(name.text)) != NO_NAME)
+            return binder_refuse(b, name.at, "a match already has a column '%s'; rename this",
+                                 name.text);
+        name_index_add(b->arena, &taken, str_of(name.text));
         outputs[first + i] = (output_column){bind_expr(b, &s, rests[i]), name.text, name.at};
     }
     return relation_project(b, matches, outputs, first + given.count);

@@ -2,7 +2,10 @@
 #include "base/suggest.h"
 #include "sql/correlation.h"
 
-#define AMBIGUOUS (-2)
+typedef struct indexed_row {
+    const type *row;
+    name_index names;
+} indexed_row;
 
 static bool is_named(const char *name, const char *wanted)
 {
@@ -14,25 +17,63 @@ static bool belongs_to(const relation_column *c, const char *table)
     return c->name && (table ? is_named(c->table, table) : !c->is_merged);
 }
 
-static int look_up(const relation *names, const char *table, const char *name)
+static uint64_t hash_of(const char *name)
+{
+    return name ? hash_name(str_of(name)) : 0;
+}
+
+static const column_index *index_of(const relation *names)
+{
+    column_index *index = names->index;
+    for (int i = index->by_name.count; i < names->count; i++) {
+        hash_index_add(index->arena, &index->by_name, hash_of(names->columns[i].name));
+        hash_index_add(index->arena, &index->by_table, hash_of(names->columns[i].table));
+    }
+    return index;
+}
+
+static int look_up(const relation *names, column_range among, const char *table, const char *name)
 {
     int found = NO_COLUMN;
-    for (int i = 0; i < names->count; i++)
-        if (is_named(names->columns[i].name, name) && belongs_to(&names->columns[i], table))
+    FOR_EACH_HASHED (i, &index_of(names)->by_name, hash_of(name))
+        if (i >= among.first && i < among.end && is_named(names->columns[i].name, name) &&
+            belongs_to(&names->columns[i], table))
             found = found == NO_COLUMN ? i : AMBIGUOUS;
     return found;
 }
 
+int find_bare_name(const relation *names, column_range among, const char *name)
+{
+    return look_up(names, among, NULL, name);
+}
+
 bool has_column(const relation *names, const char *name)
 {
-    return look_up(names, NULL, name) != NO_COLUMN;
+    return find_bare_name(names, (column_range){0, names->count}, name) != NO_COLUMN;
 }
 
 bool has_table(const relation *names, const char *name)
 {
-    for (int i = 0; i < names->count; i++)
+    FOR_EACH_HASHED (i, &index_of(names)->by_table, hash_of(name))
         if (is_named(names->columns[i].table, name)) return true;
     return false;
+}
+
+static const name_index *field_names_of(binder *b, const type *row)
+{
+    FOR_EACH_HASHED (i, &b->row_index, (uintptr_t)row)
+        if (b->rows[i].row == row) return &b->rows[i].names;
+    indexed_row made = {.row = row};
+    for (int i = 0; i < row->field_count; i++)
+        name_index_add(b->arena, &made.names, str_of(row->fields[i].name));
+    ARENA_PUSH(b->arena, b->rows, b->row_count, made);
+    hash_index_add(b->arena, &b->row_index, (uintptr_t)row);
+    return &b->rows[b->row_count - 1].names;
+}
+
+int find_field(binder *b, const type *row, const char *name)
+{
+    return name_index_find(field_names_of(b, row), str_of(name));
 }
 
 /* The `a` of `a.b`, or NULL. */
@@ -58,7 +99,7 @@ bool column_lies_at(const relation *names, const relation_column *c, const ast_e
 static int look_up_by_path(const relation *names, const ast_expr *e)
 {
     int found = NO_COLUMN;
-    for (int i = 0; i < names->count; i++)
+    FOR_EACH_HASHED (i, &index_of(names)->by_name, hash_of(e->name))
         if (is_named(names->columns[i].name, e->name) &&
             column_lies_at(names, &names->columns[i], e->args.items[0]))
             found = found == NO_COLUMN ? i : AMBIGUOUS;
@@ -68,7 +109,8 @@ static int look_up_by_path(const relation *names, const ast_expr *e)
 static int resolve(const relation *names, const ast_expr *e)
 {
     if (e->kind == AST_POSITION) return e->position;
-    if (e->kind == AST_NAME || qualifier_of(e)) return look_up(names, qualifier_of(e), e->name);
+    if (e->kind == AST_NAME || qualifier_of(e))
+        return look_up(names, (column_range){0, names->count}, qualifier_of(e), e->name);
     return e->kind == AST_FIELD ? look_up_by_path(names, e) : NO_COLUMN;
 }
 
@@ -118,8 +160,8 @@ static const expr *bind_field(binder *b, const scope *s, const ast_expr *e)
     if (row->type->kind != TYPE_ROW)
         return binder_refuse(b, e->at, "only a ROW has fields, and this is %s",
                              type_name(b->arena, row->type));
-    for (int i = 0; i < row->type->field_count; i++)
-        if (strcmp(row->type->fields[i].name, e->name) == 0) return expr_field(b->arena, row, i);
+    int index = find_field(b, row->type, e->name);
+    if (index != NO_COLUMN) return expr_field(b->arena, row, index);
 
     suggestion nearest = {.wanted = e->name};
     for (int i = 0; i < row->type->field_count; i++)
@@ -157,44 +199,4 @@ const expr *bind_name(binder *b, const scope *s, const ast_expr *e)
     if (s->names->columns[index].failed) return NULL;
     if (s->is_grouped) return refuse_ungrouped(b, s, s->names->columns[index].name, e->at);
     return relation_reference(b, s->row, index);
-}
-
-static bool same_call(const relation *names, const ast_expr *x, const ast_expr *y)
-{
-    if (x->filter && y->filter ? !same_form(names, x->filter, y->filter) : x->filter != y->filter)
-        return false;
-    return strcasecmp(x->name, y->name) == 0 && x->user == y->user && x->distinct == y->distinct &&
-           x->ignores_nulls == y->ignores_nulls && x->over == y->over;
-}
-
-static bool is_reference(const ast_expr *e)
-{
-    return e->kind == AST_NAME || e->kind == AST_POSITION || e->kind == AST_FIELD;
-}
-
-bool same_form(const relation *names, const ast_expr *x, const ast_expr *y)
-{
-    if (x == y) return true;
-    if (is_reference(x) && is_reference(y)) {
-        if (strcmp(x->name, y->name) != 0) return false;
-        int index = find_column(names, x);
-        if (index != find_column(names, y)) return false;
-        if (index != NO_COLUMN) return true;
-    }
-    if (x->kind != y->kind || x->args.count != y->args.count) return false;
-    switch (x->kind) {
-    case AST_LITERAL: return expr_equal(x->literal, y->literal);
-    case AST_INVALID:
-    case AST_SUBQUERY: return false;
-    case AST_CAST:
-        if (x->cast_mode != y->cast_mode || !type_equal(x->type, y->type)) return false;
-        break;
-    case AST_CALL:
-        if (!same_call(names, x, y)) return false;
-        break;
-    default: break;
-    }
-    for (int i = 0; i < x->args.count; i++)
-        if (!same_form(names, x->args.items[i], y->args.items[i])) return false;
-    return true;
 }

@@ -82,9 +82,9 @@ static relation *bind_values(binder *b, ast_exprs rows, place at)
 
 /* ---- Named queries ---- */
 
-relation *bind_view(binder *b, const ast_view *view, const local_view *outer)
+relation *bind_view(binder *b, const ast_view *view, const local_views *outer)
 {
-    const local_view *in_sight = b->local_views;
+    const local_views *in_sight = b->local_views;
     b->local_views = outer;
     relation *r = bind_query(b, view->query);
     b->local_views = in_sight;
@@ -93,14 +93,10 @@ relation *bind_view(binder *b, const ast_view *view, const local_view *outer)
 
 static relation *bind_with(binder *b, const ast_with *with)
 {
-    const local_view *outer = b->local_views;
-    local_view *added = ARENA_ARRAY(b->arena, local_view, with->view_count);
-    for (int i = 0; i < with->view_count; i++) {
-        added[i] = (local_view){&with->views[i], b->local_views, b->correlation};
-        b->local_views = &added[i];
-    }
-    relation *r = binder_count_terms(b, with->view_count) ? bind_query(b, with->body) : NULL;
-    b->local_views = outer;
+    local_views added = {with, with->view_count, b->local_views, b->correlation};
+    b->local_views = &added;
+    relation *r = bind_query(b, with->body);
+    b->local_views = added.outer;
     return r;
 }
 

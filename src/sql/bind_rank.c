@@ -69,10 +69,8 @@ void relation_bound_rank(binder *b, relation *filter)
 static bool resolve(binder *b, const ast_select *select, int known_count, ast_over *over)
 {
     if (!over->base.text) return true;
-    int found = 0;
-    while (found < known_count && strcmp(select->windows[found].name.text, over->base.text) != 0)
-        found++;
-    if (found == known_count) {
+    int found = name_index_find(&select->window_names, str_of(over->base.text));
+    if (found == NO_NAME || found >= known_count) {
         binder_refuse(b, over->base.at, "unknown window '%s'", over->base.text);
         return false;
     }
@@ -189,15 +187,14 @@ static void add_call(binder *b, const scope *s, const ast_expr *e, const ast_fra
         if (call.start.kind == EDGE_RANGE || call.end.kind == EDGE_RANGE)
             rank->measure = d->order.measure;
         /* The same number twice, as in the list and in QUALIFY, is one that a Top-N can bound. */
-        result.column = 0;
+        result.column = over_numbers_rows(call.function) ? 0 : rank->call_count;
         while (result.column < rank->call_count &&
-               (!over_numbers_rows(call.function) ||
-                rank->calls[result.column].function != call.function))
+               rank->calls[result.column].function != call.function)
             result.column++;
         if (result.column == rank->call_count)
             ARENA_PUSH(b->arena, rank->calls, rank->call_count, call);
     }
-    ARENA_PUSH(b->arena, d->results.items, d->results.count, result);
+    known_add_identity(b, &d->results, result);
 }
 
 static void finish(binder *b, scope *s, ranking_draft *d)
@@ -205,9 +202,10 @@ static void finish(binder *b, scope *s, ranking_draft *d)
     rank_node *rank = &d->rank;
     const int first = s->row->count;
     for (known_expr *known = d->results.items; known < d->results.items + d->results.count; known++)
-        ARENA_PUSH(b->arena, s->calls.items, s->calls.count,
-                   (known_expr){known->source,
-                                known->column == NO_COLUMN ? NO_COLUMN : first + known->column});
+        known_add_identity(b, &s->calls,
+                           (known_expr){known->source, known->column == NO_COLUMN
+                                                           ? NO_COLUMN
+                                                           : first + known->column});
     if (!rank->call_count) return;
     fit_to_input(s->row, d);
     if (rank->call_count == 1 && over_numbers_rows(rank->calls->function)) {
@@ -237,8 +235,8 @@ void bind_overs(binder *b, scope *s, const ast_select *select, ast_exprs calls)
         is_open[i] = resolve(b, select, select->window_count, &overs[i]);
     }
     ranking_draft *drafts = ARENA_ARRAY(b->arena, ranking_draft, calls.count), *end = drafts;
-    for (int i = 0; i < calls.count && binder_count_terms(b, calls.count); i++) {
-        if (!is_open[i]) continue;
+    for (int i = 0; i < calls.count; i++) {
+        if (!is_open[i] || !binder_count_terms(b, calls.count)) continue;
         *end = (ranking_draft){.rank = {.first = 1, .last = INT64_MAX}, .at = calls.items[i]->at};
         bool is_ordered = bind_ordering(b, s, &overs[i], end);
         for (int k = i; k < calls.count; k++) {
@@ -254,8 +252,7 @@ void bind_overs(binder *b, scope *s, const ast_select *select, ast_exprs calls)
             if (d->stage == stage) finish(b, s, d);
     /* What is not known by now has failed. */
     for (int i = 0; i < calls.count; i++)
-        ARENA_PUSH(b->arena, s->calls.items, s->calls.count,
-                   (known_expr){calls.items[i], NO_COLUMN});
+        known_add_identity(b, &s->calls, (known_expr){calls.items[i], NO_COLUMN});
 }
 
 /* ---- ORDER BY and LIMIT ---- */

@@ -43,14 +43,24 @@ static const ast_expr *make_position(binder *b, const ast_expr *source, int colu
     return arena_copy(b->arena, &made, sizeof made);
 }
 
+static uint64_t reading_hash(const reading *r)
+{
+    uint64_t what =
+        r->kind == READ_AGGREGATE ? aggregate_call_hash(&r->call) : expr_hash(r->column);
+    return hash_mix(hash_mix(hash_mix(what, (uint64_t)r->variable), (uint64_t)r->offset),
+                    (uint64_t)r->lag);
+}
+
 static const ast_expr *add_reading(binder *b, reading_scope *s, const ast_expr *source, reading r)
 {
-    int index = 0;
-    while (index < s->found.count && !reading_equal(&s->found.items[index], &r)) index++;
-    if (index == SQL_MAX_NAMES)
+    FOR_EACH_HASHED (i, &s->found_index, reading_hash(&r))
+        if (reading_equal(&s->found.items[i], &r))
+            return make_position(b, source, s->first_column + i);
+    if (s->found.count == SQL_MAX_NAMES)
         return REFUSE(b, source->at, "%s reads more than %d values", s->clause, SQL_MAX_NAMES);
-    if (index == s->found.count) ARENA_PUSH(b->arena, s->found.items, s->found.count, r);
-    return make_position(b, source, s->first_column + index);
+    ARENA_PUSH(b->arena, s->found.items, s->found.count, r);
+    hash_index_add(b->arena, &s->found_index, reading_hash(&r));
+    return make_position(b, source, s->first_column + s->found.count - 1);
 }
 
 static ast_expr *extract_from_args(binder *b, reading_scope *s, navigation from, const ast_expr *e)

@@ -12,6 +12,7 @@ typedef struct reading_scope {
     int own_variable; /* in DEFINE; ANY_VARIABLE in MEASURES */
     int first_column; /* where the readings will be in that row */
     readings found;
+    hash_index found_index;
 } reading_scope;
 
 /* Its number, or ANY_VARIABLE if there is none of that name. */

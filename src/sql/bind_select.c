@@ -10,6 +10,8 @@
 typedef struct select_list {
     ast_items columns;
     int shown_count;
+    name_index shown_names;
+    known_exprs sortable; /* by form, if there is an ORDER BY */
     sort_key *order;
 } select_list;
 
@@ -92,11 +94,8 @@ typedef struct alias_rule {
 static const ast_expr *find_aliased(const alias_rule *rule, const ast_expr *name)
 {
     if (rule->winners && has_column(rule->winners, name->name)) return name;
-    for (int i = 0; i < rule->list->shown_count; i++) {
-        const ast_item *item = &rule->list->columns.items[i];
-        if (strcmp(item->alias, name->name) == 0) return item->value;
-    }
-    return name;
+    int found = name_index_find(&rule->list->shown_names, str_of(name->name));
+    return found == NO_NAME ? name : rule->list->columns.items[found].value;
 }
 
 /* Puts select items in place of their aliases, except inside aggregates. */
@@ -134,12 +133,13 @@ static int place_sort_key(binder *b, const relation *input, select_list *list, c
         return NO_COLUMN;
     }
     const ast_expr *meant = expand_aliases(b, &(alias_rule){.list = list}, key);
-    for (int i = 0; i < list->columns.count; i++)
-        if (same_form(input, list->columns.items[i].value, meant)) return i;
+    const known_expr *listed = known_by_form(&list->sortable, input, meant);
+    if (listed) return listed->column;
     if (is_distinct) {
         binder_refuse(b, key->at, "after SELECT DISTINCT, ORDER BY takes only what is selected");
         return NO_COLUMN;
     }
+    known_add_form(b, &list->sortable, input, (known_expr){meant, list->columns.count});
     add_item(b, &list->columns, meant, NULL);
     return list->columns.count - 1;
 }
@@ -147,6 +147,8 @@ static int place_sort_key(binder *b, const relation *input, select_list *list, c
 static void place_sort_keys(binder *b, const relation *input, const ast_select *select,
                             select_list *list)
 {
+    for (int i = 0; select->order.count && i < list->columns.count; i++)
+        known_add_form(b, &list->sortable, input, (known_expr){list->columns.items[i].value, i});
     list->order = ARENA_ARRAY(b->arena, sort_key, select->order.count);
     for (int i = 0; i < select->order.count; i++) {
         const ast_order *order = &select->order.items[i];
@@ -161,13 +163,14 @@ typedef struct collector {
     binder *binder;
     ast_exprs grouped; /* aggregates, GROUPING, and TUMBLE_START and the like */
     ast_exprs ranked;  /* calls with OVER */
+    known_exprs seen;  /* all of those */
     bool has_aggregate;
 } collector;
 
-static void add_once(binder *b, ast_exprs *list, const ast_expr *e)
+static void add_once(collector *c, ast_exprs *list, const ast_expr *e)
 {
-    for (int i = 0; i < list->count; i++)
-        if (list->items[i] == e) return;
+    binder *b = c->binder;
+    if (!known_add_identity(b, &c->seen, (known_expr){e, NO_COLUMN})) return;
     ARENA_PUSH(b->arena, list->items, list->count, e);
     if (list->count <= SQL_MAX_NAMES) return;
     binder_refuse(b, e->at, "there are more than %d aggregates or ranks", SQL_MAX_NAMES);
@@ -187,13 +190,13 @@ static void collect(collector *c, const ast_expr *e, bool is_inside_over)
     if (!e || !binder_count_terms(c->binder, 1)) return;
     if (is_aggregate(e) || is_grouping_call(e) || group_window_part(e) >= 0) {
         c->has_aggregate |= is_aggregate(e);
-        add_once(c->binder, &c->grouped, e);
+        add_once(c, &c->grouped, e);
         return;
     }
     if (e->over && is_inside_over) return;
     for (int i = 0; i < e->args.count; i++) collect(c, e->args.items[i], is_inside_over || e->over);
     if (!e->over) return;
-    add_once(c->binder, &c->ranked, e);
+    add_once(c, &c->ranked, e);
     collect_keys(c, e->over);
 }
 
@@ -261,6 +264,8 @@ relation *bind_select(binder *b, const ast_select *select, place at)
     select_list list = {0};
     bool is_whole = expand_items(b, input, select->items, &list.columns);
     list.shown_count = list.columns.count;
+    for (int i = 0; i < list.shown_count; i++)
+        name_index_add(b->arena, &list.shown_names, str_of(list.columns.items[i].alias));
     if (is_whole) place_sort_keys(b, input, select, &list);
     if (!bind_middle(b, &s, select, &list)) return NULL;
 

@@ -11,25 +11,20 @@ static plan_node *make_sink(binder *b, const relation *input, const table_def *d
     return node;
 }
 
-static int find_field(const field *fields, int count, const char *name)
-{
-    for (int i = 0; i < count; i++)
-        if (strcmp(fields[i].name, name) == 0) return i;
-    return NO_COLUMN;
-}
-
 /* ---- A bare SELECT ---- */
 
 plan_node *bind_result(binder *b, const relation *query, place at)
 {
     /* The names become JSON keys, so a second `a` is `a0`, as in Flink. */
     field *fields = ARENA_ARRAY(b->arena, field, query->count);
+    name_index taken = {0};
+    int *next_suffixes = ARENA_NEW(b->arena, int, query->count);
     for (int i = 0; i < query->count; i++) {
         const char *wanted = query->columns[i].name, *name = wanted;
-        int namesakes = 0;
-        for (int j = 0; j < i; j++) namesakes += strcmp(query->columns[j].name, wanted) == 0;
-        for (int suffix = MAX(namesakes - 1, 0); find_field(fields, i, name) != NO_COLUMN; suffix++)
-            name = arena_printf(b->arena, "%s%d", wanted, suffix);
+        int first = name_index_find(&taken, str_of(wanted));
+        while (name_index_find(&taken, str_of(name)) != NO_NAME)
+            name = arena_printf(b->arena, "%s%d", wanted, next_suffixes[first]++);
+        name_index_add(b->arena, &taken, str_of(name));
         fields[i] = (field){name, relation_type(query, i)};
     }
     table_def *def = ARENA_NEW(b->arena, table_def, 1);
@@ -80,7 +75,7 @@ static const expr **bind_partition(binder *b, const ast_statement *s, table_def 
     column *row = ARENA_NEW(b->arena, column, width);
     for (int i = 0; i < s->partition_keys.count; i++) {
         ast_name key = s->partition_keys.items[i];
-        int index = find_field(def->row->fields, width, key.text);
+        int index = find_field(b, def->row, key.text);
         if (index == NO_COLUMN || table_partition_key(def, index) < 0)
             return binder_refuse(b, key.at, "'%s' is not partitioned by '%s'", def->name, key.text);
         if (fixed[index]) return binder_refuse(b, key.at, "'%s' is listed twice", key.text);
@@ -105,7 +100,7 @@ static int *match_columns(binder *b, const ast_table *table, const table_def *de
     bool is_whole = true;
     for (int i = 0; i < listed.count; i++) {
         ast_name name = listed.items[i];
-        int target = find_field(def->row->fields, width, name.text);
+        int target = find_field(b, def->row, name.text);
         is_whole = is_whole && target != NO_COLUMN && feeds[target] == NO_COLUMN && !fixed[target];
         if (target == NO_COLUMN)
             refuse_listed_column(b, table, def, name);
@@ -117,17 +112,11 @@ static int *match_columns(binder *b, const ast_table *table, const table_def *de
     return is_whole ? feeds : NULL;
 }
 
-static bool is_required(const ast_table *table, const ast_column *target)
-{
-    return target->not_null || names_include(table->primary_key, target->name.text);
-}
-
-static const expr *assign(binder *b, const ast_table *table, const ast_column *target,
-                          const expr *given, place at)
+static const expr *assign(binder *b, const ast_column *target, bool needs_value, const expr *given,
+                          place at)
 {
     if (!given || !target->type) return NULL;
     const char *name = target->name.text;
-    bool needs_value = is_required(table, target);
     if (needs_value && given->type->kind == TYPE_NULL)
         return binder_refuse(b, at, "the column '%s' is NOT NULL, so it needs a value", name);
     weir_error err;
@@ -165,7 +154,8 @@ static relation *assign_columns(binder *b, const ast_table *table, const table_d
         const expr *given = fixed[index]        ? fixed[index]
                             : feed == NO_COLUMN ? nothing
                                                 : relation_reference(b, query, feed);
-        const expr *declared = assign(b, table, target, given, value_at);
+        bool needs_value = target->not_null || def->is_required[index];
+        const expr *declared = assign(b, target, needs_value, given, value_at);
         outputs[index] =
             (output_column){bind_cast(b, declared, def->row->fields[index].type, value_at),
                             target->name.text, value_at};

@@ -29,13 +29,8 @@ const ast_expr *without_subqueries(binder *b, const ast_expr *condition)
 
 static bool is_known(const scope *s, const ast_expr *e)
 {
-    for (int i = 0; i < s->keys.count; i++)
-        if (same_form(s->names, s->keys.items[i].source, e)) return true;
-    for (int i = 0; i < s->calls.count; i++)
-        if (s->calls.items[i].source == e) return true;
-    for (const known_subquery *known = s->subqueries; known; known = known->earlier)
-        if (known->source == e) return true;
-    return false;
+    return known_by_form(&s->keys, s->names, e) || known_by_identity(&s->calls, e) ||
+           known_subquery_of(s, e);
 }
 
 static void bind_within(binder *b, scope *s, const ast_expr *e, bool only_truth)

@@ -14,8 +14,8 @@ static void bind_partition_keys(binder *b, const ast_table *table, table_def *de
     def->partition_columns = columns;
     for (int i = 0; i < table->partition_keys.count; i++) {
         ast_name key = table->partition_keys.items[i];
-        int declared = table_find_column(table, key.text), index = declared;
-        for (int k = 0; k < declared; k++) index -= !column_is_stored(&table->columns[k]);
+        int declared = table_find_column(table, key.text),
+            index = find_field(b, def->row, key.text);
         if (declared < 0)
             binder_refuse(b, key.at, "unknown column '%s' in '%s'", key.text, def->name);
         else if (!column_is_stored(&table->columns[declared]))
@@ -33,12 +33,10 @@ static void bind_primary_key(binder *b, const ast_table *table, table_def *def)
 {
     int *columns = ARENA_ARRAY(b->arena, int, table->primary_key.count);
     def->primary_key = columns;
-    for (int i = 0; i < table->primary_key.count; i++)
-        for (int k = 0; k < def->row->field_count; k++) {
-            if (strcmp(def->row->fields[k].name, table->primary_key.items[i].text) != 0) continue;
-            columns[def->primary_key_count++] = k;
-            break;
-        }
+    for (int i = 0; i < table->primary_key.count; i++) {
+        int index = find_field(b, def->row, table->primary_key.items[i].text);
+        if (index != NO_COLUMN) columns[def->primary_key_count++] = index;
+    }
 }
 
 static void note_required(binder *b, const ast_table *table, table_def *def)
@@ -76,7 +74,7 @@ static table_def *bind_def(binder *b, const catalog_entry *entry, option_list hi
     bind_metadata(b, table, is_written, &def);
     note_required(b, table, &def);
     table_def *kept = arena_copy(b->arena, &def, sizeof def);
-    ARENA_PUSH(b->arena, b->tables, b->table_count, kept);
+    if (!is_written) ARENA_PUSH(b->arena, b->read_tables, b->read_table_count, kept);
     return kept;
 }
 
@@ -196,11 +194,13 @@ static void note_source(binder *b, const table_source *planned, bool is_live, as
                       use.text);
     if (!planned->single_use) return;
     for (int i = 0; i < b->single_use_count; i++) {
-        if (!sources_contend(b->single_use_sources[i], planned)) continue;
-        binder_refuse(b, use.at,
-                      "'%s' (%s) can be read only once, but this job reads it through two "
-                      "declarations; use one table, with the same OPTIONS",
-                      use.text, planned->description);
+        const table_source *earlier = b->single_use_sources[i];
+        if (strcmp(earlier->description, planned->description) != 0) continue;
+        if (sources_contend(earlier, planned))
+            binder_refuse(b, use.at,
+                          "'%s' (%s) can be read only once, but this job reads it through two "
+                          "declarations; use one table, with the same OPTIONS",
+                          use.text, planned->description);
         return;
     }
     ARENA_PUSH(b->arena, b->single_use_sources, b->single_use_count, planned);

@@ -8,12 +8,13 @@
 #include "sql/catalog.h"
 #include "sql/limits.h"
 
-/* The WITH entries in sight, innermost first. */
-typedef struct local_view {
-    const ast_view *view;
-    const struct local_view *outer;
-    const struct correlation *correlation; /* the queries around its WITH */
-} local_view;
+/* The WITH clauses in sight, innermost first. */
+typedef struct local_views {
+    const ast_with *with;
+    int count; /* an entry's own query sees only those before it */
+    const struct local_views *outer;
+    const struct correlation *correlation; /* the queries around the WITH */
+} local_views;
 
 /* Binds one statement, once. */
 typedef struct binder {
@@ -29,7 +30,7 @@ typedef struct binder {
 
     const struct stand_ins *stand_ins; /* NULL, but in a test of a job */
 
-    const local_view *local_views;
+    const local_views *local_views;
     const struct correlation *correlation; /* the queries around this one, innermost first */
     int correlation_count;
     const ast_expr *where;              /* of the SELECT whose FROM is being bound; may be NULL */
@@ -37,8 +38,13 @@ typedef struct binder {
     const char *unbounded_table;        /* the first that was read, or NULL */
     const struct table_source **single_use_sources;
     int single_use_count;
-    const table_def **tables; /* all that are read or written */
-    int table_count;
+    const table_def **read_tables;
+    int read_table_count;
+
+    /* The ROW types whose fields have been looked up, by their addresses. */
+    struct indexed_row *rows;
+    int row_count;
+    hash_index row_index;
 
     int depth, query_count;
     int64_t term_count;
@@ -84,14 +90,11 @@ typedef struct relation_column {
     const ast_space *space;    /* where `table` lies, unless that is an alias */
 } relation_column;
 
-/* Makes the names that lead to `like` lead to `c`. */
-static inline void column_name_like(relation_column *c, const relation_column *like)
-{
-    c->name = like->name;
-    c->table = like->table;
-    c->space = like->space;
-    c->is_merged = like->is_merged;
-}
+/* Made when a name is first looked up. */
+typedef struct column_index {
+    arena *arena;
+    hash_index by_name, by_table;
+} column_index;
 
 typedef struct relation {
     plan_node *node;
@@ -100,7 +103,14 @@ typedef struct relation {
     int height;                 /* of the plan */
     struct relation *inputs[2]; /* of a filter, a projection or a join */
     struct relation **branches; /* of a union */
+    column_index *index;
 } relation;
+
+/* To be called after columns that may have been looked up are given other names. */
+static inline void relation_forget_names(relation *r)
+{
+    *r->index = (column_index){.arena = r->index->arena};
+}
 
 typedef struct output_column {
     const expr *value; /* NULL if it failed */
@@ -132,6 +142,8 @@ output_column *relation_outputs(binder *b, const relation *r, int count, int spa
 const expr *relation_reference(binder *b, const relation *r, int column);
 /* The traits of a column that holds `output`, an expression over `input`. */
 relation_column relation_derive_column(const relation *input, output_column output);
+/* Makes the names that lead to the columns of `like` lead to the first ones of `r`. */
+void relation_name_like(relation *r, const relation *like);
 /* Gives the columns from `first` on these names, if there are any. False if the counts differ. */
 bool relation_rename(binder *b, relation *r, int first, ast_names names);
 
@@ -156,6 +168,7 @@ typedef struct known_expr {
 typedef struct known_exprs {
     known_expr *items;
     int count;
+    hash_index index;
 } known_exprs;
 
 typedef struct known_subquery {
@@ -187,8 +200,25 @@ static inline scope query_scope_of(relation *input, const char *clause)
     return (scope){.names = input, .row = input, .clause = clause, .sees_outer = true};
 }
 
+/* known.c. Each list is searched in one way: by form, which is all of an expression but its letter
+ * case and the qualifying of its names; or by identity. The first to be added is the one found. */
+
+bool same_form(const relation *names, const ast_expr *x, const ast_expr *y);
+const known_expr *known_by_form(const known_exprs *known, const relation *names, const ast_expr *e);
+void known_add_form(binder *b, known_exprs *known, const relation *names, known_expr added);
+const known_expr *known_by_identity(const known_exprs *known, const ast_expr *e);
+/* False if it was there. */
+bool known_add_identity(binder *b, known_exprs *known, known_expr added);
+const known_subquery *known_subquery_of(const scope *s, const ast_expr *e);
+
 /* bind_name.c */
 
+#define AMBIGUOUS (-2)
+
+/* The one of these columns that a name without a table leads to; or NO_COLUMN, or AMBIGUOUS. */
+int find_bare_name(const relation *names, column_range among, const char *name);
+/* The first field of that name, or NO_COLUMN. */
+int find_field(binder *b, const type *row, const char *name);
 /* The column of `names` that the expression is; or NO_COLUMN, also if that is ambiguous. */
 int find_column(const relation *names, const ast_expr *e);
 bool has_column(const relation *names, const char *name);
@@ -197,8 +227,6 @@ bool has_table(const relation *names, const char *name);
 bool column_lies_at(const relation *names, const relation_column *c, const ast_expr *path);
 /* For an AST_NAME, AST_POSITION or AST_FIELD. */
 const expr *bind_name(binder *b, const scope *s, const ast_expr *e);
-/* Whether the two are the same but for letter case and the qualifying of names. */
-bool same_form(const relation *names, const ast_expr *x, const ast_expr *y);
 
 /* bind_expr.c */
 
@@ -216,7 +244,7 @@ const expr *bind_milliseconds(binder *b, const expr *timestamp, place at);
 /* bind_query.c */
 relation *bind_query(binder *b, const ast_query *query);
 /* `outer` is what the view's own query can see. */
-relation *bind_view(binder *b, const ast_view *view, const local_view *outer);
+relation *bind_view(binder *b, const ast_view *view, const local_views *outer);
 
 /* bind_select.c */
 relation *bind_select(binder *b, const ast_select *select, place at);

@@ -110,8 +110,8 @@ void *refuse_unknown_function(binder *b, const ast_expr *e)
             return binder_refuse(b, e->at, "%s belongs %s", SYNTAX_FUNCTIONS[i][0],
                                  SYNTAX_FUNCTIONS[i][1]);
     suggestion nearest = {.wanted = e->name};
-    const catalog_entry *user = catalog_list(b->catalog, OBJECT_FUNCTION);
-    for (; user; user = user->next)
+    const catalog_entry *user;
+    for (int passed = 0; (user = catalog_next(b->catalog, OBJECT_FUNCTION, &passed));)
         if (catalog_find_function(b->catalog,
                                   (ast_name){user->view.name.text, e->at, b->catalog->current}))
             suggestion_offer(&nearest, user->view.name.text);

@@ -6,6 +6,11 @@
 const ast_space TOP_SPACE = {"", "", false};
 static const ast_space FIRST_SPACE = {"default_catalog", "default_database", false};
 
+typedef struct catalog_record {
+    const catalog_entry *entry;
+    bool removes; /* or else it adds the entry */
+} catalog_record;
+
 const char *object_noun(object_kind kind)
 {
     static const char *const NOUNS[] = {"table", "view", "function", "database", "catalog"};
@@ -35,14 +40,10 @@ const char *catalog_show_name(arena *a, ast_name name)
     return is_first_catalog ? inner : arena_printf(a, "%s.%s", space->catalog, inner);
 }
 
-static object_kind list_of(object_kind kind)
+/* Tables and views share their names. */
+static object_kind family_of(object_kind kind)
 {
     return kind == OBJECT_VIEW ? OBJECT_TABLE : kind;
-}
-
-catalog_entry *catalog_list(const catalog *c, object_kind kind)
-{
-    return c->lists[list_of(kind)];
 }
 
 bool catalog_entry_is_in(const catalog_entry *entry, const ast_space *space)
@@ -50,21 +51,43 @@ bool catalog_entry_is_in(const catalog_entry *entry, const ast_space *space)
     return same_space(entry->view.name.space, space);
 }
 
-static catalog_entry *find_exactly(const catalog *c, object_kind kind, ast_name name,
-                                   bool is_temporary)
+static uint64_t hash_of(object_kind kind, ast_name name, bool is_temporary)
+{
+    uint64_t hash = hash_mix(family_of(kind), is_temporary);
+    const char *parts[] = {name.space->catalog, name.space->database, name.text};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_mix(hash, hash_name(str_of(parts[i])));
+    return hash;
+}
+
+static const catalog_entry *find_exactly(const catalog *c, object_kind kind, ast_name name,
+                                         bool is_temporary)
 {
     int (*compare)(const char *, const char *) = kind == OBJECT_FUNCTION ? strcasecmp : strcmp;
-    for (catalog_entry *entry = catalog_list(c, kind); entry; entry = entry->next)
-        if (entry->is_temporary == is_temporary && compare(entry->view.name.text, name.text) == 0 &&
+    FOR_EACH_HASHED (i, &c->by_name, hash_of(kind, name, is_temporary)) {
+        const catalog_entry *entry = c->records[i].entry;
+        if (family_of(entry->kind) == family_of(kind) && entry->is_temporary == is_temporary &&
+            compare(entry->view.name.text, name.text) == 0 &&
             catalog_entry_is_in(entry, name.space))
-            return entry;
+            return c->records[i].removes ? NULL : entry;
+    }
     return NULL;
 }
 
-static catalog_entry *find_preferring(const catalog *c, object_kind kind, ast_name name,
-                                      bool is_temporary)
+const catalog_entry *catalog_next(const catalog *c, object_kind kind, int *passed)
 {
-    catalog_entry *entry = find_exactly(c, kind, name, is_temporary);
+    while (*passed < c->record_count) {
+        const catalog_entry *entry = c->records[c->record_count - ++*passed].entry;
+        if (family_of(entry->kind) == family_of(kind) &&
+            find_exactly(c, kind, entry->view.name, entry->is_temporary) == entry)
+            return entry;
+    }
+    return NULL;
+}
+
+static const catalog_entry *find_preferring(const catalog *c, object_kind kind, ast_name name,
+                                            bool is_temporary)
+{
+    const catalog_entry *entry = find_exactly(c, kind, name, is_temporary);
     return entry ? entry : find_exactly(c, kind, name, !is_temporary);
 }
 
@@ -89,15 +112,15 @@ static void refuse_unknown(const catalog *c, object_kind kind, ast_name name, co
 {
     suggestion nearest = {.wanted = name.text};
     if (also_near) suggestion_offer(&nearest, also_near);
-    const catalog_entry *namesake = NULL;
-    for (const catalog_entry *entry = catalog_list(c, kind); entry; entry = entry->next) {
+    const catalog_entry *entry, *namesake = NULL;
+    for (int passed = 0; (entry = catalog_next(c, kind, &passed));) {
         if (catalog_entry_is_in(entry, name.space))
             suggestion_offer(&nearest, entry->view.name.text);
         else if (strcmp(entry->view.name.text, name.text) == 0)
             namesake = entry;
     }
     weir_error err;
-    error_set(&err, WEIR_INVALID, name.at, "unknown %s '%s'", object_noun(list_of(kind)),
+    error_set(&err, WEIR_INVALID, name.at, "unknown %s '%s'", object_noun(family_of(kind)),
               catalog_show_name(c->arena, name));
     const ast_space *other = namesake ? namesake->view.name.space : &TOP_SPACE;
     if (*other->catalog)
@@ -114,18 +137,18 @@ void catalog_refuse_unknown(const catalog *c, ast_name name, const char *also_ne
     refuse_unknown(c, OBJECT_TABLE, name, also_near, found);
 }
 
-catalog_entry *catalog_require(const catalog *c, object_kind kind, ast_name name,
-                               diagnostics *found)
+const catalog_entry *catalog_require(const catalog *c, object_kind kind, ast_name name,
+                                     diagnostics *found)
 {
-    catalog_entry *entry = find_preferring(c, kind, name, true);
+    const catalog_entry *entry = find_preferring(c, kind, name, true);
     if (!entry) refuse_unknown(c, kind, name, NULL, found);
     return entry;
 }
 
-catalog_entry *catalog_target(const catalog *c, const ast_statement *s, diagnostics *found)
+const catalog_entry *catalog_target(const catalog *c, const ast_statement *s, diagnostics *found)
 {
     bool drops = s->kind == STATEMENT_DROP;
-    catalog_entry *entry = find_preferring(c, s->object, s->name, s->is_temporary || !drops);
+    const catalog_entry *entry = find_preferring(c, s->object, s->name, s->is_temporary || !drops);
     if (entry && entry->kind == s->object) return entry;
     if (s->is_conditional) return NULL;
     if (entry)
@@ -139,25 +162,33 @@ catalog_entry *catalog_target(const catalog *c, const ast_statement *s, diagnost
 
 /* ---- Adding and removing ---- */
 
-catalog_entry *catalog_add(catalog *c, catalog_entry entry)
+static void log_change(catalog *c, const catalog_entry *entry, bool removes)
 {
-    entry.next = catalog_list(c, entry.kind);
-    c->count++;
-    return c->lists[list_of(entry.kind)] = arena_copy(c->arena, &entry, sizeof entry);
+    ARENA_PUSH(c->arena, c->records, c->record_count, (catalog_record){entry, removes});
+    hash_index_add(c->arena, &c->by_name,
+                   hash_of(entry->kind, entry->view.name, entry->is_temporary));
 }
 
-static void remove_at(catalog *c, catalog_entry **link)
+catalog_entry *catalog_put(catalog *c, catalog_entry entry)
 {
-    *link = (*link)->next;
+    c->count += !find_exactly(c, entry.kind, entry.view.name, entry.is_temporary);
+    catalog_entry *added = arena_copy(c->arena, &entry, sizeof entry);
+    log_change(c, added, false);
+    return added;
+}
+
+void catalog_remove(catalog *c, const catalog_entry *entry)
+{
     c->count--;
+    log_change(c, entry, true);
 }
 
-void catalog_remove(catalog *c, object_kind kind, ast_name name, bool is_temporary)
+void catalog_revert(catalog *c, const catalog *copy)
 {
-    const catalog_entry *entry = find_exactly(c, kind, name, is_temporary);
-    catalog_entry **link = &c->lists[list_of(kind)];
-    while (*link != entry) link = &(*link)->next;
-    if (entry) remove_at(c, link);
+    hash_index_truncate(&c->by_name, copy->record_count);
+    c->record_count = copy->record_count;
+    c->count = copy->count;
+    c->current = copy->current;
 }
 
 static const ast_space *new_space(const catalog *c, const char *catalog_name, const char *database)
@@ -167,10 +198,10 @@ static const ast_space *new_space(const catalog *c, const char *catalog_name, co
 
 static void add_catalog(catalog *c, ast_name name, const char *default_database)
 {
-    catalog_add(c, (catalog_entry){OBJECT_CATALOG, .view.name = name,
+    catalog_put(c, (catalog_entry){OBJECT_CATALOG, .view.name = name,
                                    .default_database = default_database});
     ast_name inside = {default_database, name.at, new_space(c, name.text, "")};
-    catalog_add(c, (catalog_entry){OBJECT_DATABASE, .view.name = inside});
+    catalog_put(c, (catalog_entry){OBJECT_DATABASE, .view.name = inside});
 }
 
 void catalog_init(catalog *c, arena *a)
@@ -235,7 +266,7 @@ void catalog_create_space(catalog *c, const ast_statement *s, diagnostics *found
 {
     if (!catalog_admits(c, s, found)) return;
     if (s->object == OBJECT_DATABASE) {
-        catalog_add(c, (catalog_entry){OBJECT_DATABASE, .view.name = s->name});
+        catalog_put(c, (catalog_entry){OBJECT_DATABASE, .view.name = s->name});
         return;
     }
     if (!s->is_broken) check_catalog_type(s, found);
@@ -258,16 +289,17 @@ static void drop_contents(catalog *c, const catalog_entry *holder, const ast_sta
         diagnostics_refuse(found, s->name.at, "'%s' is in use; USE another %s first", s->name.text,
                            object_noun(holder->kind));
     bool may_hold = s->cascades || holder->kind == OBJECT_CATALOG;
+    const catalog before = *c;
+    const catalog_entry *entry;
     for (object_kind kind = 0; kind < holder->kind; kind++) {
-        for (catalog_entry **link = &c->lists[kind]; *link;) {
-            if ((*link)->is_temporary || !space_lies_in((*link)->view.name.space, holder)) {
-                link = &(*link)->next;
+        for (int passed = 0; (entry = catalog_next(&before, kind, &passed));) {
+            if (entry->kind != kind || entry->is_temporary ||
+                !space_lies_in(entry->view.name.space, holder))
                 continue;
-            }
             if (!may_hold)
                 diagnostics_refuse(found, s->name.at, "'%s' is not empty; add CASCADE",
                                    s->name.text);
-            remove_at(c, link);
+            catalog_remove(c, entry);
         }
     }
 }
@@ -277,17 +309,21 @@ void catalog_drop(catalog *c, const ast_statement *s, diagnostics *found)
     const catalog_entry *entry = catalog_target(c, s, found);
     if (!entry) return;
     if (entry->kind >= OBJECT_DATABASE) drop_contents(c, entry, s, found);
-    catalog_remove(c, entry->kind, s->name, entry->is_temporary);
+    catalog_remove(c, entry);
 }
 
-void catalog_rename(catalog *c, catalog_entry *entry, ast_name name, diagnostics *found)
+void catalog_rename(catalog *c, const catalog_entry *entry, ast_name name, diagnostics *found)
 {
     name.space = entry->view.name.space;
     const catalog_entry *earlier = find_exactly(c, entry->kind, name, entry->is_temporary);
-    if (earlier)
+    if (earlier) {
         refuse_taken(earlier, name, found);
-    else
-        entry->view.name = name;
+        return;
+    }
+    catalog_entry renamed = *entry;
+    renamed.view.name = name;
+    catalog_remove(c, entry);
+    catalog_put(c, renamed);
 }
 
 void catalog_use(catalog *c, const ast_statement *s, diagnostics *found)

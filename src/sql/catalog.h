@@ -16,17 +16,23 @@ typedef struct catalog_entry {
     const char *default_database; /* of a catalog */
     bool is_temporary;            /* hides a permanent one of the same name */
     bool is_broken;               /* its fault has been reported, so its uses fail silently */
-    struct catalog_entry *next;
 } catalog_entry;
 
+/* A log of changes, in which the latest record of a name is the one that holds. So a copy of the
+ * struct is the catalog as it was then, which may be read but not changed. */
 typedef struct catalog {
     arena *arena;
-    catalog_entry *lists[OBJECT_KIND_COUNT]; /* views are in that of tables */
-    int count;
+    struct catalog_record *records;
+    int record_count;
+    hash_index by_name;
+    int count; /* of the objects that the script has created, and not dropped */
     const ast_space *current;
 } catalog;
 
 void catalog_init(catalog *c, arena *a);
+
+/* Undoes all that was done since the copy was made. */
+void catalog_revert(catalog *c, const catalog *copy);
 
 /* "table" and so on, and the same as a keyword. */
 const char *object_noun(object_kind kind);
@@ -35,8 +41,9 @@ const char *object_keyword(object_kind kind);
 /* With its catalog and database, if those are not the first ones. */
 const char *catalog_show_name(arena *a, ast_name name);
 
-/* The newest entry in the list that has those of this kind. */
-catalog_entry *catalog_list(const catalog *c, object_kind kind);
+/* Gives each entry of the kind in turn, the newest first, and then NULL. `*passed` starts as 0.
+ * Tables and views count as one kind. */
+const catalog_entry *catalog_next(const catalog *c, object_kind kind, int *passed);
 
 bool catalog_entry_is_in(const catalog_entry *entry, const ast_space *space);
 
@@ -51,30 +58,26 @@ void catalog_refuse_unknown(const catalog *c, ast_name name, const char *also_ne
                             diagnostics *found);
 
 /* Finds a temporary one first. A view passes for a table. Says so if there is none. */
-catalog_entry *catalog_require(const catalog *c, object_kind kind, ast_name name,
-                               diagnostics *found);
+const catalog_entry *catalog_require(const catalog *c, object_kind kind, ast_name name,
+                                     diagnostics *found);
 
 /* What a DROP or an ALTER names; or NULL, which is an error unless it says IF EXISTS. */
-catalog_entry *catalog_target(const catalog *c, const ast_statement *s, diagnostics *found);
+const catalog_entry *catalog_target(const catalog *c, const ast_statement *s, diagnostics *found);
 
 /* Whether a CREATE can add its object, or replace the one that has its name. */
 bool catalog_admits(const catalog *c, const ast_statement *s, diagnostics *found);
 
-/* Adds a copy. */
-catalog_entry *catalog_add(catalog *c, catalog_entry entry);
-/* Takes out the one of that name, if there is any. */
-void catalog_remove(catalog *c, object_kind kind, ast_name name, bool is_temporary);
+/* Adds a copy, in place of any that has its name. */
+catalog_entry *catalog_put(catalog *c, catalog_entry entry);
+void catalog_remove(catalog *c, const catalog_entry *entry);
 
 /* These carry out statements. */
 void catalog_create_space(catalog *c, const ast_statement *s, diagnostics *found);
 void catalog_drop(catalog *c, const ast_statement *s, diagnostics *found);
-void catalog_rename(catalog *c, catalog_entry *entry, ast_name name, diagnostics *found);
+void catalog_rename(catalog *c, const catalog_entry *entry, ast_name name, diagnostics *found);
 void catalog_use(catalog *c, const ast_statement *s, diagnostics *found);
 
 /* ---- table_like.c ---- */
-
-/* The index of the column, or -1. */
-int table_find_column(const ast_table *table, const char *name);
 
 /* The table with its LIKE merged in; NULL if it is like something that is no sound table. */
 const ast_table *table_resolve_like(const catalog *c, const ast_table *own, diagnostics *found);

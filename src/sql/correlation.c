@@ -45,6 +45,12 @@ static const expr *value_in_outer_row(binder *b, const correlation *c, int colum
     return bind_expr(b, c->scope, &(ast_expr){AST_POSITION, at, name, .position = column});
 }
 
+static const expr *as_outer_column(arena *a, const expr *e, const void *query_number)
+{
+    if (e->kind != EXPR_COLUMN) return NULL;
+    return expr_outer_column(a, *(const int *)query_number, e->column, e->type);
+}
+
 const expr *bind_outer_name(binder *b, const correlation *c, const ast_expr *name)
 {
     const relation *names = c->scope->names;
@@ -53,9 +59,7 @@ const expr *bind_outer_name(binder *b, const correlation *c, const ast_expr *nam
     if (!meant) return NULL;
     while (root->kind != EXPR_COLUMN) root = root->args[0]; /* of a field */
     if (!value_in_outer_row(b, c, root->column, name->at)) return NULL;
-    const expr **outer = ARENA_ARRAY(b->arena, const expr *, root->column + 1);
-    outer[root->column] = expr_outer_column(b->arena, c->number, root->column, root->type);
-    return expr_substitute(b->arena, meant, outer);
+    return expr_rewrite(b->arena, meant, as_outer_column, &c->number);
 }
 
 /* ---- Uses ---- */
@@ -111,17 +115,30 @@ bool correlation_marks(const correlation *c, const plan_node *node, bool *read)
 
 /* ---- Values ---- */
 
+typedef struct resolving {
+    binder *binder;
+    const correlation *correlation;
+    bool *has_failed;
+} resolving;
+
+static const expr *resolved(arena *a, const expr *e, const void *context)
+{
+    (void)a;
+    const resolving *r = context;
+    int column = expr_outer_column_number(e, r->correlation->number);
+    if (column < 0) return NULL;
+    const expr *found =
+        value_in_outer_row(r->binder, r->correlation, column, r->binder->statement_at);
+    *r->has_failed |= !found;
+    return found;
+}
+
 const expr *correlation_resolve(binder *b, const correlation *c, const expr *e)
 {
-    int count = c->scope->names->count;
-    bool *read = ARENA_NEW(b->arena, bool, count);
-    if (!expr_mark_outer_columns(e, c->number, read)) return e;
-    const expr **values = ARENA_ARRAY(b->arena, const expr *, count);
-    for (int i = 0; i < count; i++) {
-        if (read[i]) values[i] = value_in_outer_row(b, c, i, b->statement_at);
-        if (read[i] && !values[i]) return NULL;
-    }
-    return expr_replace_outer_columns(b->arena, e, c->number, values);
+    if (!expr_mark_outer_columns(e, c->number, NULL)) return e;
+    bool has_failed = false;
+    e = expr_rewrite(b->arena, e, resolved, &(resolving){b, c, &has_failed});
+    return has_failed ? NULL : e;
 }
 
 /* Whether a column is computed from the clock or by chance, and so would differ if read twice. */

@@ -17,36 +17,6 @@ dialog *dialog_new(arena *a, option_list overrides, diagnostics *found)
     return d;
 }
 
-/* ---- Undoing ---- */
-
-typedef struct saved_entry {
-    catalog_entry *home;
-    catalog_entry contents;
-} saved_entry;
-
-typedef struct saved_catalog {
-    catalog catalog;
-    saved_entry *entries;
-    int count;
-} saved_catalog;
-
-static saved_catalog save_catalog(arena *a, const catalog *c)
-{
-    saved_catalog saved = {.catalog = *c};
-    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
-        for (catalog_entry *entry = c->lists[kind]; entry; entry = entry->next)
-            ARENA_PUSH(a, saved.entries, saved.count, (saved_entry){entry, *entry});
-    return saved;
-}
-
-static void restore_catalog(catalog *c, const saved_catalog *saved)
-{
-    *c = saved->catalog;
-    for (int i = 0; i < saved->count; i++) *saved->entries[i].home = saved->entries[i].contents;
-}
-
-/* ---- Taking ---- */
-
 static bool has_semicolon(const token *t)
 {
     while (t->kind != TOKEN_END) t++;
@@ -62,12 +32,12 @@ dialog_turn dialog_take(dialog *d, lexer *text, bool is_all, sql_script *out, di
     if (!has_semicolon(tokens) && (!is_all || tokens->kind == TOKEN_END)) return DIALOG_WAITS;
     *text = after;
 
-    saved_catalog saved = save_catalog(s->scratch, &s->catalog);
+    const catalog before = s->catalog;
     s->found = found;
     s->job_count = 0;
     const ast_statement *statement = parse_statement(s->arena, tokens, &s->catalog, found);
     session_take_statement(s, statement);
-    if (found->error_count) restore_catalog(&s->catalog, &saved);
+    if (found->error_count) catalog_revert(&s->catalog, &before);
     *out = found->error_count ? (sql_script){0} : session_schedule(s);
     return statement->kind == STATEMENT_QUIT ? DIALOG_QUITS : DIALOG_TOOK;
 }

@@ -16,6 +16,7 @@ typedef struct flattener {
     const correlation *c;
     int *columns; /* of the outer query */
     int count;
+    int *places; /* by column of the outer query: where it is among those */
     place at;
 } flattener;
 
@@ -37,14 +38,30 @@ static const type *outer_type(const flattener *f, int index)
     return relation_type(f->c->scope->names, f->columns[index]);
 }
 
+/* Which of the outer values the expression is, or -1. */
+static int outer_place(const flattener *f, const expr *e)
+{
+    int column = expr_outer_column_number(e, f->c->number);
+    return column < 0 ? -1 : f->places[column];
+}
+
+typedef struct localizing {
+    const flattener *flattener;
+    int first;
+} localizing;
+
+static const expr *localized(arena *a, const expr *e, const void *context)
+{
+    const localizing *l = context;
+    int index = outer_place(l->flattener, e);
+    return index < 0 ? NULL : expr_column(a, l->first + index, outer_type(l->flattener, index));
+}
+
 /* A copy that reads the outer values from the columns that begin at `first`. */
 static const expr *localize(const flattener *f, const expr *e, int first)
 {
     if (!reads_outer(f, e)) return e;
-    const expr **values = ARENA_ARRAY(f->b->arena, const expr *, f->c->scope->names->count);
-    for (int i = 0; i < f->count; i++)
-        values[f->columns[i]] = expr_column(f->b->arena, first + i, outer_type(f, i));
-    return expr_replace_outer_columns(f->b->arena, e, f->c->number, values);
+    return expr_rewrite(f->b->arena, e, localized, &(localizing){f, first});
 }
 
 /* Moves the outer values, which begin at `first`, to the end. */
@@ -65,16 +82,20 @@ static relation *domain_of(const flattener *f)
 
 /* ---- Filters ---- */
 
-/* If `outer = own` holds for at most one outer value, and that is `own` in the outer type. */
-static const expr *solve(const flattener *f, int index, const expr *outer, const expr *own)
+/* Which outer value the side of an equality is, as it is or in a type that holds it; or -1. */
+static int equated_place(const flattener *f, const expr *side)
+{
+    const type *from = expr_calls(side, "CAST") ? side->args[0]->type : NULL;
+    bool only_widens = from && type_is_exact(from) && type_is_exact(side->type) &&
+                       side->type->scale >= from->scale;
+    return outer_place(f, only_widens ? side->args[0] : side);
+}
+
+/* `own` in the type of that outer value, if at most one of those can equal it; else NULL. */
+static const expr *solve(const flattener *f, int index, const expr *own)
 {
     const type *t = outer_type(f, index);
-    if (expr_calls(outer, "CAST") && type_is_exact(t) && type_is_exact(outer->type) &&
-        outer->type->scale >= t->scale)
-        outer = outer->args[0];
-    const expr *wanted = expr_outer_column(f->b->arena, f->c->number, f->columns[index], t);
-    if (!expr_equal(outer, wanted) || reads_outer(f, own) || !expr_is_deterministic(own))
-        return NULL;
+    if (reads_outer(f, own) || !expr_is_deterministic(own)) return NULL;
     if (type_equal(t, own->type)) return build_canonical(f->b, f->at, own);
     bool is_alike = (type_is_exact(t) && type_is_exact(own->type)) ||
                     (t->kind == TYPE_STRING && type_is_text(own->type));
@@ -100,16 +121,17 @@ static relation *derive_outer(const flattener *f, relation *input, expr_list par
 {
     const expr **values = ARENA_NEW(f->b->arena, const expr *, f->count);
     int *implying = ARENA_ARRAY(f->b->arena, int, f->count);
-    for (int i = 0; i < f->count; i++) {
-        for (int part = 0; part < parts.count && !values[i]; part++) {
-            if (!expr_calls(parts.items[part], "=")) continue;
+    for (int part = 0; part < parts.count; part++) {
+        for (int side = 0; side < 2 && expr_calls(parts.items[part], "="); side++) {
             const expr *const *sides = parts.items[part]->args;
-            values[i] = solve(f, i, sides[0], sides[1]);
-            if (!values[i]) values[i] = solve(f, i, sides[1], sides[0]);
-            implying[i] = part;
+            int index = equated_place(f, sides[side]);
+            if (index < 0 || values[index]) continue;
+            values[index] = solve(f, index, sides[!side]);
+            implying[index] = part;
         }
-        if (!values[i]) return NULL;
     }
+    for (int i = 0; i < f->count; i++)
+        if (!values[i]) return NULL;
     for (int i = 0; i < f->count; i++)
         parts.items[implying[i]] = remaining_test(f, input, parts.items[implying[i]], values[i]);
     return build_extended(f->b, input, values, f->count);
@@ -131,10 +153,8 @@ static relation *flatten_filter(const flattener *f, relation *input, const expr 
     relation *flat = is_lowest ? derive_outer(f, input, rest) : NULL;
     if (!flat) flat = flatten_node(f, input);
     if (!flat) return NULL;
-    const expr *tested = NULL;
-    for (int i = 0; i < rest.count; i++)
-        tested = condition_and(a, tested, localize(f, rest.items[i], input->count));
-    return relation_filter(f->b, flat, tested, f->at);
+    for (int i = 0; i < rest.count; i++) rest.items[i] = localize(f, rest.items[i], input->count);
+    return relation_filter(f->b, flat, condition_all(a, rest), f->at);
 }
 
 /* ---- Joins ---- */
@@ -157,15 +177,16 @@ static relation *join_by_outer(const flattener *f, join_kind kind, relation *lef
 {
     binder *b = f->b;
     int firsts[] = {left->count - f->count, left->count + right->count - f->count};
-    expr_list values = {0}, outputs = {0};
+    expr_list tests = {0}, values = {0}, outputs = {0};
     for (int i = 0; i < f->count; i++) {
         const expr *x = expr_column(b->arena, firsts[LEFT] + i, outer_type(f, i));
         const expr *y = expr_column(b->arena, firsts[RIGHT] + i, outer_type(f, i));
-        condition = condition_and(b->arena, build_same(b, f->at, x, y), condition);
+        expr_list_add(b->arena, &tests, build_same(b, f->at, x, y));
         if (kind == JOIN_FULL) y = BUILD(b, f->at, "COALESCE", x, y);
         ARENA_PUSH(b->arena, values.items, values.count, join_pads(kind, LEFT) ? y : x);
     }
-    relation *joined = relation_join(b, kind, left, right, condition, f->at);
+    expr_list_add(b->arena, &tests, condition);
+    relation *joined = relation_join(b, kind, left, right, condition_all(b->arena, tests), f->at);
     if (!join_gives_pairs(kind)) return joined;
     build_add_columns(b, &outputs, joined, 0, firsts[LEFT]);
     build_add_columns(b, &outputs, joined, left->count, firsts[RIGHT]);
@@ -348,8 +369,11 @@ static flattener flattener_for(binder *b, const correlation *c, const relation *
     flattener f = {b, c, .at = query->node->at};
     bool *read = ARENA_NEW(b->arena, bool, c->scope->names->count);
     correlation_marks(c, query->node, read);
-    for (int i = 0; i < c->scope->names->count; i++)
+    f.places = ARENA_ARRAY(b->arena, int, c->scope->names->count);
+    for (int i = 0; i < c->scope->names->count; i++) {
+        f.places[i] = f.count;
         if (read[i]) ARENA_PUSH(b->arena, f.columns, f.count, i);
+    }
     return f;
 }
 
@@ -368,13 +392,13 @@ flattened flatten_totals(binder *b, const correlation *c, relation *aggregate)
 
 const expr *flattened_match(binder *b, const correlation *c, const flattened *f, int first)
 {
-    const expr *match = NULL;
+    expr_list tests = {0};
     for (int i = 0; i < f->outer_count; i++) {
         const type *t = relation_type(c->scope->names, f->outer_columns[i]);
         const expr *outer = expr_outer_column(b->arena, c->number, f->outer_columns[i], t);
-        match = condition_and(b->arena, match,
-                              build_same(b, f->rows->node->at, correlation_resolve(b, c, outer),
-                                         expr_column(b->arena, first + i, t)));
+        expr_list_add(b->arena, &tests,
+                      build_same(b, f->rows->node->at, correlation_resolve(b, c, outer),
+                                 expr_column(b->arena, first + i, t)));
     }
-    return match;
+    return condition_all(b->arena, tests);
 }

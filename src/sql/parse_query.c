@@ -50,6 +50,7 @@ static void parse_named_windows(parser *p, ast_select *select)
         parser_expect(p, "AS");
         parse_window_definition(p, &window);
         ARENA_PUSH(p->arena, select->windows, select->window_count, window);
+        name_index_add(p->arena, &select->window_names, str_of(window.name.text));
     } while (parser_accept(p, ","));
 }
 
@@ -206,6 +207,7 @@ static const ast_query *parse_with(parser *p, place at)
         view.query = parse_query(p);
         parser_expect(p, ")");
         ARENA_PUSH(p->arena, query->with.views, query->with.view_count, view);
+        name_index_add(p->arena, &query->with.names, str_of(view.name.text));
     } while (parser_accept(p, ","));
     query->with.body = parse_sorted(p);
     return query;

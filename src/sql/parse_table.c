@@ -57,12 +57,10 @@ static void parse_column(parser *p, ast_table *table, bool may_move)
     column.comment = parse_comment(p);
     column.is_first = may_move && parser_accept(p, "FIRST");
     if (may_move && parser_accept(p, "AFTER")) column.after = parse_name(p, "a column name");
-    for (int i = 0; i < table->column_count; i++) {
-        if (strcmp(table->columns[i].name.text, column.name.text) != 0) continue;
+    if (table_find_column(table, column.name.text) >= 0)
         parser_refuse(p, column.name.at, "there is already a column '%s'", column.name.text);
-        return;
-    }
-    ARENA_PUSH(p->arena, table->columns, table->column_count, column);
+    else
+        table_add_column(p->arena, table, column);
 }
 
 static void parse_element(parser *p, ast_table *table, bool may_move)

@@ -117,13 +117,14 @@ static const type *parse_row(parser *p)
     if (*closing == '>') parser_expect(p, "<");
     field *fields = NULL;
     int count = 0;
+    name_index names = {0};
     bool is_whole = true;
     do {
         parser_check_room(p, count, "fields");
         ast_name name = parse_name(p, "a field name");
-        for (int i = 0; i < count; i++)
-            if (strcmp(fields[i].name, name.text) == 0)
-                parser_refuse(p, name.at, "there is already a field '%s'", name.text);
+        if (name_index_find(&names, str_of(name.text)) != NO_NAME)
+            parser_refuse(p, name.at, "there is already a field '%s'", name.text);
+        name_index_add(p->arena, &names, str_of(name.text));
         const type *t = parse_type(p, NULL);
         if (parser_accept(p, "COMMENT") || token_is_string(p->next)) parse_string(p, "a comment");
         is_whole = is_whole && t;

@@ -11,6 +11,7 @@ relation *relation_new(binder *b, node_kind kind, const relation *input, const f
     relation *r = ARENA_NEW(b->arena, relation, 1);
     r->columns = ARENA_NEW(b->arena, relation_column, count);
     r->count = count;
+    r->index = arena_copy(b->arena, &(column_index){.arena = b->arena}, sizeof(column_index));
     r->inputs[0] = (relation *)input;
     r->height = input ? input->height + 1 : 1;
     field *named = ARENA_ARRAY(b->arena, field, count);
@@ -102,6 +103,18 @@ output_column *relation_outputs(binder *b, const relation *r, int count, int spa
     return outputs;
 }
 
+void relation_name_like(relation *r, const relation *like)
+{
+    for (int i = 0; i < like->count; i++) {
+        relation_column *c = &r->columns[i];
+        c->name = like->columns[i].name;
+        c->table = like->columns[i].table;
+        c->space = like->columns[i].space;
+        c->is_merged = like->columns[i].is_merged;
+    }
+    relation_forget_names(r);
+}
+
 bool relation_rename(binder *b, relation *r, int first, ast_names names)
 {
     if (!names.count) return true;
@@ -115,6 +128,7 @@ bool relation_rename(binder *b, relation *r, int first, ast_names names)
     for (int i = 0; i < names.count; i++)
         fields[first + i].name = r->columns[first + i].name = names.items[i].text;
     r->node->row = type_row(b->arena, fields, r->count);
+    relation_forget_names(r);
     return true;
 }
 

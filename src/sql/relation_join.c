@@ -168,25 +168,46 @@ void relation_set_join_ttl(binder *b, relation *joined, int side, int64_t ttl_ms
 
 /* ---- Filters above joins ---- */
 
-static bool offer(binder *b, relation *r, const expr *part);
+/* Parts of a condition, each over the relation that they have come down to. */
+typedef struct offered_part {
+    const expr *part;
+    bool *is_taken; /* set once a join has it in its own condition */
+} offered_part;
 
-static bool offer_to_join(binder *b, relation *r, const expr *part)
+typedef struct offered_parts {
+    offered_part *items;
+    int count;
+} offered_parts;
+
+static void add_offer(binder *b, offered_parts *to, const expr *part, bool *is_taken)
 {
-    plan_node *node = r->node;
-    join_node *join = node->join;
-    int left_count = r->inputs[LEFT]->count, sides = join_sides_read(part, left_count);
-    join_drop_padding(node, part);
-    bool is_taken = false;
-    if (sides == READS_BOTH) {
-        is_taken = join->kind == JOIN_INNER && (!expr_can_fail(part) || join_compares_times(part));
-        if (is_taken) join->condition = condition_and(b->arena, join->condition, part);
-    } else if (sides && !join_pads(join->kind, sides == READS_RIGHT)) {
-        is_taken = sides == READS_LEFT ? offer(b, r->inputs[LEFT], part)
-                                       : offer(b, r->inputs[RIGHT],
-                                               expr_shift_columns(b->arena, part, -left_count));
+    ARENA_PUSH(b->arena, to->items, to->count, (offered_part){part, is_taken});
+}
+
+static void offer(binder *b, relation *r, offered_parts parts);
+
+static void offer_to_join(binder *b, relation *r, offered_parts parts)
+{
+    join_node *join = r->node->join;
+    int left_count = r->inputs[LEFT]->count;
+    offered_parts below[SIDE_COUNT] = {0};
+    expr_list own = {0};
+    expr_list_add(b->arena, &own, join->condition);
+    for (const offered_part *o = parts.items; o < parts.items + parts.count; o++) {
+        int sides = join_sides_read(o->part, left_count), side = sides == READS_RIGHT;
+        join_drop_padding(r->node, o->part);
+        if (sides == READS_BOTH) {
+            *o->is_taken = join->kind == JOIN_INNER &&
+                           (!expr_can_fail(o->part) || join_compares_times(o->part));
+            if (*o->is_taken) expr_list_add(b->arena, &own, o->part);
+        } else if (sides && !join_pads(join->kind, side)) {
+            add_offer(b, &below[side], expr_shift_columns(b->arena, o->part, -side * left_count),
+                      o->is_taken);
+        }
     }
+    if (own.count > 1) join->condition = condition_all(b->arena, own);
+    for (int side = LEFT; side < SIDE_COUNT; side++) offer(b, r->inputs[side], below[side]);
     settle_timing(b, r);
-    return is_taken;
 }
 
 static bool reads_only_picks(const expr *e, const expr *const *projection)
@@ -203,36 +224,43 @@ static bool leads_to_join(const relation *r)
     return r && r->node->kind == NODE_JOIN;
 }
 
-/* Returns whether a join has taken the part into its condition. */
-static bool offer(binder *b, relation *r, const expr *part)
+static void offer_through(binder *b, relation *r, offered_parts parts)
 {
-    if (!leads_to_join(r) || !binder_count_terms(b, 1)) return false;
-    plan_node *node = r->node;
-    if (node->kind == NODE_JOIN) return offer_to_join(b, r, part);
-
-    const expr *const *projection = node->kind == NODE_PROJECT ? node->projection : NULL;
-    if (projection && !reads_only_picks(part, projection)) return false;
+    const expr *const *projection = r->node->kind == NODE_PROJECT ? r->node->projection : NULL;
+    offered_parts below = projection ? (offered_parts){0} : parts;
+    for (const offered_part *o = parts.items; projection && o < parts.items + parts.count; o++)
+        if (reads_only_picks(o->part, projection))
+            add_offer(b, &below, expr_substitute(b->arena, o->part, projection), o->is_taken);
+    if (!below.count) return;
     relation *input = r->inputs[LEFT];
-    bool is_taken =
-        offer(b, input, projection ? expr_substitute(b->arena, part, projection) : part);
-    node->updating = input->node->updating;
+    offer(b, input, below);
+    r->node->updating = input->node->updating;
     for (int i = 0; i < r->count; i++) {
         if (projection && projection[i]->kind != EXPR_COLUMN) continue;
         copy_time_traits(&r->columns[i], &input->columns[projection ? projection[i]->column : i]);
     }
-    return is_taken;
+}
+
+static void offer(binder *b, relation *r, offered_parts parts)
+{
+    if (!parts.count || !leads_to_join(r) || !binder_count_terms(b, parts.count)) return;
+    (r->node->kind == NODE_JOIN ? offer_to_join : offer_through)(b, r, parts);
 }
 
 const expr *relation_narrow_joins(binder *b, relation *r, const expr *condition)
 {
     if (!b->streaming || !leads_to_join(r)) return condition;
     expr_list parts = condition_parts(b->arena, condition), rest = {0};
+    bool *is_taken = ARENA_NEW(b->arena, bool, parts.count);
     /* A later part may make a join inner, which can then take an earlier one. */
-    for (int pass = 0; pass < 2; pass++, parts = rest) {
-        rest = (expr_list){0};
+    for (int pass = 0; pass < 2; pass++) {
+        offered_parts open = {0};
         for (int i = 0; i < parts.count; i++)
-            if (!expr_is_deterministic(parts.items[i]) || !offer(b, r, parts.items[i]))
-                ARENA_PUSH(b->arena, rest.items, rest.count, parts.items[i]);
+            if (!is_taken[i] && expr_is_deterministic(parts.items[i]))
+                add_offer(b, &open, parts.items[i], &is_taken[i]);
+        offer(b, r, open);
     }
+    for (int i = 0; i < parts.count; i++)
+        if (!is_taken[i]) expr_list_add(b->arena, &rest, parts.items[i]);
     return condition_join(b->arena, "AND", rest);
 }

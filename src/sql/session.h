@@ -24,7 +24,7 @@ typedef struct session {
     const char *zone_name;
     const zone *zone;
     statement_set set;
-    ast_names function_names; /* of all that were ever created */
+    name_index function_names; /* of all that were ever created */
     struct planned_job *jobs;
     int job_count;
     /* In a program: is given the statements of each job, which are then not bound here. */

@@ -23,12 +23,6 @@ static void define_function(session *s, catalog_entry *entry, const ast_statemen
     entry->is_broken = !entry->function;
 }
 
-static void put(session *s, catalog_entry entry)
-{
-    catalog_remove(&s->catalog, entry.kind, entry.view.name, entry.is_temporary);
-    catalog_add(&s->catalog, entry);
-}
-
 /* ---- CREATE TABLE AS ---- */
 
 static bool holds_bare_null(const type *t)
@@ -53,30 +47,35 @@ static bool declare_columns(binder *b, const relation *query, const ast_table *g
             binder_refuse(b, c->at, "there is already a column '%s'; rename this one", c->name);
         else if (made.type && holds_bare_null(made.type))
             binder_refuse(b, c->at, "the column '%s' has no type; CAST its NULL", c->name);
-        ARENA_PUSH(b->arena, out->columns, out->column_count, made);
+        table_add_column(b->arena, out, made);
     }
     return b->found->error_count == errors_before;
+}
+
+static bool lists_each_once(arena *a, ast_names names, const ast_table *table)
+{
+    bool *is_listed = ARENA_NEW(a, bool, table->column_count);
+    for (int i = 0; i < names.count; i++) {
+        int index = table_find_column(table, names.items[i].text);
+        if (index < 0 || is_listed[index]) return false;
+        is_listed[index] = true;
+    }
+    return names.count == table->column_count;
 }
 
 /* As in Flink, declared columns that the query lacks come first. NULL if it was refused. */
 static const ast_table *arrange_columns(binder *b, const ast_statement *s, const ast_table *queried)
 {
-    ast_table *table = arena_copy(b->arena, &s->table, sizeof *table);
-    table->columns = NULL;
-    table->column_count = 0;
+    if (s->columns.count && !lists_each_once(b->arena, s->columns, queried))
+        return binder_refuse(b, s->columns.items[0].at,
+                             "this list must name each column of the query once");
+    ast_table *table = table_without_columns(b->arena, &s->table);
     for (int i = 0; i < s->table.column_count; i++)
         if (table_find_column(queried, s->table.columns[i].name.text) < 0)
-            ARENA_PUSH(b->arena, table->columns, table->column_count, s->table.columns[i]);
-    for (int i = 0; i < queried->column_count; i++) {
-        const ast_column *c = &queried->columns[i];
-        if (s->columns.count &&
-            (s->columns.count != queried->column_count || !names_include(s->columns, c->name.text)))
-            return binder_refuse(b, s->columns.items[0].at,
-                                 "this list must name each column of the query once");
-    }
+            table_add_column(b->arena, table, s->table.columns[i]);
     for (int i = 0; i < queried->column_count; i++) {
         int index = s->columns.count ? table_find_column(queried, s->columns.items[i].text) : i;
-        ARENA_PUSH(b->arena, table->columns, table->column_count, queried->columns[index]);
+        table_add_column(b->arena, table, queried->columns[index]);
     }
     return table;
 }
@@ -92,9 +91,9 @@ static void fill_table(session *s, const ast_statement *statement, catalog_entry
                    queried->columns[i].name);
     entry.view.name.space = &TOP_SPACE;
     insert.sink.name = entry.view.name;
-    catalog_add(&s->catalog, entry);
+    const catalog_entry *hidden = catalog_put(&s->catalog, entry);
     session_plan(s, &(const ast_statement *){&insert}, 1, statement->explains);
-    catalog_remove(&s->catalog, OBJECT_TABLE, entry.view.name, entry.is_temporary);
+    catalog_remove(&s->catalog, hidden);
 }
 
 static void create_table_as(session *s, const ast_statement *statement, catalog_entry *entry)
@@ -160,12 +159,12 @@ void session_create(session *s, const ast_statement *statement)
         check_definition(s, &entry, statement->at);
     else
         define_function(s, &entry, statement);
-    if (!statement->explains) put(s, entry);
+    if (!statement->explains) catalog_put(&s->catalog, entry);
 }
 
 void session_alter(session *s, const ast_statement *statement)
 {
-    catalog_entry *entry = catalog_target(&s->catalog, statement, s->found);
+    const catalog_entry *entry = catalog_target(&s->catalog, statement, s->found);
     if (!entry || entry->kind >= OBJECT_DATABASE) return;
     if (statement->alteration == ALTER_RENAME) {
         catalog_rename(&s->catalog, entry, statement->new_name, s->found);
@@ -181,5 +180,5 @@ void session_alter(session *s, const ast_statement *statement)
         changed.query_text = statement->query_text;
         check_definition(s, &changed, statement->at);
     }
-    put(s, changed);
+    catalog_put(&s->catalog, changed);
 }

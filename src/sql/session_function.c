@@ -9,9 +9,8 @@
 static const char *unique_name(session *s, ast_name name)
 {
     int namesakes = expr_function_exists(name.text) || aggregate_exists(name.text);
-    for (int i = 0; i < s->function_names.count; i++)
-        namesakes += strcasecmp(s->function_names.items[i].text, name.text) == 0;
-    ARENA_PUSH(s->arena, s->function_names.items, s->function_names.count, name);
+    for (int i = NO_NAME; name_index_next(&s->function_names, str_of(name.text), &i);) namesakes++;
+    name_index_add(s->arena, &s->function_names, str_of(name.text));
     return namesakes ? arena_printf(s->arena, "%s#%d", name.text, namesakes + 1) : name.text;
 }
 

@@ -26,23 +26,24 @@ typedef struct planned_job {
 
 /* ---- Binding ---- */
 
-static void bind_all(binder *b, const ast_statement *const *statements, plan *p)
+static void bind_all(binder *b, const ast_statement *const *statements, int count, plan *p)
 {
-    for (int i = 0; i < p->sink_count; i++) {
+    p->sinks = NULL;
+    p->sink_count = 0;
+    for (int i = 0; i < count; i++) {
         b->statement_at = statements[i]->at;
-        p->sinks[i] = bind_sink(b, statements[i]);
+        plan_node *root = bind_sink(b, statements[i]);
+        ARENA_PUSH(b->arena, p->sinks, p->sink_count, root);
     }
     p->streaming = b->streaming;
 }
 
 static void note_tables(arena *a, const binder *b, planned_job *job)
 {
-    for (int i = 0; i < b->table_count; i++) {
-        bool is_written = false;
-        for (int k = 0; k < job->plan.sink_count; k++)
-            is_written |= job->plan.sinks[k]->sink.table == b->tables[i];
-        table_places_add(a, is_written ? &job->written : &job->read, b->tables[i], is_written);
-    }
+    for (int i = 0; i < b->read_table_count; i++)
+        table_places_add(a, &job->read, b->read_tables[i], false);
+    for (int i = 0; i < job->plan.sink_count; i++)
+        table_places_add(a, &job->written, job->plan.sinks[i]->sink.table, true);
     job->is_unbounded = b->unbounded_table;
     job->single_use_sources = b->single_use_sources;
     job->single_use_count = b->single_use_count;
@@ -58,7 +59,7 @@ void session_plan(session *s, const ast_statement *const *statements, int count,
     }
     for (; s->stand_ins && count > 1; count--) session_plan(s, statements++, 1, explains);
     planned_job job = {
-        {ARENA_ARRAY(s->arena, plan_node *, count), count, s->settings, .explain_only = explains},
+        {.settings = s->settings, .explain_only = explains},
         statements[0]->at,
         .inserts = statements[0]->sink.name.text && !explains,
         .chosen = options_merge(s->arena, s->chosen, s->overrides),
@@ -66,14 +67,14 @@ void session_plan(session *s, const ast_statement *const *statements, int count,
     diagnostics problems = {.arena = s->scratch};
     binder b = session_binder(s, s->arena, &problems, job.at);
     b.streaming = s->settings.runtime_mode == MODE_STREAMING;
-    bind_all(&b, statements, &job.plan);
+    bind_all(&b, statements, count, &job.plan);
     if (b.unbounded_table && s->settings.runtime_mode == MODE_AUTOMATIC) {
         const char *unbounded_table = b.unbounded_table;
         problems = (diagnostics){.arena = s->scratch};
         b = session_binder(s, s->arena, &problems, job.at);
         b.streaming = true;
         b.unbounded_table = unbounded_table;
-        bind_all(&b, statements, &job.plan);
+        bind_all(&b, statements, count, &job.plan);
     }
     for (int i = 0; i < problems.count; i++) diagnostics_add(s->found, &problems.items[i]);
     if (s->found->error_count) return;
@@ -141,10 +142,8 @@ static bool can_join(const planned_job *x, const planned_job *y)
 static void join(arena *a, planned_job *into, const planned_job *added)
 {
     plan *p = &into->plan;
-    plan_node **sinks = ARENA_ARRAY(a, plan_node *, p->sink_count + added->plan.sink_count);
-    for (int i = 0; i < p->sink_count; i++) sinks[i] = p->sinks[i];
-    for (int i = 0; i < added->plan.sink_count; i++) sinks[p->sink_count++] = added->plan.sinks[i];
-    p->sinks = sinks;
+    for (int i = 0; i < added->plan.sink_count; i++)
+        ARENA_PUSH(a, p->sinks, p->sink_count, added->plan.sinks[i]);
     table_places_add_all(a, &into->read, added->read);
     table_places_add_all(a, &into->written, added->written);
     for (int i = 0; i < added->single_use_count; i++)

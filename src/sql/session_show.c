@@ -82,7 +82,8 @@ static void list_names(session *s, const ast_statement *statement, sheet *out)
     object_kind kind = statement->object;
     ast_space space = space_shown(s, statement);
     name_list names = {0};
-    for (const catalog_entry *entry = catalog_list(&s->catalog, kind); entry; entry = entry->next) {
+    const catalog_entry *entry;
+    for (int passed = 0; (entry = catalog_next(&s->catalog, kind, &passed));) {
         bool is_there =
             catalog_entry_is_in(entry, &space) || catalog_entry_is_in(entry, &TOP_SPACE);
         if (!is_there || (kind == OBJECT_VIEW && entry->kind != kind)) continue;

@@ -44,6 +44,7 @@ typedef enum like_rule { LIKE_INCLUDING, LIKE_EXCLUDING, LIKE_OVERWRITING } like
 typedef struct ast_table {
     ast_column *columns;
     int column_count;
+    name_index column_names;
     ast_name event_time; /* of WATERMARK FOR */
     const ast_expr *watermark;
     const char *watermark_text;
@@ -54,6 +55,28 @@ typedef struct ast_table {
     ast_name like;
     like_rule like_rules[LIKE_PART_COUNT];
 } ast_table;
+
+static inline void table_add_column(arena *a, ast_table *table, ast_column added)
+{
+    ARENA_PUSH(a, table->columns, table->column_count, added);
+    name_index_add(a, &table->column_names, str_of(added.name.text));
+}
+
+/* The index of the column, or -1. */
+static inline int table_find_column(const ast_table *table, const char *name)
+{
+    return name_index_find(&table->column_names, str_of(name));
+}
+
+/* A copy of all but the columns, to which others can then be added. */
+static inline ast_table *table_without_columns(arena *a, const ast_table *table)
+{
+    ast_table *copy = arena_copy(a, table, sizeof *table);
+    copy->columns = NULL;
+    copy->column_count = 0;
+    copy->column_names = (name_index){0};
+    return copy;
+}
 
 typedef enum object_kind {
     OBJECT_TABLE,

@@ -111,23 +111,23 @@ static void keep_by_match(subquery *q, join_kind kind)
     peeled p =
         correlation_marks(&q->c, query->node, NULL) ? peel(q, query) : (peeled){.rest = query};
     int first = q->s->row->count;
-    const expr *condition = NULL, *own = NULL;
-    expr_list parts = condition_parts(b->arena, p.condition);
+    expr_list parts = condition_parts(b->arena, p.condition), joining = {0}, own = {0};
     for (const expr **part = parts.items; part < parts.items + parts.count; part++) {
         if (expr_mark_outer_columns(*part, q->c.number, NULL) ||
-            (condition && expr_can_fail(*part)))
-            condition = condition_and(b->arena, condition, lift(q, *part, first));
+            (joining.count && expr_can_fail(*part)))
+            expr_list_add(b->arena, &joining, lift(q, *part, first));
         else
-            own = condition_and(b->arena, own, *part);
+            expr_list_add(b->arena, &own, *part);
     }
     for (int i = 0; i < q->values.count; i++) {
         const expr *found = q->values.items[i];
         if (p.outputs) found = expr_substitute(b->arena, found, p.outputs);
-        condition = condition_and(
-            b->arena, condition, BUILD(b, q->at, "=", q->operands.items[i], lift(q, found, first)));
+        expr_list_add(b->arena, &joining,
+                      BUILD(b, q->at, "=", q->operands.items[i], lift(q, found, first)));
     }
-    flattened f = flatten(b, &q->c, relation_filter(b, p.rest, own, q->at));
-    if (f.rows) join_with(q, kind, f.rows, &f, condition);
+    relation *rows = relation_filter(b, p.rest, condition_all(b->arena, own), q->at);
+    flattened f = flatten(b, &q->c, rows);
+    if (f.rows) join_with(q, kind, f.rows, &f, condition_all(b->arena, joining));
 }
 
 static flattened flatten_query(subquery *q)
@@ -143,15 +143,15 @@ static const expr *join_keys(subquery *q, join_kind kind, const flattened *f, re
 {
     binder *b = q->b;
     int first = q->s->row->count;
-    const expr *condition = NULL, *marker = build_boolean(b, true);
-    expr_list all = {0};
+    const expr *marker = build_boolean(b, true);
+    expr_list all = {0}, tests = {0};
     ARENA_PUSH(b->arena, all.items, all.count, marker);
     for (int i = 0; i < keys.count; i++) {
         const expr *key = expr_column(b->arena, first + all.count, keys.items[i]->type);
         ARENA_PUSH(b->arena, all.items, all.count, build_canonical(b, q->at, keys.items[i]));
-        condition = condition_and(b->arena, condition,
-                                  nulls_match ? build_same(b, q->at, operands[i], key)
-                                              : BUILD(b, q->at, "=", operands[i], key));
+        expr_list_add(b->arena, &tests,
+                      nulls_match ? build_same(b, q->at, operands[i], key)
+                                  : BUILD(b, q->at, "=", operands[i], key));
     }
     build_add_columns(b, &all, rows, f->own_count, f->own_count + f->outer_count);
     /* The marker is a key only where there is no other, as an aggregate with none has a row. */
@@ -163,7 +163,7 @@ static const expr *join_keys(subquery *q, join_kind kind, const flattened *f, re
         build_add_columns(b, &all, right, 0, right->count);
         right = build_project(b, right, all);
     }
-    join_with(q, kind, right, f, condition);
+    join_with(q, kind, right, f, condition_all(b->arena, tests));
     return BUILD(b, q->at, "IS TRUE", expr_column(b->arena, first, marker->type));
 }
 

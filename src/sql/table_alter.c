@@ -3,20 +3,38 @@
 #include "sql/catalog.h"
 #include "sql/limits.h"
 
+/* The columns are linked, so that one moves or goes at once. The first is only the list's head. */
+typedef struct listed_column {
+    ast_column column;
+    int next; /* 0 after the last */
+    bool is_dropped;
+} listed_column;
+
 typedef struct edit {
     arena *arena;
     ast_table *table;
     const ast_statement *statement;
     diagnostics *found;
+    listed_column *columns;
+    name_index names; /* numbered as `columns` are */
+    int last, kept_count;
 } edit;
 
 /* ---- Columns ---- */
 
-/* -1 if it was refused. */
+/* 0 if there is none. */
+static int find_column(const edit *e, const char *name)
+{
+    for (int i = NO_NAME; name_index_next(&e->names, str_of(name), &i);)
+        if (!e->columns[i].is_dropped && strcmp(e->columns[i].column.name.text, name) == 0)
+            return i;
+    return 0;
+}
+
 static int require_column(const edit *e, ast_name name)
 {
-    int index = table_find_column(e->table, name.text);
-    if (index < 0)
+    int index = find_column(e, name.text);
+    if (!index)
         diagnostics_refuse(e->found, name.at, "unknown column '%s' in '%s'", name.text,
                            e->statement->name.text);
     return index;
@@ -24,42 +42,51 @@ static int require_column(const edit *e, ast_name name)
 
 static bool is_free(const edit *e, ast_name name)
 {
-    if (table_find_column(e->table, name.text) < 0) return true;
+    if (!find_column(e, name.text)) return true;
     diagnostics_refuse(e->found, name.at, "there is already a column '%s'", name.text);
     return false;
 }
 
-static void remove_column(ast_table *table, int index)
+static void link_column(edit *e, const ast_column *added, int previous)
 {
-    table->column_count--;
-    for (int i = index; i < table->column_count; i++) table->columns[i] = table->columns[i + 1];
+    int index = e->names.count;
+    name_index_add(e->arena, &e->names, str_of(added->name.text));
+    e->columns[index] = (listed_column){*added, .next = e->columns[previous].next};
+    e->columns[previous].next = index;
+    if (previous == e->last) e->last = index;
+    e->kept_count++;
 }
 
-/* At `index`, unless the column says where it goes. */
-static void insert_column(const edit *e, const ast_column *added, int index)
+/* Gives the place that it had, or 0 if it was refused. */
+static int drop_column(edit *e, ast_name name)
 {
-    ast_table *table = e->table;
-    if (added->is_first) index = 0;
-    if (added->after.text) index = require_column(e, added->after) + 1;
-    for (int i = table->column_count++; i > index; i--) table->columns[i] = table->columns[i - 1];
-    table->columns[index] = *added;
+    int index = require_column(e, name);
+    e->columns[index].is_dropped = true;
+    e->kept_count -= index > 0;
+    return index;
 }
 
-static void add_column(const edit *e, const ast_column *added)
+/* After `previous`, unless the column says where it goes. */
+static void insert_column(edit *e, const ast_column *added, int previous)
 {
-    if (e->table->column_count >= SQL_MAX_NAMES)
+    if (added->is_first) previous = 0;
+    if (added->after.text) previous = require_column(e, added->after);
+    link_column(e, added, previous);
+}
+
+static void add_column(edit *e, const ast_column *added)
+{
+    if (e->kept_count >= SQL_MAX_NAMES)
         diagnostics_refuse(e->found, added->name.at, "there are more than %d columns",
                            SQL_MAX_NAMES);
     else if (is_free(e, added->name))
-        insert_column(e, added, e->table->column_count);
+        insert_column(e, added, e->last);
 }
 
-static void modify_column(const edit *e, const ast_column *changed)
+static void modify_column(edit *e, const ast_column *changed)
 {
-    int index = require_column(e, changed->name);
-    if (index < 0) return;
-    remove_column(e->table, index);
-    insert_column(e, changed, index);
+    int index = drop_column(e, changed->name);
+    if (index) insert_column(e, changed, index);
 }
 
 static void rename_among(const edit *e, ast_names *names, const char *old_name)
@@ -76,17 +103,9 @@ static void rename_column(const edit *e)
 {
     ast_name old_name = e->statement->columns.items[0];
     int index = require_column(e, old_name);
-    if (index < 0 || !is_free(e, e->statement->new_name)) return;
-    e->table->columns[index].name = e->statement->new_name;
+    if (!index || !is_free(e, e->statement->new_name)) return;
+    e->columns[index].column.name = e->statement->new_name;
     rename_among(e, &e->table->primary_key, old_name.text);
-}
-
-static void drop_columns(const edit *e)
-{
-    for (int i = 0; i < e->statement->columns.count; i++) {
-        int index = require_column(e, e->statement->columns.items[i]);
-        if (index >= 0) remove_column(e->table, index);
-    }
 }
 
 /* ---- The rest ---- */
@@ -117,7 +136,7 @@ static void set_watermark(const edit *e)
     e->table->watermark_text = given->watermark_text;
 }
 
-static void set_parts(const edit *e, void (*set_column)(const edit *, const ast_column *))
+static void set_parts(edit *e, void (*set_column)(edit *, const ast_column *))
 {
     const ast_table *given = &e->statement->table;
     for (int i = 0; i < given->column_count; i++) set_column(e, &given->columns[i]);
@@ -125,22 +144,24 @@ static void set_parts(const edit *e, void (*set_column)(const edit *, const ast_
     if (given->watermark) set_watermark(e);
 }
 
+/* A merge puts the changes last, after all that they leave alone. */
 static void reset_options(const edit *e)
 {
-    option_list before = e->table->options, *after = &e->table->options;
-    *after = (option_list){0};
-    for (int i = 0; i < before.count; i++)
-        if (!option_find(e->statement->table.options, before.items[i].key))
-            ARENA_PUSH(e->arena, after->items, after->count, before.items[i]);
+    option_list keys = e->statement->table.options;
+    e->table->options = options_merge(e->arena, e->table->options, keys);
+    e->table->options.count -= keys.count;
 }
 
 const ast_table *table_alter(arena *a, const ast_table *before, const ast_statement *s,
                              diagnostics *found)
 {
-    ast_table *table = arena_copy(a, before, sizeof *before);
-    table->columns = ARENA_ARRAY(a, ast_column, before->column_count + s->table.column_count);
-    for (int i = 0; i < before->column_count; i++) table->columns[i] = before->columns[i];
-    edit e = {a, table, s, found};
+    ast_table *table = table_without_columns(a, before);
+    edit e = {a, table, s, found,
+              .columns =
+                  ARENA_NEW(a, listed_column, 1 + before->column_count + s->table.column_count)};
+    e.columns[0].is_dropped = true;
+    name_index_add(a, &e.names, STR(""));
+    for (int i = 0; i < before->column_count; i++) link_column(&e, &before->columns[i], e.last);
     switch (s->alteration) {
     case ALTER_SET_OPTIONS:
         table->options = options_merge(a, table->options, s->table.options);
@@ -149,11 +170,15 @@ const ast_table *table_alter(arena *a, const ast_table *before, const ast_statem
     case ALTER_RENAME_COLUMN: rename_column(&e); break;
     case ALTER_ADD: set_parts(&e, add_column); break;
     case ALTER_MODIFY: set_parts(&e, modify_column); break;
-    case ALTER_DROP_COLUMNS: drop_columns(&e); break;
+    case ALTER_DROP_COLUMNS:
+        for (int i = 0; i < s->columns.count; i++) drop_column(&e, s->columns.items[i]);
+        break;
     case ALTER_DROP_KEY: set_key(&e); break;
     case ALTER_DROP_WATERMARK: set_watermark(&e); break;
     case ALTER_RENAME:
     case ALTER_DEFINITION: break;
     }
+    for (int i = e.columns[0].next; i; i = e.columns[i].next)
+        if (!e.columns[i].is_dropped) table_add_column(a, table, e.columns[i].column);
     return table;
 }

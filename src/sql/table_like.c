@@ -2,13 +2,6 @@
 #include "sql/catalog.h"
 #include "sql/limits.h"
 
-int table_find_column(const ast_table *table, const char *name)
-{
-    for (int i = 0; i < table->column_count; i++)
-        if (strcmp(table->columns[i].name.text, name) == 0) return i;
-    return -1;
-}
-
 static like_rule rule_for(const ast_table *own, const ast_column *c)
 {
     if (column_is_stored(c)) return LIKE_INCLUDING;
@@ -18,16 +11,14 @@ static like_rule rule_for(const ast_table *own, const ast_column *c)
 static void merge_columns(arena *a, ast_table *merged, const ast_table *base, const ast_table *own,
                           diagnostics *found)
 {
-    merged->columns = ARENA_ARRAY(a, ast_column, base->column_count + own->column_count);
-    merged->column_count = 0;
     for (int i = 0; i < base->column_count; i++)
         if (rule_for(own, &base->columns[i]) != LIKE_EXCLUDING)
-            merged->columns[merged->column_count++] = base->columns[i];
+            table_add_column(a, merged, base->columns[i]);
     for (int i = 0; i < own->column_count; i++) {
         const ast_column *added = &own->columns[i];
         int same = table_find_column(merged, added->name.text);
         if (same < 0)
-            merged->columns[merged->column_count++] = *added;
+            table_add_column(a, merged, *added);
         else if (rule_for(own, added) == LIKE_OVERWRITING &&
                  !column_is_stored(&merged->columns[same]) &&
                  !added->computed == !merged->columns[same].computed)
@@ -44,7 +35,8 @@ static void merge_options(arena *a, ast_table *merged, const ast_table *base, co
     like_rule rule = own->like_rules[LIKE_OPTIONS];
     if (rule == LIKE_EXCLUDING) return;
     merged->options = options_merge(a, base->options, own->options);
-    for (int i = 0; rule == LIKE_INCLUDING && i < own->options.count; i++) {
+    bool clashes = merged->options.count < base->options.count + own->options.count;
+    for (int i = 0; clashes && rule == LIKE_INCLUDING && i < own->options.count; i++) {
         const option *given = &own->options.items[i];
         if (option_find(base->options, given->key))
             diagnostics_refuse(found, given->key_at,
@@ -56,7 +48,7 @@ static void merge_options(arena *a, ast_table *merged, const ast_table *base, co
 static const ast_table *merge_like(arena *a, const ast_table *base, const ast_table *own,
                                    diagnostics *found)
 {
-    ast_table *merged = arena_copy(a, own, sizeof *own);
+    ast_table *merged = table_without_columns(a, own);
     merge_columns(a, merged, base, own, found);
     merge_options(a, merged, base, own, found);
 

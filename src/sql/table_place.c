@@ -46,29 +46,35 @@ static const char *place_of(arena *a, const table_def *table, bool is_written)
     return resolve(a, option_local_path(path, &(diagnostics){.arena = a}));
 }
 
-static void add(arena *a, table_places *to, const char *added)
+static void add(arena *a, table_places *to, str added)
 {
-    for (int i = 0; i < to->count; i++)
-        if (strcmp(to->items[i], added) == 0) return;
-    ARENA_PUSH(a, to->items, to->count, added);
+    if (name_index_find(to, added) == NO_NAME) name_index_add(a, to, added);
 }
 
 void table_places_add(arena *a, table_places *to, const table_def *table, bool is_written)
 {
     const char *found = place_of(a, table, is_written);
-    if (found) add(a, to, found);
+    if (found) add(a, to, str_of(found));
 }
 
 void table_places_add_all(arena *a, table_places *to, table_places added)
 {
-    for (int i = 0; i < added.count; i++) add(a, to, added.items[i]);
+    for (int i = 0; i < added.count; i++) add(a, to, added.names[i]);
+}
+
+static bool any_lies_in(table_places inner, table_places outer)
+{
+    for (int i = 0; i < inner.count; i++) {
+        str path = inner.names[i];
+        for (size_t at = 0; at < path.size; at++)
+            if (path.data[at] == '/' &&
+                name_index_find(&outer, str_slice(path, 0, at + 1)) != NO_NAME)
+                return true;
+    }
+    return false;
 }
 
 bool table_places_overlap(table_places x, table_places y)
 {
-    for (int i = 0; i < x.count; i++)
-        for (int k = 0; k < y.count; k++)
-            if (strncmp(x.items[i], y.items[k], MIN(strlen(x.items[i]), strlen(y.items[k]))) == 0)
-                return true;
-    return false;
+    return x.count && y.count && (any_lies_in(x, y) || any_lies_in(y, x));
 }

@@ -2,13 +2,11 @@
  * places overlap. */
 #pragma once
 
+#include "base/name_index.h"
 #include "plan/table_def.h"
 
-/* Each is written as a path, and takes in all that lies under it. */
-typedef struct table_places {
-    const char **items;
-    int count;
-} table_places;
+/* Each is written as a path that ends in a slash, and takes in all that lies under it. */
+typedef name_index table_places;
 
 void table_places_add(arena *a, table_places *to, const table_def *table, bool is_written);
 void table_places_add_all(arena *a, table_places *to, table_places added);

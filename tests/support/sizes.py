@@ -5,6 +5,7 @@ least, and sets nothing aside."""
 
 import json
 import os
+import re
 import resource
 import subprocess
 from dataclasses import dataclass
@@ -89,6 +90,23 @@ def wide_csv(weir, n, what="*", rest=""):
     )
 
 
+def wide_plan(text, kind="INT"):
+    """The shape that only plans `text`, over a table `t` of n columns c0, c1 and so on. What the
+    text has in braces is listed for each column, with commas or with what follows a bar."""
+
+    def shape(weir, n):
+        def written_out(found):
+            template, _, separator = found[1].partition("|")
+            return listed(template, n, separator or ", ")
+
+        weir.write("in", "")
+        table = files("t", listed(f"c# {kind}", n), "in")
+        weir.write("job.sql", table + re.sub(r"{(.*?)}", written_out, text))
+        return ["explain", "job.sql"]
+
+    return shape
+
+
 def wide_object(n):
     return json.dumps({f"c{i}": i for i in reversed(range(n))}) + "\n"
 
@@ -139,11 +157,43 @@ def record(text):
     return json.dumps({"s": text}) + "\n"
 
 
+STREAMING = "SET 'execution.runtime-mode' = 'streaming';"
+PRINTED = "WITH ('connector' = 'print')"
+WIDE_PLANS = {
+    "aliases": "SELECT {c# + 1 AS d#} FROM t GROUP BY {d#} HAVING {d# > 0| AND } ORDER BY {d#}",
+    "equal names": "SELECT {c0} FROM t",
+    "columns in USING": "SELECT c0 FROM t JOIN t u USING ({c#})",
+    "columns in WHERE": STREAMING + "SELECT t.c0 FROM t, t u WHERE {t.c# = u.c#| AND }",
+    "parts that can fail": "SELECT t.c0 FROM t, t u, t v WHERE {t.c# + 1 > v.c#| AND }",
+    "keys under OR": "SELECT 1 FROM t JOIN t u ON {t.c# = u.c#| AND } OR {u.c# = t.c#| AND }",
+    "outer columns": "SELECT (SELECT COUNT(*) FROM t u WHERE {u.c# = t.c#| AND }) FROM t",
+    "columns in IN": "SELECT c0 FROM t WHERE ({c#}) IN (SELECT * FROM t)",
+    "columns in EXCEPT": "SELECT * FROM t EXCEPT SELECT * FROM t WHERE c0 > 0",
+    "fields that are read": "SELECT {r.f#} FROM (SELECT CAST(ROW({c#}) AS ROW<{f# INT}>) r FROM t)",
+    "measures": "SELECT * FROM t MATCH_RECOGNIZE "
+    "(ORDER BY c0 MEASURES {a.c# AS m#} PATTERN (a) DEFINE a AS {c# > 0| AND })",
+    "named windows": "SELECT {SUM(c#) OVER w#} FROM t WINDOW {w# AS (ORDER BY c0)}",
+    "inserted columns": f"CREATE TABLE o ({{c# INT}}, PRIMARY KEY ({{c#}}) NOT ENFORCED) {PRINTED};"
+    "INSERT INTO o ({c#}) SELECT * FROM t",
+    "created columns": f"CREATE TABLE o ({{c#}}) {PRINTED} AS SELECT * FROM t",
+    "altered columns": "CREATE TABLE u LIKE t; ALTER TABLE u MODIFY ({c# BIGINT FIRST});"
+    "ALTER TABLE u DROP ({c#}); ALTER TABLE u ADD ({d# INT}); TABLE u",
+    "altered options": "CREATE TABLE u (n INT) WITH ({'k#' = ''});"
+    "ALTER TABLE u SET ({'k#' = 'v'}); ALTER TABLE u RESET ({'k#'}); SELECT 1",
+    "dropped views": "{CREATE VIEW v# AS SELECT 1; DROP VIEW v#;| } SELECT 1",
+}
+
 # By name: the usual size, and the shape. Ten times that size is within the limits.
 SHAPES = {
-    "csv columns": (300, wide_csv),
+    **{name: (1000, wide_plan(text)) for name, text in WIDE_PLANS.items()},
+    "named queries": (900, wide_plan("WITH {w# AS (VALUES (#))} {TABLE w#| UNION ALL }")),
+    "time bounds": (
+        1000,
+        wide_plan("SELECT 1 FROM t JOIN t u ON {t.c# < u.c#| AND }", "TIMESTAMP(3)"),
+    ),
+    "csv columns": (1000, wide_csv),
     "json columns": (
-        300,
+        1000,
         lambda w, n: select(w, listed("c# INT", n), wide_object(n) * 20, "json"),
     ),
     "json keys that are not read": (
@@ -155,7 +205,7 @@ SHAPES = {
         lambda w, n: select(w, "m MAP<STRING, INT>", f'{{"m":{wide_object(n)[:-1]}}}\n', "json"),
     ),
     "row fields": (
-        300,
+        1000,
         lambda w, n: select(
             w, f"m ROW<{listed('c# INT', n)}>", f'{{"m":{wide_object(n)[:-1]}}}\n' * 20, "json"
         ),
@@ -169,22 +219,22 @@ SHAPES = {
             what="CARDINALITY(ARRAY_SORT(ARRAY_DISTINCT(a)))",
         ),
     ),
-    "named columns": (300, lambda w, n: wide_csv(w, n, listed("c# + 1 AS d#", n))),
-    "aggregates": (300, lambda w, n: wide_csv(w, n, listed("SUM(c#)", n))),
-    "distinct aggregates": (100, lambda w, n: wide_csv(w, n, listed("COUNT(DISTINCT c#)", n))),
+    "named columns": (1000, lambda w, n: wide_csv(w, n, listed("c# + 1 AS d#", n))),
+    "aggregates": (1000, lambda w, n: wide_csv(w, n, listed("SUM(c#)", n))),
+    "distinct aggregates": (1000, lambda w, n: wide_csv(w, n, listed("COUNT(DISTINCT c#)", n))),
     "group keys": (
-        300,
+        1000,
         lambda w, n: wide_csv(w, n, listed("c#", n), "GROUP BY " + listed("c#", n)),
     ),
-    "sort keys": (300, lambda w, n: wide_csv(w, n, "*", "ORDER BY " + listed("c#", n))),
-    "window calls": (100, lambda w, n: wide_csv(w, n, listed("SUM(c#) OVER (ORDER BY c0)", n))),
+    "sort keys": (1000, lambda w, n: wide_csv(w, n, "*", "ORDER BY " + listed("c#", n))),
+    "window calls": (1000, lambda w, n: wide_csv(w, n, listed("SUM(c#) OVER (ORDER BY c0)", n))),
     "joined columns": (
-        200,
+        1000,
         lambda w, n: wide_csv(w, n, "t.*", "JOIN t u ON " + listed("t.c# = u.c#", n, " AND ")),
     ),
-    "explained columns": (300, lambda w, n: ["explain", wide_csv(w, n, listed("SUM(c#)", n))[1]]),
+    "explained columns": (1000, lambda w, n: ["explain", wide_csv(w, n, listed("SUM(c#)", n))[1]]),
     "checkpointed columns": (
-        300,
+        1000,
         lambda w, n: [*wide_csv(w, n, listed("MAX(c#)", n)), "--checkpoint-dir", f"state-{n}"],
     ),
     "wide files": (100, many_wide_files),
@@ -199,7 +249,7 @@ SHAPES = {
     "files": (1000, many_files),
     "partitions": (200, many_partitions),
     "tables": (
-        300,
+        999,
         lambda w, n: query(w, listed(files("t#", "n INT", "t.csv"), n, "") + "SELECT 1"),
     ),
     "statements": (200, lambda w, n: query(w, listed("SELECT MAX(n) + # FROM t;", n, "\n"))),

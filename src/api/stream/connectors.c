@@ -59,7 +59,7 @@ static void declare_field(declaration *d, const field *f)
     else if (d->stored.count && !metadata)
         job_refuse(d->job, "the field '%s' is not among the 'columns'", f->name);
     else
-        ARENA_PUSH(&d->job->arena, table->columns, table->column_count, own);
+        table_add_column(&d->job->arena, table, own);
 }
 
 static void declare_columns(declaration *d)
@@ -68,8 +68,8 @@ static void declare_columns(declaration *d)
     for (const ast_name *name = d->stored.items; name < d->stored.items + d->stored.count; name++) {
         if (table_find_column(&d->table, name->text) >= 0)
             job_refuse(d->job, "'%s' is twice among the 'columns'", name->text);
-        ARENA_PUSH(&d->job->arena, d->table.columns, d->table.column_count,
-                   (ast_column){*name, .type = type_simple(TYPE_STRING)});
+        table_add_column(&d->job->arena, &d->table,
+                         (ast_column){*name, .type = type_simple(TYPE_STRING)});
     }
     for (const field *f = row->fields; f < row->fields + row->field_count; f++)
         if (!d->change_field || strcmp(f->name, d->change_field) != 0) declare_field(d, f);
@@ -85,7 +85,7 @@ static catalog declare_table(declaration *d, const char *name)
     declare_columns(d);
     catalog names;
     catalog_init(&names, &job->arena);
-    const catalog_entry *entry = catalog_add(
+    const catalog_entry *entry = catalog_put(
         &names, (catalog_entry){OBJECT_TABLE, .view.name = {name, .space = names.current},
                                 .table = arena_copy(&job->arena, &d->table, sizeof d->table)});
     binder b = session_binder(&job->session, &job->arena, &job->found, NO_PLACE);
@@ -162,7 +162,7 @@ void weir_write(weir_stream *stream, const weir_option *options)
         view_query(stream, &(weir_table){.change_field = d.change_field,
                                          .primary_key = d.change_field ? d.primary_key : NULL});
     catalog names = declare_table(&d, "output");
-    catalog_add(&names, (catalog_entry){OBJECT_VIEW, .view = {{"records", .space = names.current},
+    catalog_put(&names, (catalog_entry){OBJECT_VIEW, .view = {{"records", .space = names.current},
                                                               .query = records}});
     given_statement given =
         statement_parse(job, "INSERT INTO `output` SELECT * FROM `records`", &names);

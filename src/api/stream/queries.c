@@ -152,7 +152,7 @@ weir_stream *weir_from_query(weir_job *job, const weir_type *gives, const char *
     BUILDING(job, NULL);
     REQUIRE(job, gives);
     REQUIRE(job, query);
-    catalog names = catalog_copy(&job->session.catalog);
+    catalog names = job->session.catalog;
     given_statement given = statement_parse(job, query, &names);
     const ast_statement *s = given.statement;
     if (s->kind != STATEMENT_QUERY || s->sink.name.text || s->explains)

@@ -19,15 +19,6 @@ plan_node *plain_callback_node(arena *a, plan_node *input, const type *row, call
     return node;
 }
 
-catalog catalog_copy(const catalog *c)
-{
-    catalog copy = *c;
-    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
-        for (catalog_entry **link = &copy.lists[kind]; *link; link = &(*link)->next)
-            *link = arena_copy(c->arena, *link, sizeof **link);
-    return copy;
-}
-
 given_statement statement_parse(weir_job *job, const char *text, const catalog *names)
 {
     arena *a = &job->arena;
@@ -123,7 +114,7 @@ static void take_job(session *s, const ast_statement *const *statements, int cou
     weir_job *job = (weir_job *)((char *)s - offsetof(weir_job, session));
     job_check_found(job);
     if (explains) job_refuse(job, "it takes no EXPLAIN; call weir_job_explain");
-    catalog names = catalog_copy(&s->catalog);
+    catalog names = s->catalog;
     for (int i = 0; i < count; i++) {
         ast_statement *kept = arena_copy(s->arena, statements[i], sizeof *kept);
         kept->columns.items = arena_copy(s->arena, kept->columns.items,
@@ -154,7 +145,7 @@ static catalog_entry *create(weir_job *job, object_kind kind, const char *name,
         job_refuse(job, "there is already a table or a view '%s'", name);
     catalog_admits(&job->session.catalog, &creation, &job->found);
     job_check_found(job);
-    return catalog_add(&job->session.catalog,
+    return catalog_put(&job->session.catalog,
                        (catalog_entry){kind, .view.name = creation.name, .is_temporary = true});
 }
 

@@ -18,9 +18,6 @@ typedef struct given_statement {
 /* The one statement of `text`. It borrows the entries of `names`. */
 given_statement statement_parse(weir_job *job, const char *text, const catalog *names);
 
-/* Later statements leave a copy as it is. */
-catalog catalog_copy(const catalog *c);
-
 typedef void *bind_fn(binder *b, const void *context);
 
 /* Binds for the plan that is being made, and refuses what is wrong. */

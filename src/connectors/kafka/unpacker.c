@@ -68,8 +68,8 @@ static column all_null(arena *a, const type *t, uint32_t count)
 /* In a map, the last header of a name wins. Returns how many are left. */
 static uint32_t drop_overridden(arena *a, column *pairs, uint32_t count)
 {
-    name_index names = name_index_new(a, (int)count);
-    for (uint32_t i = 0; i < count; i++) name_index_add(&names, pairs[0].texts[i]);
+    name_index names = {0};
+    for (uint32_t i = 0; i < count; i++) name_index_add(a, &names, pairs[0].texts[i]);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         str name = names.names[i];

@@ -11,7 +11,10 @@ static void write_types(const explainer *x, const expr *e)
     /* Two calls of UUID() are one only if they are one in the script, as in a view. */
     if (e->kind == EXPR_CALL && e->function->is_volatile && x->node->kind != NODE_SCAN)
         buffer_printf(x->out, " at %d:%d", x->node->at.line, x->node->at.column);
-    for (int i = 0; i < e->arg_count; i++) write_types(x, e->args[i]);
+    /* The rest of a column's ROW, which may be wide, does not matter to one field. */
+    const expr *owner = e;
+    while (expr_calls(owner, ".")) owner = owner->args[0];
+    for (int i = owner->kind == EXPR_COLUMN; i < e->arg_count; i++) write_types(x, e->args[i]);
 }
 
 void explain_write(const explainer *x, const expr *e, const type *row)

@@ -1,6 +1,7 @@
 /* Joins, once split_join has taken their conditions apart. */
 #include "plan/join.h"
 
+#include "base/name_index.h"
 #include "optimizer/kinds/kinds.h"
 
 static const char *const SIDE_NAMES[] = {"left", "right"};
@@ -17,10 +18,13 @@ static const type *distinct_names(const explainer *x)
 {
     const type *both = join_input_row(x->arena, x->node);
     field *fields = arena_copy(x->arena, both->fields, sizeof(field) * (size_t)both->field_count);
+    name_index names = {0};
+    for (int i = 0; i < both->field_count; i++)
+        name_index_add(x->arena, &names, str_of(fields[i].name));
     for (int i = 0; i < both->field_count; i++) {
         int side = i >= join_left_width(x->node), uses = 0;
-        for (int k = 0; k < both->field_count; k++)
-            uses += strcmp(both->fields[i].name, both->fields[k].name) == 0;
+        for (int k = NO_NAME; uses < 2 && name_index_next(&names, names.names[i], &k);)
+            uses += str_equal(names.names[i], names.names[k]);
         if (uses > 1)
             fields[i].name = arena_printf(x->arena, "%s.%s", SIDE_NAMES[side], fields[i].name);
     }
