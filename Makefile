@@ -9,7 +9,8 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 PYTHON_BIN = build/venv/bin
 BIOME = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/weir/biome/bin/biome
-PYTEST = $(PYTHON_BIN)/pytest -q -n $(JOBS)
+PYTEST_ALONE = $(PYTHON_BIN)/pytest -q
+PYTEST = $(PYTEST_ALONE) -n $(JOBS)
 C_FILES = $(shell find bench bindings examples include src tests -name '*.[ch]' -o -name '*.cpp')
 JAVA_FILES = $(shell find bench/jar bindings src tests -name '*.java')
 
@@ -28,19 +29,24 @@ define build
 	@cmake --build $(1) --parallel $(JOBS) --target $(3) -- --no-print-directory
 endef
 
-.PHONY: all install package jar bench-tools demo demo-kafka test lint test-asan test-tsan test-release test-queries test-crashes test-kafka-crashes test-group-crashes test-jar-hosts test-hdfs test-soak test-growth fuzz clean
+LONG_TESTS = test-queries test-crashes test-kafka-crashes test-group-crashes test-jar-hosts \
+    test-hdfs test-soak test-growth test-manual fuzz
+
+.PHONY: all build-deps test-deps install package jar bench-tools demo demo-kafka clean \
+    test lint test-asan test-tsan test-release $(LONG_TESTS)
 
 all:
 	$(call build,build,Release,all)
 
-install:
-	tools/install-deps build
+build-deps test-deps:
+	tools/install-deps $(@:-deps=)
+
+install: build-deps
 	@$(MAKE) --no-print-directory all
 	cmake --install build --prefix $(PREFIX)
 	@if [ -z "$(DESTDIR)" ] && [ $$(id -u) = 0 ]; then ldconfig; fi
 
-package:
-	tools/install-deps build
+package: build-deps
 	@$(MAKE) --no-print-directory all
 	cd build && cpack
 
@@ -50,8 +56,7 @@ jar:
 bench-tools:
 	$(call build,build,Release,bench-tools)
 
-demo:
-	tools/install-deps build
+demo: build-deps
 	@$(MAKE) --no-print-directory all bench-tools
 	@mkdir -p build/demo
 	build/bench/generate behavior 2000000 > build/demo/behavior.csv
@@ -59,13 +64,11 @@ demo:
 	@echo "The first ten items of the first two windows, as [window end, place, item, views]:"
 	@head -20 build/demo/hot-items.txt
 
-demo-kafka:
-	tools/install-deps test
+demo-kafka: test-deps
 	@$(MAKE) --no-print-directory all bench-tools
 	examples/kafka/demo
 
-test:
-	tools/install-deps test
+test: test-deps
 	@$(MAKE) --no-print-directory lint test-asan test-tsan test-release
 
 lint:
@@ -92,60 +95,65 @@ test-release:
 	$(call build,build,Release,all jar bench-tools faults)
 	WEIR=build/weir $(PYTEST) -m 'release or conformance'
 
-# Compares 100,000 random queries with SQLite. SEED=N plays others.
+# The long tests. A variable on make's command line overrides each size below.
+
+$(LONG_TESTS): test-deps
+
+# Compares random queries with SQLite. SEED=N plays others.
+test-queries: COUNT = 100000
+test-queries: SEED ?= 0
 test-queries:
 	$(call build,build,Release,weir)
-	cd tests/support && python3 -m random_queries ../../build/weir --jobs $(JOBS) --seed $(or $(SEED),0)
+	cd tests/support && python3 -m random_queries ../../build/weir --jobs $(JOBS) --seed $(SEED) --count $(COUNT)
 
 # Takes about five minutes.
+test-crashes: export WEIR_KILLS = 1000
+test-crashes: export WEIR_EVERY_FAULT = 1
 test-crashes:
-	tools/install-deps test
 	$(call build,build,Release,all faults)
-	WEIR_KILLS=1000 WEIR_EVERY_FAULT=1 $(PYTEST) tests/cli/test_kills.py tests/cli/test_faults.py
+	$(PYTEST) tests/cli/test_kills.py tests/cli/test_faults.py
 
 # Takes about five minutes.
+test-kafka-crashes: export WEIR_KAFKA_KILLS = 200
 test-kafka-crashes:
-	tools/install-deps test
 	$(call build,build,Release,all)
-	WEIR_KAFKA_KILLS=200 $(PYTEST) tests/cli/test_kafka_kills.py
+	$(PYTEST) tests/cli/test_kafka_kills.py
 
 # Takes about five minutes. SEED=N plays others.
+test-group-crashes: export WEIR_GROUP_DISTURBANCES = 100
+test-group-crashes: export WEIR_GROUP_ROUNDS = 30
 test-group-crashes:
-	tools/install-deps test
 	$(call build,build,Release,all)
-	WEIR_GROUP_DISTURBANCES=100 WEIR_GROUP_ROUNDS=30 \
-	    $(PYTEST) tests/cli/test_group_kills.py tests/cli/test_group_queries.py
+	$(PYTEST) tests/cli/test_group_kills.py tests/cli/test_group_queries.py
 
 # Runs the jar inside Flink, Kafka Streams and Spark, and on three brokers. Takes about two minutes.
 test-jar-hosts:
-	tools/install-deps test
 	$(call build,build,Release,all jar)
-	$(PYTHON_BIN)/pytest -q tests/cli/long/jar_hosts.py
+	$(PYTEST_ALONE) tests/cli/long/jar_hosts.py
 
 # Checkpoints on Hadoop's mini cluster, and more kills on S3. Takes about five minutes.
 test-hdfs:
-	tools/install-deps test
 	$(call build,build,Release,weir)
-	WEIR_HDFS=1 $(PYTHON_BIN)/pytest -q tests/cli/test_remote_state.py
+	WEIR_HDFS=1 $(PYTEST_ALONE) tests/cli/test_remote_state.py
 
-# Takes twenty minutes.
+test-soak: export WEIR_SOAK_SECONDS = 1200
 test-soak:
-	tools/install-deps test
 	$(call build,build,Release,weir)
-	$(PYTHON_BIN)/pytest -q -s tests/cli/long/soak.py
+	$(PYTEST_ALONE) -s tests/cli/long/soak.py
 
 test-growth:
-	tools/install-deps test
 	$(call build,build,Release,weir bench-measure)
-	$(PYTHON_BIN)/pytest -q -s tests/cli/long/growth.py
+	$(PYTEST_ALONE) -s tests/cli/long/growth.py
 
-# Ten minutes for each target. TARGETS="sql csv" picks some, and SECONDS=N sets their time.
-fuzz: export CC = clang
-fuzz: export CXX = clang++
+# Each build, benchmark and long test that the docs name, at a small size.
+test-manual:
+	$(PYTEST_ALONE) tests/cli/long/manual.py
+
+# SECONDS for each target. TARGETS="sql csv" picks some.
+fuzz: SECONDS = 600
 fuzz:
-	tools/install-deps test
-	$(call build,build/fuzz,Fuzz,fuzzer)
-	cd tests/support && python3 -m fuzzing ../../build/fuzz/fuzzer $(or $(SECONDS),600) $(TARGETS)
+	$(call build,build/fuzz,Fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++,fuzzer)
+	cd tests/support && python3 -m fuzzing ../../build/fuzz/fuzzer $(SECONDS) $(TARGETS)
 
 clean:
 	rm -rf build

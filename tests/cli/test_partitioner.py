@@ -37,7 +37,7 @@ class TwoBrokers(Cluster):
         return name
 
     def agents(self, kind):
-        urls = {f"metrics.url.{n}": (self.folder / f"broker-{n}" / kind).read_text() for n in "12"}
+        urls = {f"metrics.url.{n}": self.agent_url(kind, n) for n in "12"}
         return {"metrics.agent": kind, **urls}
 
 

@@ -25,10 +25,10 @@ QUIET = {"log_level": 0}
 
 
 class Cluster:
-    """Anyone may do anything through `servers`. Through `secure_servers`, with SASL over TLS, the
-    user `guest` may do only what `allow` has granted."""
+    """Anyone may do anything through `servers`. Through `secure_servers`, with SASL over TLS, so
+    may the user `admin`, but `guest` only what `allow` has granted."""
 
-    def __init__(self, folder, brokers=1):
+    def __init__(self, folder, brokers=1, agents=()):
         self.folder = folder
         self.replicas = brokers
         self.certificate = folder / "certificate.pem"
@@ -42,12 +42,12 @@ class Cluster:
         )
         store = folder / "store.pem"
         store.write_text((folder / "key.pem").read_text() + self.certificate.read_text())
-        users = f'{LOGIN} user_guest="{JAAS_PASSWORD}";'.replace("\\", "\\\\")
+        users = f'{LOGIN} user_admin="p" user_guest="{JAAS_PASSWORD}";'.replace("\\", "\\\\")
         settings = {
             "auto.create.topics.enable": "false",
             "log.retention.ms": -1,  # the tests write old timestamps
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-            "super.users": "User:ANONYMOUS",
+            "super.users": "User:ANONYMOUS;User:admin",
             "sasl.enabled.mechanisms": "PLAIN",
             "listener.name.sasl_ssl.plain.sasl.jaas.config": users,
             "ssl.keystore.type": "PEM",
@@ -59,6 +59,7 @@ class Cluster:
             "transaction.state.log.min.isr": min(brokers, 2),
         }
         flags = [f"--set={key}={value}" for key, value in settings.items()]
+        flags += [f"--agent={name}" for name in agents]
         self.servers = self.tool("start", f"--brokers={brokers}", "--listener=SASL_SSL", *flags)
         self.secure_servers = (folder / "broker-1" / "SASL_SSL").read_text()
         self.client = {"bootstrap.servers": self.servers, **QUIET}
@@ -109,6 +110,9 @@ class Cluster:
             AclPermissionType.ALLOW,
         )
         self.ask("create_acls", [binding])
+
+    def agent_url(self, name, broker=1):
+        return (self.folder / f"broker-{broker}" / name).read_text()
 
     def send(self, topic, messages):
         """Each is a value, or the arguments of `produce`."""
