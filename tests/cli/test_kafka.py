@@ -478,7 +478,9 @@ def test_partitions_are_read_level_in_event_time(weir, kafka):
         "t", TIMED, topic, BOUNDED | {"properties.max.partition.fetch.bytes": 100_000}
     )
     query = f"SELECT n, TIMESTAMPDIFF(SECOND, TO_TIMESTAMP_LTZ({T0}, 3), ts) AS s FROM t;"
-    rows = weir.run(table + query, "--set=execution.runtime-mode=streaming").rows
+    # A partition can get ahead by what one step takes, which here is 20 s of the sparse one.
+    flags = ["--set=execution.runtime-mode=streaming", "--set=weir.step.size=32kb"]
+    rows = weir.run(table + query, *flags).rows
     latest, widest = [0, 0], 0
     for row in rows:
         latest[row["n"]] = row["s"]
