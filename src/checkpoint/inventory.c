@@ -1,7 +1,6 @@
 #include "checkpoint/inventory.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
 

@@ -28,6 +28,11 @@ static weir_status find_command(const char *name, const command_usage **out, wei
     return WEIR_INVALID;
 }
 
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
 typedef struct invocation {
     int argc;
     char **argv; /* from the command's name on */
@@ -44,8 +49,9 @@ static weir_status dispatch(void *context, weir_error *err)
         return WEIR_OK;
     }
     const command_usage *chosen = NULL;
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        if (call->argc > 1) TRY(find_command(call->argv[1], &chosen, err));
+    if (asks_for_help(name)) {
+        if (call->argc > 1 && !asks_for_help(call->argv[1]))
+            TRY(find_command(call->argv[1], &chosen, err));
         help_print(stdout, chosen);
         return WEIR_OK;
     }

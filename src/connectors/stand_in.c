@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "connectors/bytes/source.h"
+#include "connectors/bytes/plan.h"
 #include "data/json_tree.h"
 
 extern const format CSV_FORMAT, JSON_FORMAT;

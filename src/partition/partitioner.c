@@ -1,6 +1,5 @@
 /* Routes, turns and feedback. The weights come from weighing.c. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "partition/murmur2.h"
 #include "partition/state.h"

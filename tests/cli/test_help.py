@@ -87,3 +87,8 @@ def test_completion_in_zsh(weir):
         zsh.expect("ready ")
         zsh.type("weir ru\t--thr\t2 --set weir.rejects.pa\tx hot\t\x01echo :\x05:done\n")
         zsh.expect(":weir run --threads=2 --set weir.rejects.path=x hot-items.sql:done")
+
+
+def test_the_help_of_help_is_the_overview(weir):
+    result = weir.call("help", "--help")
+    assert result.status == 0 and result.stdout == weir.call("--help").stdout

@@ -1,5 +1,6 @@
 """Checkpoints, transactions, permissions, and what goes wrong with them."""
 
+import ctypes
 import json
 import shutil
 import signal
@@ -348,6 +349,14 @@ def test_a_refused_login_or_certificate_fails(copy, weir, kafka):
     untrusting = kafka.as_guest() | {"properties.ssl.truststore.location": None}
     result = weir.run(copy.script(both=untrusting))
     assert result.status == 1 and "certificate verify failed" in result.stderr
+
+
+def test_a_refused_scram_login_names_a_librdkafka_that_is_too_old(copy, weir, kafka):
+    scram = kafka.as_guest() | {"properties.sasl.mechanism": "SCRAM-SHA-256"}
+    result = weir.run(copy.script(both=scram))
+    assert result.status == 1 and "invalid credentials" in result.stderr
+    is_old = ctypes.CDLL("librdkafka.so.1").rd_kafka_version() < 0x020601FF
+    assert ("2.6.1 or later" in result.stderr) == is_old
 
 
 def test_secrets_are_never_shown_or_stored(copy, weir, kafka):

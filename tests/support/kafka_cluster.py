@@ -21,6 +21,7 @@ TOOL = Path(__file__).resolve().parents[2] / "tools" / "kafka"
 PASSWORD = 'op3n "s\\esame'
 JAAS_PASSWORD = PASSWORD.replace("\\", "\\\\").replace('"', '\\"')
 LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+SCRAM_LOGIN = "org.apache.kafka.common.security.scram.ScramLoginModule required"
 QUIET = {"log_level": 0}
 
 
@@ -48,7 +49,8 @@ class Cluster:
             "log.retention.ms": -1,  # the tests write old timestamps
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS;User:admin",
-            "sasl.enabled.mechanisms": "PLAIN",
+            "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256",
+            "listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config": f"{SCRAM_LOGIN};",
             "listener.name.sasl_ssl.plain.sasl.jaas.config": users,
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": store,

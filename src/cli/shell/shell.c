@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "checkpoint/start.h"
 #include "cli/execute.h"
 #include "cli/shell/editor.h"

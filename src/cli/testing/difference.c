@@ -2,8 +2,6 @@
  * one that has changed. */
 #include "cli/testing/difference.h"
 
-#include <stdlib.h>
-
 #include "base/utf8.h"
 #include "cli/figures.h"
 

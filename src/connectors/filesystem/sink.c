@@ -4,7 +4,6 @@
  * Where rows must be told apart, to partition them or to roll small files, each is encoded as
  *
  *   | a frame: the two sizes | its folder | the record | */
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 

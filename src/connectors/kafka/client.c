@@ -8,6 +8,7 @@
 
 #define NANOS_BETWEEN_NOTICES (15 * NANOS_PER_MS * MS_PER_SECOND)
 #define RETRY_PAUSE_MS 100
+#define VERSION_2_6_1 0x020601ff
 
 /* What librdkafka has said, made fit to be shown. */
 typedef struct remark {
@@ -48,6 +49,16 @@ static void note_trouble(kafka_client *c, const char *why)
     if (is_news) notify(&c->notifier, "waiting for Kafka at %s: %s", c->properties->servers, why);
 }
 
+/* An older librdkafka repeats a nonce, which newer brokers take for a wrong password. */
+static const char *advice_on_login(const char *reason)
+{
+    bool may_be_nonce = strstr(reason, "invalid credentials with SASL mechanism SCRAM") &&
+                        rd.version() < VERSION_2_6_1;
+    return may_be_nonce
+               ? "; Kafka 4 says that of a right password too, unless librdkafka is 2.6.1 or later"
+               : "";
+}
+
 static void on_error(rd_kafka_t *handle, int code, const char *reason, void *opaque)
 {
     kafka_client *c = opaque;
@@ -58,7 +69,8 @@ static void on_error(rd_kafka_t *handle, int code, const char *reason, void *opa
         rd_kafka_resp_err_t original = rd.fatal_error(handle, cause, sizeof cause);
         kafka_client_fail(c, original, "Kafka: %s", remark_of(c, cause).text);
     } else if (is_refusal && !c->has_connected && !strstr(reason, "transport failure")) {
-        kafka_client_fail(c, code, "cannot connect to Kafka: %s", remark_of(c, reason).text);
+        kafka_client_fail(c, code, "cannot connect to Kafka: %s%s", remark_of(c, reason).text,
+                          advice_on_login(reason));
     } else if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
         note_trouble(c, remark_of(c, reason).text);
     }

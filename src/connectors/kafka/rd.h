@@ -9,7 +9,7 @@
 #define RD_FUNCTIONS(F) \
     F(rd_kafka_, err2str) F(rd_kafka_, last_error) F(rd_kafka_, fatal_error) \
     F(rd_kafka_, error_code) F(rd_kafka_, error_string) F(rd_kafka_, error_is_retriable) \
-    F(rd_kafka_, error_destroy) F(rd_kafka_, mem_free) \
+    F(rd_kafka_, error_destroy) F(rd_kafka_, mem_free) F(rd_kafka_, version) \
     \
     F(rd_kafka_, conf_new) F(rd_kafka_, conf_destroy) F(rd_kafka_, conf_set) \
     F(rd_kafka_, conf_set_opaque) F(rd_kafka_, conf_set_log_cb) F(rd_kafka_, conf_set_error_cb) \
