@@ -22,6 +22,9 @@ static weir_status find_command(const char *name, const command_usage **out, wei
         if (strcmp(command->name, name) == 0) return WEIR_OK;
         suggestion_offer(&nearest, command->name);
     }
+    if (strchr(name, '.'))
+        return refuse(err, NO_PLACE, "unknown command '%s'; for a job, try 'weir run %s'", name,
+                      name);
     error_set(err, WEIR_INVALID, NO_PLACE, "unknown command '%s'", name);
     suggestion_append(&nearest, err);
     if (!nearest.best) error_append(err, "; 'weir --help' lists them");
@@ -44,7 +47,7 @@ static weir_status dispatch(void *context, weir_error *err)
 {
     invocation *call = context;
     const char *name = call->argv[0];
-    if (strcmp(name, "--version") == 0) {
+    if (strcmp(name, "--version") == 0 || strcmp(name, "version") == 0) {
         puts("weir " WEIR_VERSION);
         return WEIR_OK;
     }
@@ -60,6 +63,9 @@ static weir_status dispatch(void *context, weir_error *err)
     TRY(arguments_parse(call->arena, chosen, call->argc, call->argv, &args, err));
     if (args.wants_help)
         help_print(stdout, chosen);
+    else if (args.operand_count && !chosen->most_operands)
+        return refuse(err, NO_PLACE, "'weir %s' takes only flags; 'weir help %s' lists them", name,
+                      name);
     else if (args.operand_count < chosen->least_operands ||
              args.operand_count > chosen->most_operands)
         return refuse(err, NO_PLACE, "usage: weir %s %s", chosen->name, chosen->operands);

@@ -92,3 +92,9 @@ def test_completion_in_zsh(weir):
 def test_the_help_of_help_is_the_overview(weir):
     result = weir.call("help", "--help")
     assert result.status == 0 and result.stdout == weir.call("--help").stdout
+
+
+def test_a_first_try_is_pointed_the_right_way(weir):
+    assert "try 'weir run job.sql'" in weir.call("job.sql").stderr
+    assert "'weir help sql' lists them" in weir.call("sql", "job.sql").stderr
+    assert weir.call("version").stdout.startswith("weir ")
