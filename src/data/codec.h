@@ -23,7 +23,7 @@ void codec_decode_row(arena *a, const char *bytes, const column *columns, int co
 static inline str codec_text(const char *bytes)
 {
     size_t size = 0;
-    for (int i = bytes[0]; i > 0; i--) size = size << 8 | (unsigned char)bytes[i];
+    for (int i = (uint8_t)bytes[0]; i > 0; i--) size = size << 8 | (uint8_t)bytes[i];
     return (str){bytes + 1 + bytes[0], size};
 }
 

@@ -13,6 +13,11 @@ void sortable_write(buffer *out, const type *t, value v, bool descending, bool n
 /* A word that rises with the value, which is not NULL. Different values may share one. */
 uint64_t sortable_word(storage kind, value v);
 
+static inline double float_of_sortable(uint64_t word)
+{
+    return (value){.as_int = (int64_t)(word >> 63 ? word & INT64_MAX : ~word)}.as_float;
+}
+
 static inline uint64_t sortable_int(int64_t number)
 {
     return (uint64_t)number ^ UINT64_C(1) << 63;

@@ -1,6 +1,6 @@
 /* The allocator inside a heap. Sizes are rounded to one of four classes per doubling, and each
- * class has a free list. Blocks are never split or joined: windows come and go in the same sizes,
- * so a steady stream reuses them exactly. */
+ * class has a free list. Blocks are seldom split and never joined: windows come and go in the same
+ * sizes, so a steady stream reuses them exactly. */
 #include "state/heap.h"
 
 #include <string.h>
@@ -11,6 +11,7 @@
 #include "state/pages.h"
 
 #define EXACT_CLASSES 8
+#define LEAST_PIECES 16
 #define MOST_PREFETCHED_WORDS 32
 
 static int class_holding(size_t words)
@@ -154,6 +155,17 @@ ref heap_alloc_zeroed(heap *h, size_t size)
 void heap_free(heap *h, ref block, size_t size)
 {
     if (block) push_free(h, block, class_for_bytes(size));
+}
+
+void heap_free_for(heap *h, ref block, size_t size, size_t wanted_size)
+{
+    const int wanted = class_for_bytes(wanted_size);
+    if (h->pages || h->header.free_lists[wanted] || size < LEAST_PIECES * wanted_size) {
+        heap_free(h, block, size);
+        return;
+    }
+    for (size_t left = size / WORD_BYTES / class_words(wanted); left--;)
+        push_free(h, block + (ref)(left * class_words(wanted)), wanted);
 }
 
 ref heap_root(heap *h, size_t size)

@@ -60,6 +60,8 @@ static inline size_t heap_size(const heap *h)
 ref heap_alloc(heap *h, size_t size);
 ref heap_alloc_zeroed(heap *h, size_t size);
 void heap_free(heap *h, ref block, size_t size);
+/* The same, but if no block of `wanted_size` is free, it may be cut into such. */
+void heap_free_for(heap *h, ref block, size_t size, size_t wanted_size);
 /* For a block that is never freed, and so need not be rounded up. */
 ref heap_alloc_lasting(heap *h, size_t size);
 

@@ -32,6 +32,14 @@ void queue_push(heap *h, ref queue, queued added, queue_tie_fn *before)
     rise(h, HEAP_READ(h, vector, queue)->bytes, count, added, before);
 }
 
+/* Of the one or two that begin at `child`. */
+static inline size_t first_child(const heap *h, ref items, size_t count, size_t child,
+                                 queue_tie_fn *before)
+{
+    return child + (child + 1 < count && leaves_first(h, item_at(h, items, child + 1),
+                                                      item_at(h, items, child), before));
+}
+
 /* The hole sinks all the way, which takes no branch that could be mispredicted, and the item rises
  * from there, which is seldom far. */
 static void fill_front(heap *h, ref items, size_t count, queued item, queue_tie_fn *before)
@@ -39,8 +47,7 @@ static void fill_front(heap *h, ref items, size_t count, queued item, queue_tie_
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         heap_prefetch(h, items + (ref)(MIN(4 * child + 3, count) * sizeof item / WORD_BYTES));
-        child += child + 1 < count &&
-                 leaves_first(h, item_at(h, items, child + 1), item_at(h, items, child), before);
+        child = first_child(h, items, count, child, before);
         set_item(h, items, at, item_at(h, items, child));
     }
     rise(h, items, at, item, before);
@@ -58,5 +65,13 @@ queued queue_pop(heap *h, ref queue, queue_tie_fn *before)
 
 void queue_replace_first(heap *h, ref queue, queued added, queue_tie_fn *before)
 {
-    fill_front(h, HEAP_READ(h, vector, queue)->bytes, queue_count(h, queue), added, before);
+    const ref items = HEAP_READ(h, vector, queue)->bytes;
+    const size_t count = queue_count(h, queue);
+    /* Ties are dear to break, and one that ties with the item it replaces is likely to stay first.
+     */
+    if (count > 1 && added.priority == item_at(h, items, 0).priority &&
+        leaves_first(h, added, item_at(h, items, first_child(h, items, count, 1, before)), before))
+        set_item(h, items, 0, added);
+    else
+        fill_front(h, items, count, added, before);
 }

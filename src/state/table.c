@@ -85,7 +85,9 @@ static void grow_index(heap *h, ref t, uint32_t slot_count)
         while (slots[at].entry) at = (at + 1) & (slot_count - 1);
         slots[at] = old[i];
     }
-    heap_free(h, header->slots, header->slot_count * sizeof(slot));
+    /* A table that only grows has no other use for its old index than to hold entries. */
+    heap_free_for(h, header->slots, header->slot_count * sizeof(slot),
+                  (size_t)MAX_SEGMENT_WORDS * WORD_BYTES);
     header->slots = grown;
     header->slot_count = slot_count;
 }

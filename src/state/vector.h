@@ -26,6 +26,12 @@ static inline str vector_bytes(const heap *h, ref v)
     return (str){heap_read(h, header->bytes, header->size), header->size};
 }
 
+static inline void vector_prefetch_end(const heap *h, ref v)
+{
+    const vector *header = HEAP_READ(h, vector, v);
+    heap_prefetch_bytes(h, header->bytes + header->size / WORD_BYTES, CACHE_LINE_BYTES / 2);
+}
+
 /* A vector used as an array of T. */
 #define VECTOR_COUNT(h, T, v) (HEAP_READ(h, vector, v)->size / sizeof(T))
 #define VECTOR_READ(h, T, v, index) \

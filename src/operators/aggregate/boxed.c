@@ -1,6 +1,7 @@
-/* The three ways to keep values: the best one, all of them, or each different one. A value keeps
- * its position, so none of them cares in which order values are added or merged. */
+/* The ways to keep values: the best one, all of them, or each different one. Where it matters a
+ * value keeps its position, so none of them cares in which order values are added or merged. */
 #include "operators/aggregate/accumulator.h"
+#include "state/sorter.h"
 #include "state/table.h"
 #include "state/vector.h"
 
@@ -119,6 +120,7 @@ static void list_add(const accumulator *acc, heap *h, const ref *states, const b
                      uint32_t count, arena *scratch)
 {
     (void)acc, (void)scratch;
+    for (uint32_t i = 0; i < count; i++) vector_prefetch_end(h, states[i]);
     for (uint32_t i = 0; i < count; i++) {
         listed header = {added[i].position, added[i].encoded.size};
         vector_append(h, states[i], (str){(const char *)&header, sizeof header});
@@ -144,6 +146,52 @@ static size_t list_values(const accumulator *acc, const heap *h, ref state, aren
 
 static const boxed_methods LIST = {sizeof(vector), list_add, list_values, boxed_result_of_values,
                                    .release = vector_clear};
+
+/* ---- All, in no order: a plain PERCENTILE that is asked for once ---- */
+
+static void numbers_add(const accumulator *acc, heap *h, const ref *states,
+                        const boxed_value *added, uint32_t count, arena *scratch)
+{
+    for (uint32_t i = 0; i < count; i++) vector_prefetch_end(h, states[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t word =
+            sortable_word(STORAGE_FLOAT, boxed_decode(acc->call, added[i].encoded, scratch));
+        vector_append(h, states[i], (str){(const char *)&word, sizeof word});
+    }
+}
+
+static size_t numbers_values(const accumulator *acc, const heap *h, ref state, arena *a,
+                             boxed_value **out)
+{
+    const size_t count = VECTOR_COUNT(h, uint64_t, state);
+    *out = ARENA_ARRAY(a, boxed_value, count);
+    for (size_t i = 0; i < count; i++) {
+        value number = {.as_float = float_of_sortable(*VECTOR_READ(h, uint64_t, state, i))};
+        (*out)[i] = (boxed_value){codec_encode(a, acc->call->argument->type, number), .times = 1};
+    }
+    return count;
+}
+
+static double sorted_number_at(const void *sorted, double rank)
+{
+    return float_of_sortable(((const sort_item *)sorted)[(size_t)rank - 1].word);
+}
+
+static bool numbers_result(const accumulator *acc, const heap *h, ref state, arena *a, value *out)
+{
+    const size_t count = VECTOR_COUNT(h, uint64_t, state);
+    const arena_mark mark = arena_save(a);
+    sort_item *sorted = ARENA_ARRAY(a, sort_item, count);
+    for (size_t i = 0; i < count; i++) sorted[i].word = *VECTOR_READ(h, uint64_t, state, i);
+    sort_by_word(sorted, count, a);
+    *out = count ? percentile_result(acc->call, (double)count, sorted_number_at, sorted, a)
+                 : NULL_VALUE;
+    if (acc->call->type->kind != TYPE_ARRAY) arena_rewind(a, mark);
+    return true;
+}
+
+static const boxed_methods NUMBERS = {sizeof(vector), numbers_add, numbers_values, numbers_result,
+                                      .release = vector_clear};
 
 /* ---- Each different one: DISTINCT and COLLECT ---- */
 
@@ -233,6 +281,8 @@ const boxed_methods *boxed_methods_for(const aggregate_call *call)
     case AGGREGATE_MIN:
     case AGGREGATE_MAX: return flat_methods_for(call) ? NULL : &BEST;
     case AGGREGATE_COLLECT: return &SET;
+    case AGGREGATE_PERCENTILE:
+        return call->distinct ? &SET : can_go_by_rank(call) ? &NUMBERS : &LIST;
     default: return call->distinct ? &SET : flat_methods_for(call) ? NULL : &LIST;
     }
 }

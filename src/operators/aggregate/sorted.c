@@ -281,7 +281,7 @@ static double number_at(const void *context, double rank)
 {
     const ranked_numbers *all = context;
     uint64_t lead = list_get(all->heap, &(list_cursor){.list = all->list}, (uint32_t)rank - 1).lead;
-    return (value){.as_int = (int64_t)(lead >> 63 ? lead & INT64_MAX : ~lead)}.as_float;
+    return float_of_sortable(lead);
 }
 
 static bool ranked_result(const accumulator *acc, const heap *h, ref state, arena *a, value *out)

@@ -15,6 +15,7 @@ boards **boards_new(arena *a, int worker_count, size_t leader_count);
  * the place in the cache. */
 uint64_t *boards_find(boards *all, key partition, int64_t window_end, uint64_t hint);
 
+bool board_holds(const boards *all, const uint64_t *board, uint64_t score);
 void board_replace_lowest(const boards *all, uint64_t *board, uint64_t score);
 
 /* Whether the score may be among the best, ties included. */

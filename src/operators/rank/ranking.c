@@ -5,7 +5,8 @@
 
 /* With more, sorting all rows costs less than keeping the best. */
 #define MOST_LEADERS ((int64_t)1 << 17)
-/* With more, clearing a board for each partition would cost more than it could save. */
+/* With more, clearing a board for each partition, or searching it, would cost more than it could
+ * save. */
 #define MOST_LEADERS_OF_PARTITIONS 128
 
 /* The bits of a position's minor part that are kept when it is folded into one word. */
@@ -50,11 +51,11 @@ ranking *ranking_new(const op_env *env, const plan_node *node, const ranking_kin
 void ranking_use_boards(ranking *self, const op_env *env)
 {
     const rank_node *rank = self->plan;
-    int64_t most = rank->partition_count ? MOST_LEADERS_OF_PARTITIONS : MOST_LEADERS;
-    bool counts_rows = rank->numbering == OVER_ROW_NUMBER ||
-                       (rank->numbering == OVER_RANK && rank->peer_count > 0);
-    if (counts_rows && rank->last > 0 && rank->last <= most && !self->lifetime_ms &&
-        !self->op.node->inputs[0]->updating)
+    int64_t most = rank->partition_count || rank->numbering == OVER_DENSE_RANK
+                       ? MOST_LEADERS_OF_PARTITIONS
+                       : MOST_LEADERS;
+    if ((rank->numbering == OVER_ROW_NUMBER || rank->peer_count > 0) && rank->last > 0 &&
+        rank->last <= most && !self->lifetime_ms && !self->op.node->inputs[0]->updating)
         self->boards = boards_new(env->arena, env->worker_count, (size_t)rank->last);
 }
 
@@ -149,9 +150,12 @@ static const uint32_t *keep_leaders(const ranking *self, worker *w, const batch 
     uint32_t *places = ARENA_ARRAY(&w->scratch, uint32_t, selected->count);
     for (uint32_t i = 0; i < selected->count; i++) {
         int64_t end = ends ? ends[i] : END_OF_TIME;
-        if (!key_is_long(keys[i]) &&
-            !board_offer(own, boards_find(own, keys[i], end, key_hash(keys[i])), scores[i]))
-            continue;
+        if (!key_is_long(keys[i])) {
+            uint64_t *board = boards_find(own, keys[i], end, key_hash(keys[i]));
+            /* Equal scores take one place in a dense rank. */
+            bool ties = rank->numbering == OVER_DENSE_RANK && board_holds(own, board, scores[i]);
+            if (!ties && !board_offer(own, board, scores[i])) continue;
+        }
         keys[count] = keys[i];
         places[count] = i;
         kept[count++] = selected->rows[i];
