@@ -45,19 +45,12 @@ target_link_libraries(engine PUBLIC PkgConfig::LIBS ${CCTZ} Threads::Threads m $
 
 include(cmake/embed.cmake)
 embed(engine ${CMAKE_SOURCE_DIR}/src/clean/grok/patterns.txt)
-include(cmake/monitor.cmake)
+file(GLOB dashboard_files CONFIGURE_DEPENDS src/monitor/page/*)
+foreach(file ${dashboard_files})
+  embed(engine ${file})
+endforeach()
+include(cmake/loaded.cmake)
 include(cmake/java.cmake)
-include(cmake/databases.cmake)
-
-# RocksDB is loaded at run time, so only its header and its library's name are needed here.
-option(WEIR_ROCKSDB "Build the rocksdb state backend" ON)
-if(WEIR_ROCKSDB)
-  pkg_check_modules(ROCKSDB REQUIRED rocksdb)
-  string(REGEX MATCH "^[0-9]+\\.[0-9]+" rocksdb_series ${ROCKSDB_VERSION})
-  set_source_files_properties(src/state/rocks.c PROPERTIES
-      COMPILE_DEFINITIONS "ROCKSDB_LIBRARY=\"librocksdb.so.${rocksdb_series}\""
-      INCLUDE_DIRECTORIES "${ROCKSDB_INCLUDE_DIRS}")
-endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/src/cli/manual/")
@@ -65,58 +58,11 @@ add_executable(weir ${cli_sources} src/clean/plugin_api.c)
 target_link_libraries(weir engine)
 set_target_properties(weir PROPERTIES ENABLE_EXPORTS ON) # plugins call back into it
 
-# Each examples/functions/NAME.c is the library examples/NAME.so.
-file(GLOB function_sources CONFIGURE_DEPENDS examples/functions/*.c)
-foreach(source ${function_sources})
-  get_filename_component(name ${source} NAME_WE)
-  add_library(example-${name} MODULE ${source})
-  set_target_properties(example-${name} PROPERTIES
-      OUTPUT_NAME ${name} PREFIX "" LIBRARY_OUTPUT_DIRECTORY examples)
-  target_include_directories(example-${name} PRIVATE include)
-  target_link_libraries(example-${name} m)
-  add_dependencies(weir example-${name})
-endforeach()
-
 include(cmake/library.cmake)
 include(cmake/manual.cmake)
-
-# Each bench/NAME.c is the program bench/NAME.
-add_custom_target(bench-tools)
-file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
-foreach(source ${bench_sources})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(bench-${name} EXCLUDE_FROM_ALL ${source})
-  set_target_properties(bench-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
-  target_link_libraries(bench-${name} engine)
-  add_dependencies(bench-tools bench-${name})
-endforeach()
-
-add_library(faults MODULE EXCLUDE_FROM_ALL tests/faults/faults.c)
-
-# Each tests/unit/NAME_test.c is a cmocka program. The other files there serve them all.
-pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-if(CMOCKA_FOUND)
-  enable_testing()
-  add_custom_target(unit-tests)
-  file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
-  file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/*.c)
-  list(FILTER support_sources EXCLUDE REGEX "_test.c$")
-  add_library(test-support STATIC EXCLUDE_FROM_ALL ${support_sources})
-  target_link_libraries(test-support PUBLIC engine PkgConfig::CMOCKA)
-  foreach(source ${test_sources})
-    get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} EXCLUDE_FROM_ALL ${source})
-    target_link_libraries(${name} test-support)
-    add_dependencies(unit-tests ${name})
-    add_test(NAME ${name} COMMAND ${name})
-  endforeach()
-endif()
-
-include(cmake/api.cmake)
-include(cmake/datastream.cmake)
-include(cmake/gpu.cmake)
+include(cmake/programs.cmake)
+include(cmake/tests.cmake)
 include(cmake/fuzz.cmake)
-
 if(WEIR_KAFKA)
   include(cmake/partitioner.cmake)
 endif()

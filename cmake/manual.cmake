@@ -1,5 +1,4 @@
 # The manual page and the shells' completions, from the table of commands and flags.
-include(GNUInstallDirs)
 file(GLOB manual_sources CONFIGURE_DEPENDS src/cli/manual/*.c)
 add_executable(write-manual ${manual_sources} src/cli/usage.c)
 target_include_directories(write-manual PRIVATE include src)

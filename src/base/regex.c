@@ -6,7 +6,7 @@
 #include <pcre2.h>
 #include <time.h>
 
-#include "base/regex_syntax.h"
+#include "base/java_regex/translate.h"
 #include "base/utf8.h"
 
 #define STEPS_PER_SLICE 50000000 /* a few tenths of a second */
@@ -58,7 +58,7 @@ static uint32_t workaround_for(str pattern)
 weir_status regex_compile(arena *a, str pattern, regex_dialect dialect, const regex **out,
                           weir_error *err)
 {
-    if (dialect == REGEX_JAVA) TRY(regex_from_java(a, pattern, &pattern, err));
+    if (dialect == REGEX_JAVA) TRY(java_regex_translate(a, pattern, &pattern, err));
     if (!pattern.size) pattern = STR("");
     int problem;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size,
@@ -98,7 +98,8 @@ int regex_group_count(const regex *re)
     return re->group_count;
 }
 
-int regex_group_number(const regex *re, const char *name)
+/* -1 if there is none of that name. */
+static int group_number(const regex *re, const char *name)
 {
     int number = pcre2_substring_number_from_name(re->code, (PCRE2_SPTR)name);
     return number < 0 ? -1 : number;
@@ -231,7 +232,7 @@ static int read_group_reference(arena *a, const regex *re, str source, size_t *a
         const char *end = memchr(name, '}', source.size - *at - 1);
         if (!end) return -1;
         *at = (size_t)(end + 1 - source.data);
-        return regex_group_number(re, arena_cstring(a, (str){name, (size_t)(end - name)}));
+        return group_number(re, arena_cstring(a, (str){name, (size_t)(end - name)}));
     }
     int number = -1;
     for (; *at < source.size && source.data[*at] >= '0' && source.data[*at] <= '9'; ++*at) {

@@ -24,9 +24,6 @@ bool regex_may_match_empty(const regex *re);
 /* Not counting group 0, the whole match. */
 int regex_group_count(const regex *re);
 
-/* The number of a named group, or -1. */
-int regex_group_number(const regex *re, const char *name);
-
 /* It lives as long as the arena, which must not be rewound. */
 regex_matcher *regex_matcher_new(arena *a);
 

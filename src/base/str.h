@@ -49,10 +49,10 @@ static inline bool str_equal_nocase(str a, str b)
     return a.size == b.size && (a.size == 0 || strncasecmp(a.data, b.data, a.size) == 0);
 }
 
-/* False for a NUL, unlike strchr. */
-static inline bool char_is_one_of(char c, const char *characters)
+/* Takes a byte, a code point or EOF. Only ASCII is found, and never the terminator. */
+static inline bool char_is_one_of(int c, const char *characters)
 {
-    return c && strchr(characters, c);
+    return c > 0 && c < 0x80 && strchr(characters, c);
 }
 
 /* Without the spaces and control characters at either end, as Java's trim() leaves it. */
@@ -61,15 +61,4 @@ static inline str str_trim(str text)
     while (text.size && (unsigned char)text.data[text.size - 1] <= ' ') text.size--;
     while (text.size && (unsigned char)text.data[0] <= ' ') text = str_slice(text, 1, text.size);
     return text;
-}
-
-/* Unlike strchr, never finds the terminator. */
-static inline bool byte_is_among(char byte, const char *bytes)
-{
-    return byte && strchr(bytes, byte);
-}
-
-static inline bool ascii_is_one_of(int character, const char *listed)
-{
-    return character > 0 && character < 0x80 && strchr(listed, character);
 }

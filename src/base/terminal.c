@@ -20,7 +20,7 @@ char *terminal_escape(char *out, str text, const char *spared)
     while (text.size) {
         int32_t c;
         ssize_t size = utf8proc_iterate((const uint8_t *)text.data, (ssize_t)text.size, &c);
-        if (size > 0 && (!is_command(c) || ascii_is_one_of(c, spared)))
+        if (size > 0 && (!is_command(c) || char_is_one_of(c, spared)))
             out = mempcpy(out, text.data, (size_t)size);
         else if (size > 0 && c > ' ') /* JSON may hold these as they are, and so stays JSON */
             out += sprintf(out, "\\u%04x", c);

@@ -39,7 +39,7 @@ str scanner_take_name(scanner *sc, const char *extra)
     size_t size = 0;
     for (size_t after = 0; size < rest.size; size = after) {
         int32_t next = utf8_read(rest, &after);
-        bool is_sign = next == '_' || ascii_is_one_of(next, extra);
+        bool is_sign = next == '_' || char_is_one_of(next, extra);
         if (!is_sign && !utf8_is_letter(next) && !(size && utf8_is_digit(next))) break;
     }
     scanner_move(sc, rest.data + size);

@@ -144,8 +144,8 @@ static uint32_t take_joined(decoding *c, str *records, uint32_t limit)
     for (size_t size; count < limit && (size = measure_joined(c));) {
         str text = str_slice(c->rest, 0, size);
         c->rest = str_slice(c->rest, size, c->rest.size);
-        while (text.size && ascii_is_one_of(text.data[text.size - 1], "\r\n")) text.size--;
-        while (text.size && ascii_is_one_of(text.data[0], "\r\n"))
+        while (text.size && char_is_one_of(text.data[text.size - 1], "\r\n")) text.size--;
+        while (text.size && char_is_one_of(text.data[0], "\r\n"))
             text = str_slice(text, 1, text.size);
         if (text.size) records[count++] = text;
     }

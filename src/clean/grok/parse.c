@@ -66,7 +66,7 @@ static bool is_field_name(str name)
 {
     for (size_t at = 0; at < name.size;) {
         int32_t c = utf8_read(name, &at);
-        if (!utf8_is_letter(c) && !utf8_is_digit(c) && !ascii_is_one_of(c, "_.-@[]")) return false;
+        if (!utf8_is_letter(c) && !utf8_is_digit(c) && !char_is_one_of(c, "_.-@[]")) return false;
     }
     return name.size;
 }
@@ -219,12 +219,12 @@ static weir_status parse_atom(parser *p, grok_node **out)
         if (syntax_take(p, "\\k<")) return parse_back_reference(p, out);
         for (const struct shorthand *s = SHORTHANDS; s < SHORTHANDS + COUNT_OF(SHORTHANDS); s++)
             if (syntax_take(p, s->symbol)) return parse_shorthand(p, s, out);
-        if (ascii_is_one_of(syntax_peek(p), "*+?"))
+        if (char_is_one_of(syntax_peek(p), "*+?"))
             return syntax_refuse(p, "a %c has nothing to repeat", syntax_peek(p));
         if (syntax_sees(p, "\\g<"))
             return syntax_refuse(p, "\\g is not supported; define a pattern and use %%{NAME}");
         if (p->rest.size > 1 && p->rest.data[0] == '\\' &&
-            ascii_is_one_of(p->rest.data[1], "123456789") &&
+            char_is_one_of(p->rest.data[1], "123456789") &&
             !(p->rest.size > 2 && isdigit((unsigned char)p->rest.data[2])))
             return syntax_refuse(p, "only named groups capture, so refer back with \\k<name>");
     }
@@ -255,7 +255,7 @@ static bool take_repetition(parser *p, grok_node *out)
 {
     parser after = *p;
     int symbol = syntax_peek(p);
-    if (p->is_quoting || !ascii_is_one_of(symbol, "*+?{")) return false;
+    if (p->is_quoting || !char_is_one_of(symbol, "*+?{")) return false;
     syntax_advance(&after, 1);
     *out = (grok_node){.least = symbol == '+', .most = symbol == '?' ? 1 : GROK_UNBOUNDED};
     bool is_range = true;
@@ -313,7 +313,7 @@ static weir_status parse_sequence(parser *p, grok_node **out)
 {
     grok_node *sequence = node_new(p, GROK_SEQUENCE, NULL), *item = NULL;
     for (pass_ignored(p);
-         p->rest.size && (p->is_quoting || !ascii_is_one_of(syntax_peek(p), "|)"));) {
+         p->rest.size && (p->is_quoting || !char_is_one_of(syntax_peek(p), "|)"));) {
         if (p->whole->node_count > MAX_NODES) return syntax_refuse(p, "the pattern is too large");
         TRY(parse_item(p, &item));
         ARENA_PUSH(p->whole->arena, sequence->children, sequence->count, item);

@@ -70,7 +70,7 @@ static weir_status take_character(parser *p, int32_t *out)
 static bool sees_class_escape(const parser *p)
 {
     return !p->is_quoting && p->rest.size > 1 && p->rest.data[0] == '\\' &&
-           (ascii_is_one_of(p->rest.data[1], "dDwWsShH") || syntax_sees(p, "\\p{") ||
+           (char_is_one_of(p->rest.data[1], "dDwWsShH") || syntax_sees(p, "\\p{") ||
             syntax_sees(p, "\\P{"));
 }
 

@@ -36,8 +36,8 @@ static weir_status take_character(str source, size_t *at, const str *escape, con
     if (*escaped) *at += escape->size;
     *character = *at < source.size ? utf8_char_at(source, *at) : (str){0};
     *at += character->size;
-    if (character->size &&
-        (!*escaped || str_equal(*character, *escape) || byte_is_among(character->data[0], special)))
+    if (character->size && (!*escaped || str_equal(*character, *escape) ||
+                            char_is_one_of(character->data[0], special)))
         return WEIR_OK;
     return refuse(err, NO_PLACE, "in a pattern, the escape must come before itself or one of %s",
                   special);
@@ -154,7 +154,7 @@ static weir_status make_similar(arena *a, str source, const str *escape, const v
         bool escaped;
         TRY(take_character(source, &at, escape, "%_[]()|^-+*?{}", &character, &escaped, err));
         char first = character.data[0];
-        bool is_operator = !escaped && byte_is_among(first, in_class ? "^-]" : "%_.[()|+*?{},");
+        bool is_operator = !escaped && char_is_one_of(first, in_class ? "^-]" : "%_.[()|+*?{},");
         if (is_operator && (first == '%' || first == '_')) {
             next = stpcpy(next, first == '%' ? ".*" : ".");
             continue;

@@ -55,7 +55,7 @@ static bool read_specifier(str format, size_t *at, specifier *s)
         s->index = -1;
         *at = start;
     }
-    for (; *at < format.size && byte_is_among(format.data[*at], FLAGS); ++*at) {
+    for (; *at < format.size && char_is_one_of(format.data[*at], FLAGS); ++*at) {
         if (has_flag(s, format.data[*at])) return false;
         s->flags[strlen(s->flags)] = format.data[*at];
     }
@@ -63,7 +63,7 @@ static bool read_specifier(str format, size_t *at, specifier *s)
     if (read_char(format, at, '.') && (s->precision = read_number(format, at)) < 0) return false;
     if (*at == format.size) return false;
     char letter = format.data[(*at)++];
-    s->is_upper = byte_is_among(letter, "BCEGSX");
+    s->is_upper = char_is_one_of(letter, "BCEGSX");
     s->conversion = (char)(s->is_upper ? tolower(letter) : letter);
     int paddings = has_flag(s, '-') + has_flag(s, '0');
     return paddings <= (s->width > 0) && !(has_flag(s, '+') && has_flag(s, ' '));

@@ -104,7 +104,7 @@ static weir_status resolve_split(call_site *site, weir_error *err)
 static value piece_between_spaces(str text, int64_t index)
 {
     for (size_t start = 0, at = 0; text.size && at <= text.size; at++) {
-        if (at < text.size && !byte_is_among(text.data[at], " \t\n\v\f\r")) continue;
+        if (at < text.size && !char_is_one_of(text.data[at], " \t\n\v\f\r")) continue;
         if (index-- == 0) return text_value(str_slice(text, start, at));
         start = at + 1;
     }
@@ -155,7 +155,7 @@ typedef struct separator_search {
 
 static bool is_plain_character(str source)
 {
-    return source.size == 1 && !byte_is_among(source.data[0], "\\^$.|?*+()[]{}");
+    return source.size == 1 && !char_is_one_of(source.data[0], "\\^$.|?*+()[]{}");
 }
 
 /* As in Java, an empty match at the start does not separate. */

@@ -1,4 +1,4 @@
-/* All that weir takes from simdjson. It is one file because simdjson.h is slow to compile. */
+/* All that weir takes from simdjson. */
 #include "glue/utf8.h"
 
 #include <simdjson.h>
