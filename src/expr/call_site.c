@@ -72,7 +72,8 @@ weir_status call_site_finish(const call_site *site, const expr **out, weir_error
                  .args = site->args,
                  .arg_count = site->arg_count,
                  .kernel = site->kernel,
-                 .prepared = site->prepared};
+                 .prepared = site->prepared,
+                 .local_zone = site->env->local_zone};
     *out = arena_copy(a, &made, sizeof made);
     if (site->function->is_volatile || site->stays_a_call) return WEIR_OK;
     for (int i = 0; i < site->arg_count; i++)

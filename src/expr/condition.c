@@ -8,7 +8,7 @@
 void expr_list_add_operands(arena *a, expr_list *list, const char *junction, const expr *e)
 {
     if (!expr_calls(e, junction)) {
-        ARENA_PUSH(a, list->items, list->count, e);
+        expr_list_add(a, list, e);
         return;
     }
     for (int i = 0; i < e->arg_count; i++) expr_list_add_operands(a, list, junction, e->args[i]);
@@ -33,7 +33,7 @@ static void add_parts(arena *a, expr_list *parts, const expr *e, bool is_negated
     }
     if (is_negated) e = logic_call(a, "NOT", &e, 1);
     if (e->kind != EXPR_LITERAL || e->literal.is_null || !e->literal.as_bool)
-        ARENA_PUSH(a, parts->items, parts->count, e);
+        expr_list_add(a, parts, e);
 }
 
 expr_list condition_parts(arena *a, const expr *condition)
@@ -129,13 +129,12 @@ static bool cast_can_fail(const type *from, const type *to)
 static bool call_can_fail(const expr *e)
 {
     static const char *const SAFE[] = {
-        "=",           "<>",         "<",        "<=",       ">",        ">=",
-        "IN",          "AND",        "OR",       "NOT",      "IS NULL",  "IS DISTINCT FROM",
-        "IS TRUE",     "IS FALSE",   "CASE",     "IF",       "COALESCE", "IFNULL",
-        "NULLIF",      "GREATEST",   "LEAST",    "TRY_CAST", ".",        "ROW",
-        "CHAR_LENGTH", "UPPER",      "LOWER",    "TRIM",     "EXTRACT",  "YEAR",
-        "MONTH",       "DAYOFMONTH", "HOUR",     "MINUTE",   "SECOND",   "CARDINALITY",
-        "IS_DIGIT",    "STARTSWITH", "ENDSWITH",
+        "=",           "<>",          "<",        "<=",         ">",        ">=",
+        "IN",          "AND",         "OR",       "NOT",        "IS NULL",  "IS DISTINCT FROM",
+        "IS TRUE",     "IS FALSE",    "CASE",     "IF",         "COALESCE", "IFNULL",
+        "NULLIF",      "GREATEST",    "LEAST",    "TRY_CAST",   ".",        "ROW",
+        "CHAR_LENGTH", "UPPER",       "LOWER",    "BTRIM",      "LTRIM",    "RTRIM",
+        "EXTRACT",     "CARDINALITY", "IS_DIGIT", "STARTSWITH", "ENDSWITH",
     };
     for (size_t i = 0; i < COUNT_OF(SAFE); i++)
         if (expr_calls(e, SAFE[i])) return false;

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/utf8.h"
 #include "data/text_write.h"
 #include "expr/function.h"
 #include "expr/rows.h"
@@ -93,7 +94,7 @@ const char *call_show(call *c, const type *t, value v)
     buffer *text = call_scratch(c);
     text_write_printed(text, t, v);
     size_t size = MIN(text->size, SHOWN_MAX_BYTES);
-    while (size < text->size && (text->data[size] & 0xC0) == 0x80) size++;
+    while (size < text->size && utf8_is_continuation(text->data[size])) size++;
     const char *quote = type_is_text(t) ? "'" : "";
     return arena_printf(c->arena, "%s%.*s%s%s", quote, (int)size, size ? text->data : "",
                         size < text->size ? "..." : "", quote);

@@ -45,7 +45,8 @@ typedef struct expr {
     const struct expr **args;
     int arg_count;
     const struct kernel *kernel;
-    const void *prepared; /* the kernel's own: a compiled pattern, say */
+    const void *prepared;   /* the kernel's own: a compiled pattern, say */
+    const zone *local_zone; /* that it was built for, and may depend on; or NULL */
 } expr;
 
 /* What building an expression depends on. */

@@ -89,6 +89,7 @@ typedef struct function { // NOLINT(clang-analyzer-optin.performance.Padding): o
 /* A kernel for a table entry, as in {"MD5", "y", TYPE_STRING, PER_ROW(md5)}. */
 #define PER_ROW(fn) .kernel = (&(const kernel){.per_row = (fn)})
 #define PER_BATCH(fn) .kernel = (&(const kernel){.per_batch = (fn)})
+#define SEEING_NULLS(fn) .kernel = (&(const kernel){.per_row = (fn), .sees_nulls = true})
 #define WITH_KERNEL(...) .kernel = (&(const kernel){__VA_ARGS__})
 
 /* Casts argument `index` as CAST would. */
@@ -114,7 +115,7 @@ const expr *expr_inner_call(arena *a, const function *f, const type *t, const ex
 
 extern const function LOGIC_FUNCTIONS[], COMPARISON_FUNCTIONS[], CONDITIONAL_FUNCTIONS[],
     ARITHMETIC_FUNCTIONS[], MATH_FUNCTIONS[], COLLECTION_FUNCTIONS[], STRING_FUNCTIONS[],
-    STRING_BUILD_FUNCTIONS[], SPLIT_FUNCTIONS[], LIKE_FUNCTIONS[], PATTERN_FUNCTIONS[],
+    STRING_BUILD_FUNCTIONS[], SPLIT_FUNCTIONS[], LIKE_FUNCTIONS[], REGEXP_FUNCTIONS[],
     ENCODING_FUNCTIONS[], HASH_FUNCTIONS[], URL_FUNCTIONS[], PRINTF_FUNCTIONS[],
     TIME_ARITHMETIC_FUNCTIONS[], TIME_FIELD_FUNCTIONS[], TIME_TEXT_FUNCTIONS[],
     JSON_QUERY_FUNCTIONS[], JSON_BUILD_FUNCTIONS[];

@@ -40,7 +40,7 @@ static void keep_steady_keys(arena *a, expr_list *keys, int input_count)
             is_steady &=
                 expr_is_deterministic(keys[i].items[k]) && !holds_floats(keys[i].items[k]->type);
         for (int i = 0; is_steady && i < input_count; i++)
-            ARENA_PUSH(a, kept[i].items, kept[i].count, keys[i].items[k]);
+            expr_list_add(a, &kept[i], keys[i].items[k]);
     }
     memcpy(keys, kept, sizeof *keys * (size_t)input_count);
 }

@@ -72,6 +72,11 @@ void explain_exactly(buffer *out, arena *a, const plan_node *node)
     write_node(&(explainer){out, a, node, &(indent){0}, true, .shows_types = true}, NULL);
 }
 
+void explain_fully(buffer *out, arena *a, const plan_node *node)
+{
+    write_node(&(explainer){out, a, node, &(indent){0}, true, true, .shows_all = true}, NULL);
+}
+
 void explain_window(buffer *out, arena *a, const plan_node *node)
 {
     explain_window_of(&(explainer){out, a, .node = node}, plan_node_window(node));

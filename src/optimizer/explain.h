@@ -19,6 +19,9 @@ void explain_alone(buffer *out, arena *a, const plan_node *node);
 /* The same, with the type of every term. */
 void explain_exactly(buffer *out, arena *a, const plan_node *node);
 
+/* The same, with all that its rows depend on: two that read alike can be one. */
+void explain_fully(buffer *out, arena *a, const plan_node *node);
+
 /* Parts of an aggregate. */
 void explain_window(buffer *out, arena *a, const plan_node *node);
 void explain_call(buffer *out, arena *a, const plan_node *node, const aggregate_call *call);

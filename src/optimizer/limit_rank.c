@@ -42,8 +42,7 @@ const expr *limit_rank_below(arena *a, const plan_node *filter)
 {
     expr_list parts = condition_parts(a, filter->condition), rest = {0};
     for (int i = 0; i < parts.count; i++)
-        if (!limit_by(filter->inputs[0], parts.items[i]))
-            ARENA_PUSH(a, rest.items, rest.count, parts.items[i]);
+        if (!limit_by(filter->inputs[0], parts.items[i])) expr_list_add(a, &rest, parts.items[i]);
     return rest.count == parts.count ? filter->condition : condition_join(a, "AND", rest);
 }
 

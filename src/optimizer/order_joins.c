@@ -56,8 +56,7 @@ static void take_apart(run *all, plan_node **use)
     expr_list parts = condition_parts(a, node->join->condition);
     all->has_cross_product |= !has_key(parts, join_left_width(node));
     for (int i = 0; i < parts.count; i++)
-        ARENA_PUSH(a, all->parts.items, all->parts.count,
-                   expr_shift_columns(a, parts.items[i], first));
+        expr_list_add(a, &all->parts, expr_shift_columns(a, parts.items[i], first));
 }
 
 /* ---- Putting together ---- */
@@ -149,7 +148,7 @@ static void join_clusters(run *all, cluster *left, const cluster *right)
          * unless it is a key, or comes before one that it may be there to protect. */
         bool may_go_early = i <= last_protected ? expr_is_deterministic(part) : expr_is_safe(part);
         if (!is_last && !may_go_early) continue;
-        ARENA_PUSH(a, own.items, own.count, expr_substitute(a, part, left->columns));
+        expr_list_add(a, &own, expr_substitute(a, part, left->columns));
         all->parts.items[i] = NULL;
     }
     node->join->condition = condition_join(a, "AND", own);

@@ -13,7 +13,7 @@ static expr_list columns_of(arena *a, const type *row, const int *columns, int c
 {
     expr_list list = {0};
     for (const int *at = columns; at < columns + count; at++)
-        ARENA_PUSH(a, list.items, list.count, expr_column(a, *at, row->fields[*at].type));
+        expr_list_add(a, &list, expr_column(a, *at, row->fields[*at].type));
     return list;
 }
 
@@ -21,16 +21,14 @@ static expr_list marked_columns(arena *a, const type *row, const bool *is_marked
 {
     expr_list list = {0};
     for (int i = 0; i < row->field_count; i++)
-        if (is_marked[i])
-            ARENA_PUSH(a, list.items, list.count, expr_column(a, i, row->fields[i].type));
+        if (is_marked[i]) expr_list_add(a, &list, expr_column(a, i, row->fields[i].type));
     return list;
 }
 
 static expr_list side_of(arena *a, const join_terms *terms, int side)
 {
     expr_list list = {0};
-    for (int i = 0; i < terms->key_count; i++)
-        ARENA_PUSH(a, list.items, list.count, terms->keys[i].sides[side]);
+    for (int i = 0; i < terms->key_count; i++) expr_list_add(a, &list, terms->keys[i].sides[side]);
     return list;
 }
 

@@ -127,7 +127,7 @@ static const expr *needed_of_side(const rewriter *r, expr_list branches, int sid
                 expr_is_safe(parts.items[k]))
                 add_once(r, &own, parts.items[k]);
         if (!own.list.count) return NULL;
-        ARENA_PUSH(r->arena, needs.items, needs.count, condition_join(r->arena, "AND", own.list));
+        expr_list_add(r->arena, &needs, condition_join(r->arena, "AND", own.list));
     }
     return condition_join(r->arena, "OR", needs);
 }

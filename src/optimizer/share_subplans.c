@@ -4,22 +4,19 @@
  * mode a join's first input is read before its second, so the plan is read in stages, and only
  * sub-plans of one stage can be one. A join keeps both sides instead, where its stages would repeat
  * what is costly or must happen only once. */
-#include <search.h>
-
+#include "base/name_index.h"
 #include "connectors/connector.h"
 #include "optimizer/explain.h"
 #include "optimizer/kinds/kinds.h"
 
-typedef struct class
-{
-    const char *description;
+typedef struct node_class {
     int number;
     bool keeps_state; /* it, or anything upstream */
     int round, stage; /* where it was last seen, if it may run only once */
     bool spans_stages;
     const struct subplan *last_seen; /* among the first inputs of this join */
     struct instance *instances;
-} class;
+} node_class;
 
 /* The one node that stands for a class at a stage. */
 typedef struct instance {
@@ -30,7 +27,7 @@ typedef struct instance {
 
 typedef struct subplan {
     plan_node *node;
-    class *class;
+    node_class *class;
     struct subplan *inputs;
     int input_count;
     /* It leaves out the windows that an operator downstream has closed, so it has only that one. */
@@ -41,7 +38,8 @@ typedef struct sharing {
     arena *arena;
     plan *plan;
     buffer *text;
-    void *classes; /* a tree of <search.h> */
+    name_index descriptions; /* of the classes */
+    node_class **classes;
     int class_count;
 } sharing;
 
@@ -59,7 +57,7 @@ static plan_node *without_names(arena *a, const plan_node *node)
     return copy;
 }
 
-static const char *describe(const sharing *s, const plan_node *node, const subplan *inputs)
+static str describe(const sharing *s, const plan_node *node, const subplan *inputs)
 {
     arena *a = s->arena;
     plan_node *bare = without_names(a, node);
@@ -69,22 +67,20 @@ static const char *describe(const sharing *s, const plan_node *node, const subpl
         bare->inputs[i] = without_names(a, node->inputs[i]);
         buffer_printf(s->text, "%d ", inputs[i].class->number);
     }
-    explain_exactly(s->text, a, bare);
+    explain_fully(s->text, a, bare);
     buffer_append_str(s->text, str_of(type_name(a, bare->row)));
-    return arena_cstring(a, buffer_str(s->text));
+    return buffer_str(s->text);
 }
 
-static int compare_classes(const void *left, const void *right)
+static node_class *class_of(sharing *s, str description)
 {
-    return strcmp(((const class *)left)->description, ((const class *)right)->description);
-}
-
-static class *class_of(sharing *s, const char *description)
-{
-    class *fresh = ARENA_NEW(s->arena, class, 1);
-    *fresh = (class){description, .number = s->class_count++};
-    class **found = tsearch(fresh, &s->classes, compare_classes);
-    return found ? *found : fresh;
+    int known = name_index_find(&s->descriptions, description);
+    if (known != NO_NAME) return s->classes[known];
+    node_class *added = ARENA_NEW(s->arena, node_class, 1);
+    added->number = s->class_count;
+    ARENA_PUSH(s->arena, s->classes, s->class_count, added);
+    name_index_add(s->arena, &s->descriptions, arena_str(s->arena, description));
+    return added;
 }
 
 static subplan classify(sharing *s, plan_node *node)
@@ -140,7 +136,7 @@ static bool may_run_only_once(const plan_node *node)
 
 static void note_stages(const subplan *part, int stage, int round)
 {
-    class *own = part->class;
+    node_class *own = part->class;
     if (may_run_only_once(part->node)) {
         own->spans_stages |= own->round == round && own->stage != stage;
         own->round = round;
@@ -206,21 +202,9 @@ static void share(const sharing *s, plan_node **use, const subplan *own, int sta
         share(s, &node->inputs[i], &own->inputs[i], plan_stage_of_input(node, i, stage));
 }
 
-static void keep_class(void *in_arena)
-{
-    (void)in_arena;
-}
-
-static void forget_classes(void *object)
-{
-    tdestroy(((sharing *)object)->classes, keep_class);
-}
-
 void share_subplans(const rewriter *r, plan *p)
 {
-    sharing *s = ARENA_NEW(r->arena, sharing, 1);
-    *s = (sharing){r->arena, p, .text = buffer_new_in(r->arena)};
-    arena_defer(r->arena, forget_classes, s);
+    sharing *s = &(sharing){r->arena, p, .text = buffer_new_in(r->arena)};
     subplan *sinks = ARENA_ARRAY(r->arena, subplan, p->sink_count);
     for (int i = 0; i < p->sink_count; i++) sinks[i] = classify(s, p->sinks[i]);
     settle_stages(sinks, p->sink_count);

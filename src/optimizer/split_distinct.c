@@ -9,26 +9,13 @@ static bool ignores_order(aggregate_kind kind)
     return kind <= AGGREGATE_STDDEV_SAMP;
 }
 
-/* What puts the results for the parts of a group together; NULL if nothing does. */
-static const char *merging_function(aggregate_kind kind)
-{
-    switch (kind) {
-    case AGGREGATE_COUNT:
-    case AGGREGATE_SUM0: return "$SUM0";
-    case AGGREGATE_SUM: return "SUM";
-    case AGGREGATE_MIN: return "MIN";
-    case AGGREGATE_MAX: return "MAX";
-    default: return NULL;
-    }
-}
-
 /* The one value that the DISTINCT calls take, or NULL if the aggregate cannot be split. */
 static const expr *distinct_value(const aggregate_node *whole)
 {
     const expr *found = NULL;
     for (const aggregate_call *c = whole->calls; c < whole->calls + whole->call_count; c++) {
         if (!c->distinct) {
-            if (!merging_function(c->kind)) return NULL;
+            if (!aggregate_call_merges(c)) return NULL;
         } else if (c->filter || !ignores_order(c->kind) ||
                    (found && !expr_equal(found, c->argument))) {
             return NULL;
@@ -37,18 +24,6 @@ static const expr *distinct_value(const aggregate_node *whole)
         }
     }
     return found;
-}
-
-static aggregate_call merging_call(arena *a, const aggregate_call *part, int at)
-{
-    const expr *results = expr_column(a, at, part->type);
-    aggregate_call call;
-    weir_error err;
-    weir_status status = aggregate_call_init(&(expr_env){a, NULL}, merging_function(part->kind),
-                                             &results, 1, false, &call, &err);
-    assert(status == WEIR_OK); /* it takes what it gives */
-    (void)status;
-    return call;
 }
 
 plan_node *split_distinct(const rewriter *r, plan_node *node)
@@ -82,9 +57,10 @@ plan_node *split_distinct(const rewriter *r, plan_node *node)
             continue;
         }
         int at = parts.key_count + parts.call_count;
-        fields[at] = node->row->fields[value_at + i];
-        parts.calls[parts.call_count++] = calls[i];
-        calls[i] = merging_call(a, &whole->calls[i], at);
+        aggregate_call part = aggregate_call_for_part(a, calls[i]);
+        fields[at] = (field){node->row->fields[value_at + i].name, part.type};
+        parts.calls[parts.call_count++] = part;
+        calls[i] = aggregate_call_merging(&calls[i], expr_column(a, at, part.type));
     }
     const type *row = type_row(a, fields, parts.key_count + parts.call_count);
     node->inputs[0] = plan_node_new(a, NODE_AGGREGATE, node->inputs[0], row, node->at);

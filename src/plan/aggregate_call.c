@@ -239,3 +239,38 @@ uint64_t aggregate_call_hash(const aggregate_call *call)
     for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_mix(hash, expr_hash(parts[i]));
     return hash;
 }
+
+/* ---- In two steps ---- */
+
+/* What puts the results for the parts of a group together; NULL if nothing does. */
+static const char *merging_function(aggregate_kind kind)
+{
+    switch (kind) {
+    case AGGREGATE_COUNT:
+    case AGGREGATE_SUM0: return "$SUM0";
+    case AGGREGATE_SUM: return "SUM";
+    case AGGREGATE_MIN: return "MIN";
+    case AGGREGATE_MAX: return "MAX";
+    default: return NULL;
+    }
+}
+
+bool aggregate_call_merges(const aggregate_call *call)
+{
+    return !call->distinct && merging_function(call->kind);
+}
+
+/* A part of a sum may lie outside the type that the whole fits. */
+aggregate_call aggregate_call_for_part(arena *a, aggregate_call whole)
+{
+    bool is_sum = whole.kind == AGGREGATE_SUM || whole.kind == AGGREGATE_SUM0;
+    if (is_sum && type_is_integer(whole.type))
+        whole.type = type_decimal(a, DECIMAL_MAX_PRECISION, 0);
+    return whole;
+}
+
+aggregate_call aggregate_call_merging(const aggregate_call *whole, const expr *results)
+{
+    const aggregate_function *merging = find(merging_function(whole->kind));
+    return (aggregate_call){merging->kind, merging->name, results, .type = whole->type};
+}

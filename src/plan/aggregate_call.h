@@ -56,3 +56,9 @@ weir_status aggregate_call_init_user(const expr_env *env, const struct user_func
 
 bool aggregate_call_equal(const aggregate_call *a, const aggregate_call *b);
 uint64_t aggregate_call_hash(const aggregate_call *call);
+
+/* Whether the results for the parts of a group can be put together. If so, the next two give the
+ * call for each part, and the call on their results. */
+bool aggregate_call_merges(const aggregate_call *call);
+aggregate_call aggregate_call_for_part(arena *a, aggregate_call whole);
+aggregate_call aggregate_call_merging(const aggregate_call *whole, const expr *results);

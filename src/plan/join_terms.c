@@ -77,13 +77,12 @@ join_terms join_split(arena *a, expr_list parts, int left_width)
          * it may be there to protect a key that follows it. */
         bool may_guard = i < last_protected ? expr_is_deterministic(part) : expr_is_safe(part);
         if (sides == READS_BOTH || !may_guard) {
-            ARENA_PUSH(a, rest.items, rest.count, part);
+            expr_list_add(a, &rest, part);
             continue;
         }
-        if (sides != READS_RIGHT) ARENA_PUSH(a, guards[LEFT].items, guards[LEFT].count, part);
+        if (sides != READS_RIGHT) expr_list_add(a, &guards[LEFT], part);
         if (sides != READS_LEFT)
-            ARENA_PUSH(a, guards[RIGHT].items, guards[RIGHT].count,
-                       expr_shift_columns(a, part, -left_width));
+            expr_list_add(a, &guards[RIGHT], expr_shift_columns(a, part, -left_width));
     }
     for (int side = LEFT; side < SIDE_COUNT; side++)
         terms.guards[side] = condition_join(a, "AND", guards[side]);

@@ -86,7 +86,7 @@ const expr *as_of_take_guard(joining *j)
         const expr *part = j->parts.items[i];
         bool guards = join_sides_read(part, j->left->count) == READS_LEFT && expr_is_safe(part);
         expr_list *list = guards ? &guard : &others;
-        ARENA_PUSH(j->binder->arena, list->items, list->count, part);
+        expr_list_add(j->binder->arena, list, part);
     }
     j->parts = others;
     return condition_join(j->binder->arena, "AND", guard);
@@ -117,7 +117,7 @@ static void add_equalities(binder *b, relation *both, const ast_expr *e, expr_li
             return;
     scope s = scope_of(both, "WHERE");
     const expr *equality = bind_expr(b, &s, e);
-    if (equality) ARENA_PUSH(b->arena, parts->items, parts->count, equality);
+    if (equality) expr_list_add(b->arena, parts, equality);
 }
 
 static void refuse_outer_columns(binder *b, const relation *right, const expr *condition, place at)
@@ -128,13 +128,6 @@ static void refuse_outer_columns(binder *b, const relation *right, const expr *c
             binder_refuse(b, at,
                           "a join FOR SYSTEM_TIME AS OF cannot read the columns of an outer query; "
                           "move that condition to WHERE");
-}
-
-static bool has_failed_column(const relation *r)
-{
-    for (int i = 0; i < r->count; i++)
-        if (r->columns[i].failed) return true;
-    return false;
 }
 
 relation *bind_join_as_of(binder *b, const ast_join *join, relation *left, relation *right,
@@ -170,7 +163,7 @@ relation *bind_join_as_of(binder *b, const ast_join *join, relation *left, relat
         add_equalities(b, both, b->where, &j.parts);
     relation *r = NULL;
     if (time && (condition || !join->condition) && b->found->error_count == error_count &&
-        !b->gave_up && !has_failed_column(right))
+        !b->gave_up && !relation_has_failed(right))
         r = kind == TIME_PROCESSING ? bind_lookup_join(&j, at) : bind_temporal_join(&j, time, at);
     /* After a refusal, the rest of the query is still checked. */
     return bind_join_columns(b, join, r ? r : both, left->count, at);

@@ -1,5 +1,4 @@
 /* The FROM clause. */
-#include "base/suggest.h"
 #include "sql/bind_join.h"
 #include "sql/match.h"
 

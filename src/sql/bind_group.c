@@ -52,17 +52,8 @@ static bool add_window_keys(binder *b, grouping *g)
     return true;
 }
 
-static void expand_sets(binder *b, grouping *g, place at)
-{
-    bool keeps_totals = !b->streaming && !g->window_key;
-    g->expanded = relation_expand(b, g->input, g->keys.list.items, g->sets, keeps_totals, at);
-    g->input = g->expanded.rows;
-    g->keys = expr_set_of(b->arena, g->keys.list);
-    expr_set_add(b->arena, &g->keys, g->expanded.set_number);
-}
-
 static bool bind_keys(binder *b, grouping *g, const scope *rows, const ast_group *group,
-                      known_exprs *known, place at)
+                      known_exprs *known)
 {
     bool is_whole = true;
     int *places = ARENA_ARRAY(b->arena, int, group->keys.count);
@@ -82,8 +73,7 @@ static bool bind_keys(binder *b, grouping *g, const scope *rows, const ast_group
         known_add_form(b, known, rows->names, (known_expr){given, places[i]});
     }
     g->sets = key_sets_of(b, group, places, g->keys.list.count);
-    if (g->sets.count > 1) expand_sets(b, g, at);
-    return (!g->window_key || add_window_keys(b, g)) && is_whole;
+    return is_whole;
 }
 
 /* Its value depends only on the set, so it is one more key. Gives its column, or NO_COLUMN. */
@@ -108,6 +98,15 @@ static int add_grouping_call(binder *b, grouping *g, const scope *s, const ast_e
     const expr *value =
         grouping_value(b, g->sets, g->expanded.set_number, places, e->args.count, e->at);
     return value ? expr_set_add(b->arena, &g->keys, value) : NO_COLUMN;
+}
+
+/* The column of GROUPING, TUMBLE_START or the like; or NO_COLUMN. */
+static int place_key_call(binder *b, grouping *g, const scope *rows, const scope *s,
+                          const ast_expr *e)
+{
+    if (is_grouping_call(e)) return add_grouping_call(b, g, s, e);
+    bool matches = group_window_matches(b, rows, g->window_key, e);
+    return matches ? g->first_window_key + group_window_part(e) : NO_COLUMN;
 }
 
 /* ---- Calls ---- */
@@ -144,13 +143,9 @@ static bool reads_only_outer_columns(const binder *b, const expr *e)
     return c;
 }
 
-/* The column that holds the call's result, or NO_COLUMN. */
+/* Its number among the calls, or NO_COLUMN. */
 static int add_call(binder *b, grouping *g, const scope *rows, const ast_expr *e)
 {
-    if (!is_aggregate(e)) {
-        bool matches = group_window_matches(b, rows, g->window_key, e);
-        return matches ? g->first_window_key + group_window_part(e) : NO_COLUMN;
-    }
     aggregate_call call = {0};
     if (!bind_aggregate_call(b, rows, e, &call)) return NO_COLUMN;
     if (reads_only_outer_columns(b, call.argument))
@@ -158,13 +153,50 @@ static int add_call(binder *b, grouping *g, const scope *rows, const ast_expr *e
                       "this %s reads only the columns of an outer query; compute it in that query, "
                       "in a subquery of its FROM",
                       e->name);
-    call.filter = condition_and(b->arena, g->expanded.is_real, call.filter);
     uint64_t hash = aggregate_call_hash(&call);
     FOR_EACH_HASHED (i, &g->call_index, hash)
-        if (aggregate_call_equal(&g->node.calls[i], &call)) return g->keys.list.count + i;
+        if (aggregate_call_equal(&g->node.calls[i], &call)) return i;
     ARENA_PUSH(b->arena, g->node.calls, g->node.call_count, call);
     hash_index_add(b->arena, &g->call_index, hash);
-    return g->keys.list.count + g->node.call_count - 1;
+    return g->node.call_count - 1;
+}
+
+/* ---- Grouping sets ---- */
+
+/* A group by all of the keys is needed anyway, and the others can be made from those. */
+static bool can_roll_up(const binder *b, const grouping *g)
+{
+    for (int i = 0; i < g->node.call_count; i++)
+        if (!aggregate_call_merges(&g->node.calls[i])) return false;
+    return !b->streaming && !g->window_key && key_sets_have_whole(g->sets);
+}
+
+/* Then groups are repeated for each set, and not rows. */
+static void group_by_all_keys(binder *b, grouping *g, place at)
+{
+    int key_count = g->keys.list.count;
+    aggregate_node finest = {g->keys.list.items, .key_count = key_count};
+    for (int i = 0; i < g->node.call_count; i++)
+        ARENA_PUSH(b->arena, finest.calls, finest.call_count,
+                   aggregate_call_for_part(b->arena, g->node.calls[i]));
+    g->input = relation_aggregate(b, g->input, finest, at);
+    g->keys.list = (expr_list){0};
+    build_add_columns(b, &g->keys.list, g->input, 0, key_count);
+    for (int i = 0; i < g->node.call_count; i++)
+        g->node.calls[i] =
+            aggregate_call_merging(&g->node.calls[i], build_column(b, g->input, key_count + i));
+}
+
+static void expand_sets(binder *b, grouping *g, place at)
+{
+    if (can_roll_up(b, g)) group_by_all_keys(b, g, at);
+    bool keeps_totals = !b->streaming && !g->window_key;
+    g->expanded = relation_expand(b, g->input, g->keys.list.items, g->sets, keeps_totals, at);
+    g->input = g->expanded.rows;
+    g->keys = expr_set_of(b->arena, g->keys.list);
+    expr_set_add(b->arena, &g->keys, g->expanded.set_number);
+    for (aggregate_call *call = g->node.calls; call < g->node.calls + g->node.call_count; call++)
+        call->filter = condition_and(b->arena, g->expanded.is_real, call->filter);
 }
 
 /* ---- The node ---- */
@@ -237,18 +269,25 @@ bool bind_grouping(binder *b, scope *s, const ast_group *group, ast_exprs calls,
     grouping g = {.input = s->row};
     scope rows = *s;
     rows.clause = "GROUP BY";
-    bool is_whole = bind_keys(b, &g, &rows, group, &s->keys, at);
+    bool is_whole = bind_keys(b, &g, &rows, group, &s->keys);
+    int *numbers = ARENA_ARRAY(b->arena, int, calls.count);
+    for (int i = 0; i < calls.count; i++)
+        numbers[i] =
+            is_aggregate(calls.items[i]) ? add_call(b, &g, &rows, calls.items[i]) : NO_COLUMN;
+    if (g.sets.count > 1) expand_sets(b, &g, at);
+    if ((g.window_key && !add_window_keys(b, &g)) || !is_whole) return false;
+
     /* The keys come before the results, so all must be there first. */
-    for (const ast_expr **e = calls.items; is_whole && e < calls.items + calls.count; e++)
-        if (is_grouping_call(*e))
-            known_add_identity(b, &s->calls, (known_expr){*e, add_grouping_call(b, &g, s, *e)});
     for (const ast_expr **e = calls.items; e < calls.items + calls.count; e++)
-        if (is_aggregate(*e) || (is_whole && !is_grouping_call(*e)))
-            known_add_identity(b, &s->calls, (known_expr){*e, add_call(b, &g, &rows, *e)});
-    if (!is_whole) return false;
+        if (!is_aggregate(*e))
+            known_add_identity(b, &s->calls, (known_expr){*e, place_key_call(b, &g, &rows, s, *e)});
+    for (int i = 0; i < calls.count; i++) {
+        int column = numbers[i] == NO_COLUMN ? NO_COLUMN : g.keys.list.count + numbers[i];
+        known_add_identity(b, &s->calls, (known_expr){calls.items[i], column});
+    }
     /* One group with nothing to compute still has to be a row. */
     if (!g.keys.list.count && !g.node.call_count)
-        add_call(b, &g, &rows, &(ast_expr){.kind = AST_CALL, .at = at, .name = "COUNT"});
+        build_aggregate_call(b, &g.node, "COUNT", NULL, NULL);
     g.node.keys = g.keys.list.items;
     g.node.key_count = g.keys.list.count;
     const ast_from *from = s->source->from;

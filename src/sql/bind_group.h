@@ -25,6 +25,9 @@ key_sets key_sets_of(binder *b, const ast_group *group, const int *places, int k
 /* Every subset of the keys. */
 key_sets key_sets_cube(binder *b, int key_count);
 
+/* Whether one of them has every key. */
+bool key_sets_have_whole(key_sets sets);
+
 /* The input's rows once for each set, with more columns. */
 typedef struct expansion {
     relation *rows;
@@ -51,8 +54,3 @@ relation *relation_union(binder *b, relation *const *inputs, int input_count, pl
 
 /* A NODE_REPEAT. */
 relation *relation_repeat(binder *b, const relation *input, place at);
-
-/* ---- bind_query.c ---- */
-
-/* Widens `*common`, which starts as NULL, to hold `t` too. `where` is for the message. */
-bool binder_widen(binder *b, const type **common, const type *t, place at, const char *where);

@@ -78,7 +78,7 @@ const expr *bind_join_condition(binder *b, const ast_join *join, relation *both,
     bool *is_listed = ARENA_NEW(b->arena, bool, left_count);
     for (int i = 0; i < count; i++) {
         const expr *equality = bind_common_column(b, both, &common[i], is_listed);
-        if (equality) ARENA_PUSH(b->arena, parts.items, parts.count, equality);
+        if (equality) expr_list_add(b->arena, &parts, equality);
     }
     return condition_join(b->arena, "AND", parts);
 }

@@ -139,7 +139,7 @@ static void split_condition(binder *b, const expr *e, int variable, match_variab
     expr_list_add_operands(b->arena, &parts, "AND", e);
     for (const expr **part = parts.items; part < parts.items + parts.count; part++) {
         expr_list *into = reads_only_current_row(*part, v->readings, variable) ? &on_row : &others;
-        ARENA_PUSH(b->arena, into->items, into->count, *part);
+        expr_list_add(b->arena, into, *part);
     }
     v->filter = condition_join(b->arena, "AND", on_row);
     v->condition = condition_join(b->arena, "AND", others);

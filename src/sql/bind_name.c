@@ -1,5 +1,4 @@
 /* Looks up columns and the fields of rows. In `a.b`, a table `a` wins over a ROW column `a`. */
-#include "base/suggest.h"
 #include "sql/correlation.h"
 
 typedef struct indexed_row {
@@ -126,11 +125,8 @@ static void *refuse_unknown(binder *b, const relation *names, const char *table,
     for (int i = 0; i < names->count; i++)
         if (belongs_to(&names->columns[i], table))
             suggestion_offer(&nearest, names->columns[i].name);
-    weir_error err;
-    error_set(&err, WEIR_INVALID, e->at, "unknown column '%s'", e->name);
-    if (table) error_append(&err, " in '%s'", table);
-    suggestion_append(&nearest, &err);
-    return binder_report(b, e->at, &err);
+    if (!table) return binder_refuse_name(b, e->at, &nearest, "unknown column '%s'", e->name);
+    return binder_refuse_name(b, e->at, &nearest, "unknown column '%s' in '%s'", e->name, table);
 }
 
 static void *refuse_qualifier(binder *b, const relation *names, const ast_expr *qualifier)
@@ -142,10 +138,8 @@ static void *refuse_qualifier(binder *b, const relation *names, const ast_expr *
         if (c->name && relation_type(names, i)->kind == TYPE_ROW)
             suggestion_offer(&nearest, c->name);
     }
-    weir_error err;
-    error_set(&err, WEIR_INVALID, qualifier->at, "unknown table or column '%s'", qualifier->name);
-    suggestion_append(&nearest, &err);
-    return binder_report(b, qualifier->at, &err);
+    return binder_refuse_name(b, qualifier->at, &nearest, "unknown table or column '%s'",
+                              qualifier->name);
 }
 
 static const expr *bind_field(binder *b, const scope *s, const ast_expr *e)
@@ -166,10 +160,7 @@ static const expr *bind_field(binder *b, const scope *s, const ast_expr *e)
     suggestion nearest = {.wanted = e->name};
     for (int i = 0; i < row->type->field_count; i++)
         suggestion_offer(&nearest, row->type->fields[i].name);
-    weir_error err;
-    error_set(&err, WEIR_INVALID, e->at, "unknown field '%s'", e->name);
-    suggestion_append(&nearest, &err);
-    return binder_report(b, e->at, &err);
+    return binder_refuse_name(b, e->at, &nearest, "unknown field '%s'", e->name);
 }
 
 static void *refuse_ungrouped(binder *b, const scope *s, const char *name, place at)

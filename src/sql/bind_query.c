@@ -2,18 +2,6 @@
 #include "sql/bind_group.h"
 #include "sql/bind_subquery.h"
 
-bool binder_widen(binder *b, const type **common, const type *t, place at, const char *where)
-{
-    const type *wider = *common ? type_common(b->arena, *common, t) : t;
-    if (!wider) {
-        binder_refuse(b, at, "this is %s, but earlier in the %s this column is %s",
-                      type_name(b->arena, t), where, type_name(b->arena, *common));
-        return false;
-    }
-    *common = wider;
-    return binder_count_type(b, at, wider);
-}
-
 /* ---- VALUES ---- */
 
 /* Gives the cells of one column their common type, which it returns; NULL if any has failed. */

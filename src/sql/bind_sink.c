@@ -1,5 +1,4 @@
 /* Where a statement's rows go: into a table, or to the user. */
-#include "base/suggest.h"
 #include "connectors/stand_in.h"
 #include "sql/bind_changes.h"
 
@@ -48,10 +47,7 @@ static void refuse_listed_column(binder *b, const ast_table *table, const table_
     suggestion nearest = {.wanted = name.text};
     for (int i = 0; i < def->row->field_count; i++)
         suggestion_offer(&nearest, def->row->fields[i].name);
-    weir_error err;
-    error_set(&err, WEIR_INVALID, name.at, "unknown column '%s' in '%s'", name.text, def->name);
-    suggestion_append(&nearest, &err);
-    binder_report(b, name.at, &err);
+    binder_refuse_name(b, name.at, &nearest, "unknown column '%s' in '%s'", name.text, def->name);
 }
 
 static const expr *bind_constant(binder *b, const ast_expr *given, const field *target)

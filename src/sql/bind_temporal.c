@@ -64,14 +64,12 @@ static plan_node *project_versions(const joining *j, const versioning *by)
     expr_list all = {0};
     for (int i = 0; i < view->count; i++) {
         const expr *e = view->columns[i];
-        ARENA_PUSH(b->arena, all.items, all.count,
-                   view->filter && expr_can_fail(e) ? build_when(b, j->at, view->filter, e) : e);
+        expr_list_add(b->arena, &all,
+                      view->filter && expr_can_fail(e) ? build_when(b, j->at, view->filter, e) : e);
     }
-    ARENA_PUSH(b->arena, all.items, all.count,
-               view->filter ? view->filter : build_boolean(b, true));
-    ARENA_PUSH(b->arena, all.items, all.count, base[by->time]);
-    for (int k = 0; k < by->key_count; k++)
-        ARENA_PUSH(b->arena, all.items, all.count, base[by->key[k]]);
+    expr_list_add(b->arena, &all, view->filter ? view->filter : build_boolean(b, true));
+    expr_list_add(b->arena, &all, base[by->time]);
+    for (int k = 0; k < by->key_count; k++) expr_list_add(b->arena, &all, base[by->key[k]]);
 
     const char **names = ARENA_ARRAY(b->arena, const char *, all.count);
     for (int i = 0; i < all.count; i++)

@@ -24,6 +24,17 @@ void *binder_refuse(binder *b, place at, const char *format, ...)
     return binder_report(b, at, &err);
 }
 
+void *binder_refuse_name(binder *b, place at, const suggestion *nearest, const char *format, ...)
+{
+    weir_error err = {.code = WEIR_INVALID};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(err.message, sizeof err.message, format, args);
+    va_end(args);
+    suggestion_append(nearest, &err);
+    return binder_report(b, at, &err);
+}
+
 static void give_up(binder *b, const char *excess, int limit, const char *unit)
 {
     binder_refuse(b, b->statement_at,
@@ -59,6 +70,18 @@ static bool count_fields(binder *b, place at, const type *t, int depth)
 bool binder_count_type(binder *b, place at, const type *t)
 {
     return count_fields(b, at, t, 1);
+}
+
+bool binder_widen(binder *b, const type **common, const type *t, place at, const char *where)
+{
+    const type *wider = *common ? type_common(b->arena, *common, t) : t;
+    if (!wider) {
+        binder_refuse(b, at, "this is %s, but earlier in the %s this column is %s",
+                      type_name(b->arena, t), where, type_name(b->arena, *common));
+        return false;
+    }
+    *common = wider;
+    return binder_count_type(b, at, wider);
 }
 
 bool binder_descend(binder *b)

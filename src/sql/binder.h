@@ -5,6 +5,7 @@
  * `failed`; the fault has then been reported, and whatever uses it fails silently. */
 #pragma once
 
+#include "base/suggest.h"
 #include "sql/catalog.h"
 #include "sql/limits.h"
 
@@ -59,8 +60,11 @@ static inline int64_t binder_ttl_ms(const binder *b)
 
 /* ---- binder.c ---- */
 
-/* These two give NULL, as in `return binder_refuse(...)`. */
+/* These three give NULL, as in `return binder_refuse(...)`. */
 PRINTF_LIKE(3, 4) void *binder_refuse(binder *b, place at, const char *format, ...);
+/* With the nearest name, if there is one. */
+PRINTF_LIKE(4, 5)
+void *binder_refuse_name(binder *b, place at, const suggestion *nearest, const char *format, ...);
 void *binder_report(binder *b, place at, weir_error *err);
 
 /* These count work against the limits, and return false once the binder has given up. */
@@ -69,6 +73,9 @@ bool binder_count_type(binder *b, place at, const type *t);
 /* If it returns true, the caller decrements `depth` when it is done. */
 bool binder_descend(binder *b);
 void binder_give_up_on_depth(binder *b);
+
+/* Widens `*common`, which starts as NULL, to hold `t` too. `where` is for the message. */
+bool binder_widen(binder *b, const type **common, const type *t, place at, const char *where);
 
 /* How to leave streaming mode, or why that cannot be done: the end of a message. */
 const char *binder_batch_advice(const binder *b);
@@ -138,6 +145,8 @@ relation *relation_project(binder *b, const relation *input, const output_column
 /* The first `count` columns as they are, with room for `spare` more. */
 output_column *relation_outputs(binder *b, const relation *r, int count, int spare);
 
+/* Whether any of its columns has. */
+bool relation_has_failed(const relation *r);
 /* NULL if the column has failed. */
 const expr *relation_reference(binder *b, const relation *r, int column);
 /* The traits of a column that holds `output`, an expression over `input`. */

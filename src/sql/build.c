@@ -64,8 +64,7 @@ void build_aggregate_call(binder *b, aggregate_node *node, const char *function,
 
 void build_add_columns(binder *b, expr_list *list, const relation *r, int first, int end)
 {
-    for (int i = first; i < end; i++)
-        ARENA_PUSH(b->arena, list->items, list->count, build_column(b, r, i));
+    for (int i = first; i < end; i++) expr_list_add(b->arena, list, build_column(b, r, i));
 }
 
 relation *build_project(binder *b, const relation *input, expr_list values)
@@ -86,7 +85,7 @@ relation *build_extended(binder *b, const relation *input, const expr *const *ad
 {
     expr_list values = {0};
     build_add_columns(b, &values, input, 0, input->count);
-    for (int i = 0; i < count; i++) ARENA_PUSH(b->arena, values.items, values.count, added[i]);
+    for (int i = 0; i < count; i++) expr_list_add(b->arena, &values, added[i]);
     relation *r = build_project(b, input, values);
     for (int i = 0; i < input->count; i++) r->columns[i] = input->columns[i];
     return r;

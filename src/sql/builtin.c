@@ -1,7 +1,6 @@
 /* The names of the built-in functions, and what to say of one that is not among them. */
 #include <ctype.h>
 
-#include "base/suggest.h"
 #include "sql/binder.h"
 
 /* What Flink or another dialect calls a function that is not here, and what to write instead. */
@@ -117,8 +116,5 @@ void *refuse_unknown_function(binder *b, const ast_expr *e)
             suggestion_offer(&nearest, user->view.name.text);
     ast_names known = builtin_names(b->arena);
     for (int i = 0; i < known.count; i++) suggestion_offer(&nearest, known.items[i].text);
-    weir_error err;
-    error_set(&err, WEIR_INVALID, e->at, "unknown function '%s'", e->name);
-    suggestion_append(&nearest, &err);
-    return binder_report(b, e->at, &err);
+    return binder_refuse_name(b, e->at, &nearest, "unknown function '%s'", e->name);
 }

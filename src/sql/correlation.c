@@ -15,9 +15,7 @@ relation *bind_correlated(binder *b, const correlation *c, const ast_query *quer
     b->correlation = c;
     relation *r = bind_query(b, query);
     b->correlation = c->outer;
-    for (int i = 0; r && i < r->count; i++)
-        if (r->columns[i].failed) return NULL;
-    return r;
+    return r && !relation_has_failed(r) ? r : NULL;
 }
 
 /* ---- Names ---- */

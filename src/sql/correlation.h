@@ -5,7 +5,7 @@
 
 #include "sql/binder.h"
 
-/* How to bind the rows of a scope again, since two nodes cannot share an input. */
+/* How to bind the rows of a scope again, since only the optimizer lets nodes share an input. */
 typedef struct row_source {
     const ast_from *from;  /* may be NULL */
     const ast_expr *where; /* holds no subquery; may be NULL */

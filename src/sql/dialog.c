@@ -5,15 +5,12 @@
 
 struct dialog {
     session session;
-    arena scratch;
 };
 
 dialog *dialog_new(arena *a, option_list overrides, diagnostics *found)
 {
     dialog *d = ARENA_NEW(a, dialog, 1);
-    d->session = (session){a, arena_adopt(a, &d->scratch), .found = found};
-    catalog_init(&d->session.catalog, a);
-    session_start_settings(&d->session, overrides);
+    session_init(&d->session, a, overrides, NULL, found);
     return d;
 }
 
@@ -44,14 +41,14 @@ dialog_turn dialog_take(dialog *d, lexer *text, bool is_all, sql_script *out, di
 
 bool dialog_has_begun(dialog *d, lexer text)
 {
-    arena_deinit(&d->scratch);
-    return lexer_next_statement(&text, &d->scratch)->kind != TOKEN_END;
+    arena_deinit(d->session.scratch);
+    return lexer_next_statement(&text, d->session.scratch)->kind != TOKEN_END;
 }
 
 bool dialog_ends_whole(dialog *d, lexer text)
 {
     while (dialog_has_begun(d, text))
-        if (!has_semicolon(lexer_next_statement(&text, &d->scratch))) return false;
+        if (!has_semicolon(lexer_next_statement(&text, d->session.scratch))) return false;
     return true;
 }
 

@@ -147,7 +147,7 @@ static relation *flatten_filter(const flattener *f, relation *input, const expr 
         bool goes_first =
             is_lowest && !reads_outer(f, part) && !(rest.count && expr_can_fail(part));
         expr_list *into = goes_first ? &own : &rest;
-        ARENA_PUSH(a, into->items, into->count, part);
+        expr_list_add(a, into, part);
     }
     input = relation_filter(f->b, input, condition_join(a, "AND", own), f->at);
     relation *flat = is_lowest ? derive_outer(f, input, rest) : NULL;
@@ -183,15 +183,14 @@ static relation *join_by_outer(const flattener *f, join_kind kind, relation *lef
         const expr *y = expr_column(b->arena, firsts[RIGHT] + i, outer_type(f, i));
         expr_list_add(b->arena, &tests, build_same(b, f->at, x, y));
         if (kind == JOIN_FULL) y = BUILD(b, f->at, "COALESCE", x, y);
-        ARENA_PUSH(b->arena, values.items, values.count, join_pads(kind, LEFT) ? y : x);
+        expr_list_add(b->arena, &values, join_pads(kind, LEFT) ? y : x);
     }
     expr_list_add(b->arena, &tests, condition);
     relation *joined = relation_join(b, kind, left, right, condition_all(b->arena, tests), f->at);
     if (!join_gives_pairs(kind)) return joined;
     build_add_columns(b, &outputs, joined, 0, firsts[LEFT]);
     build_add_columns(b, &outputs, joined, left->count, firsts[RIGHT]);
-    for (int i = 0; i < f->count; i++)
-        ARENA_PUSH(b->arena, outputs.items, outputs.count, values.items[i]);
+    for (int i = 0; i < f->count; i++) expr_list_add(b->arena, &outputs, values.items[i]);
     return build_project(b, joined, outputs);
 }
 
@@ -227,9 +226,9 @@ static relation *add_empty_groups(const flattener *f, relation *flat)
     if (!domain) return NULL;
     expr_list padded = {0};
     for (int i = 0; i < flat->count - f->count; i++)
-        ARENA_PUSH(b->arena, padded.items, padded.count, build_null(b, relation_type(flat, i)));
+        expr_list_add(b->arena, &padded, build_null(b, relation_type(flat, i)));
     build_add_columns(b, &padded, domain, 0, f->count);
-    ARENA_PUSH(b->arena, padded.items, padded.count, build_boolean(b, false));
+    expr_list_add(b->arena, &padded, build_boolean(b, false));
     relation *both[] = {build_extended(b, flat, (const expr *[]){build_boolean(b, true)}, 1),
                         build_project(b, domain, padded)};
     return relation_union(b, both, 2, f->at);
@@ -247,7 +246,7 @@ static relation *flatten_aggregate(const flattener *f, relation *r, bool keeps_e
 
     expr_list keys = {0};
     for (int i = 0; i < given->key_count; i++)
-        ARENA_PUSH(b->arena, keys.items, keys.count, localize(f, given->keys[i], first));
+        expr_list_add(b->arena, &keys, localize(f, given->keys[i], first));
     build_add_columns(b, &keys, flat, first, first + f->count);
     aggregate_node node = *given;
     node.keys = keys.items;
@@ -268,7 +267,7 @@ static relation *project_with_outer(const flattener *f, relation *flat, const ex
     int first = flat->count - f->count;
     expr_list outputs = {0};
     for (int i = 0; i < count; i++)
-        ARENA_PUSH(f->b->arena, outputs.items, outputs.count, localize(f, values[i], first));
+        expr_list_add(f->b->arena, &outputs, localize(f, values[i], first));
     build_add_columns(f->b, &outputs, flat, first, flat->count);
     return build_project(f->b, flat, outputs);
 }

@@ -48,6 +48,13 @@ key_sets key_sets_cube(binder *b, int key_count)
     return sets;
 }
 
+bool key_sets_have_whole(key_sets sets)
+{
+    for (int set = 0; set < sets.count; set++)
+        if (!memchr(keys_of(sets, set), false, (size_t)sets.key_count)) return true;
+    return false;
+}
+
 static bool is_in_all(key_sets sets, int key)
 {
     for (int set = 0; set < sets.count; set++)
@@ -66,12 +73,11 @@ enum { SET_NUMBER, SET_IS_REAL, SET_FIRST_KEY };
 static expr_list describe_set(binder *b, key_sets sets, const bool *varies, int set, bool is_real)
 {
     expr_list row = {0};
-    ARENA_PUSH(b->arena, row.items, row.count,
-               expr_literal(b->arena, type_simple(TYPE_INT), (value){.as_int = set + 1}));
-    ARENA_PUSH(b->arena, row.items, row.count, build_boolean(b, is_real));
+    expr_list_add(b->arena, &row,
+                  expr_literal(b->arena, type_simple(TYPE_INT), (value){.as_int = set + 1}));
+    expr_list_add(b->arena, &row, build_boolean(b, is_real));
     for (int key = 0; key < sets.key_count; key++)
-        if (varies[key])
-            ARENA_PUSH(b->arena, row.items, row.count, build_boolean(b, keys_of(sets, set)[key]));
+        if (varies[key]) expr_list_add(b->arena, &row, build_boolean(b, keys_of(sets, set)[key]));
     return row;
 }
 
@@ -99,9 +105,9 @@ static relation *add_totals(binder *b, relation *joined, int input_width, key_se
         if (!is_empty(sets, set) || !binder_count_terms(b, joined->count)) continue;
         expr_list row = describe_set(b, sets, varies, set, false);
         for (int i = 0; i < joined->count; i++)
-            ARENA_PUSH(b->arena, cells.items, cells.count,
-                       i < input_width ? build_null(b, relation_type(joined, i))
-                                       : row.items[i - input_width]);
+            expr_list_add(b->arena, &cells,
+                          i < input_width ? build_null(b, relation_type(joined, i))
+                                          : row.items[i - input_width]);
     }
     if (!cells.count) return NULL;
     relation *totals =
@@ -116,7 +122,7 @@ static relation *project_keys(binder *b, relation *input, const expr **keys, int
     expr_list computed = {0};
     for (const expr **key = keys; key < keys + count; key++) {
         if ((*key)->kind != EXPR_CALL) continue;
-        ARENA_PUSH(b->arena, computed.items, computed.count, *key);
+        expr_list_add(b->arena, &computed, *key);
         *key = expr_column(b->arena, input->count + computed.count - 1, (*key)->type);
     }
     return computed.count ? build_extended(b, input, computed.items, computed.count) : input;

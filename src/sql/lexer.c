@@ -4,7 +4,8 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
-#define MAX_TOKENS 2000000 /* of a statement */
+#include "base/utf8.h"
+#include "sql/limits.h"
 
 lexer lexer_start(str script)
 {
@@ -35,7 +36,7 @@ static str take(lexer *l, size_t size)
         unsigned char byte = peek(l, i);
         if (byte == '\n' || (byte == '\r' && peek(l, i + 1) != '\n'))
             l->at = (place){l->at.line + 1, 1};
-        else if ((byte & 0xc0) != 0x80)
+        else if (!utf8_is_continuation((char)byte))
             l->at.column++;
     }
     str taken = {l->rest.data, size};
@@ -208,9 +209,10 @@ const token *lexer_next_statement(lexer *l, arena *a)
         if (!l->rest.size) l->at = after;
         ARENA_PUSH(a, tokens, count, next);
         if (next.kind == TOKEN_END) return tokens;
-        if (count <= MAX_TOKENS) continue;
+        if (count <= SQL_MAX_TOKENS) continue;
         tokens[0].kind = TOKEN_INVALID;
-        tokens[0].problem = "this statement has more than 2000000 words, values and signs";
+        tokens[0].problem = arena_printf(
+            a, "this statement has more than %d words, values and signs", SQL_MAX_TOKENS);
         tokens[1] = take_token(l, TOKEN_END, l->rest.size);
         return tokens;
     }

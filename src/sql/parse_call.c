@@ -5,13 +5,13 @@
 
 static const ast_expr *parse_unit(parser *p)
 {
-    const char *unit = time_unit_of(p->next);
+    const time_unit *unit = token_time_unit(p->next);
     if (!unit) {
         parser_accept_any(
             p, PHRASES("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"));
         parser_fail_expecting(p, "a unit of time, such as DAY");
     }
-    return make_text(p, parser_take(p)->at, str_of(unit));
+    return make_text(p, parser_take(p)->at, str_of(unit->name));
 }
 
 /* Adds the argument that follows `keyword` or a comma, if one does. */

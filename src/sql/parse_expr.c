@@ -105,29 +105,6 @@ static const ast_expr *parse_subquery(parser *p, place at, const char *name, ast
     return e;
 }
 
-static bool continues_query(const token *t)
-{
-    static const char *const WORDS[] = {")",        "UNION", "INTERSECT", "EXCEPT", "MINUS",
-                                        "ORDER BY", "LIMIT", "OFFSET",    "FETCH"};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (token_begins(t, WORDS[i])) return true;
-    return false;
-}
-
-/* `((SELECT 1) UNION (SELECT 2))` is a subquery, and `((SELECT 1) + 2)` is not. */
-static bool opens_subquery(const token *t)
-{
-    int outermost = 0;
-    for (; outermost < SQL_MAX_NESTING && token_begins(t, "("); t++) outermost++;
-    if (!outermost || !token_begins_query(t)) return false;
-    for (int open = outermost; outermost > 1 && t->kind != TOKEN_END; t++) {
-        open += token_begins(t, "(") - token_begins(t, ")");
-        if (open < outermost && !continues_query(t + 1)) return false;
-        outermost = MIN(outermost, open);
-    }
-    return true;
-}
-
 static const ast_expr *make_in(parser *p, place at, const ast_expr *wanted, ast_exprs candidates)
 {
     ast_exprs args = {0};
@@ -171,7 +148,7 @@ static const ast_expr *parse_constructor(parser *p, place at, const char *name)
 /* `(a - b) DAY TO SECOND` is the interval between two times. */
 static const ast_expr *parse_difference_unit(parser *p, const ast_expr *enclosed)
 {
-    if (!ast_calls(enclosed, "-") || enclosed->args.count != 2 || !time_unit_of(p->next))
+    if (!ast_calls(enclosed, "-") || enclosed->args.count != 2 || !token_time_unit(p->next))
         return enclosed;
     const type *t = parse_interval_type(p);
     const ast_expr *later = enclosed->args.items[0], *earlier = enclosed->args.items[1];
@@ -187,7 +164,7 @@ static const ast_expr *parse_primary(parser *p)
     const token *t = p->next;
     const ast_expr *literal = parse_literal(p);
     if (literal) return literal;
-    if (opens_subquery(t)) return parse_subquery(p, t->at, "SELECT", (ast_exprs){0});
+    if (token_opens_query(t)) return parse_subquery(p, t->at, "SELECT", (ast_exprs){0});
     if (parser_accept(p, "(")) {
         ast_exprs items = parse_expr_list(p);
         parser_expect(p, ")");
@@ -284,7 +261,7 @@ static const ast_expr *parse_between(parser *p, place at, const ast_expr *left)
 
 static const ast_expr *parse_in(parser *p, place at, const ast_expr *left)
 {
-    if (opens_subquery(p->next)) return parse_subquery(p, at, "=", EXPRS(p, left));
+    if (token_opens_query(p->next)) return parse_subquery(p, at, "=", EXPRS(p, left));
     parser_expect(p, "(");
     ast_exprs candidates = parse_expr_list(p);
     parser_expect(p, ")");
@@ -348,7 +325,7 @@ static const ast_expr *parse_quantified(parser *p, place at, const char *op, con
     if (p->next->kind != TOKEN_WORD || !token_begins(p->next + 1, "(")) return NULL;
     int quantifier = parser_accept_any(p, PHRASES("ALL", "SOME", "ANY"));
     if (quantifier < 0) return NULL;
-    if (opens_subquery(p->next))
+    if (token_opens_query(p->next))
         return negate_if(p, quantifier == 0,
                          parse_subquery(p, at, quantifier ? op : opposite_of(op), EXPRS(p, left)));
     parser_expect(p, "(");

@@ -160,30 +160,10 @@ static ast_from *parse_table_function(parser *p)
     return from;
 }
 
-/* Whether the "(" here holds a query rather than a FROM item, as `((SELECT 1) t JOIN u)` does. */
-static bool encloses_query(const token *t)
-{
-    int open = 0;
-    for (; token_begins(t, "("); t++) open++;
-    if (!token_begins_query(t)) return false;
-    for (int outermost_seen = open; open > 0 && t->kind != TOKEN_END; t++) {
-        open += token_begins(t, "(") - token_begins(t, ")");
-        if (open >= outermost_seen || open == 0) continue;
-        outermost_seen = open;
-        static const char *const CONTINUATIONS[] = {")",     "UNION", "INTERSECT", "EXCEPT",
-                                                    "ORDER", "LIMIT", "OFFSET",    "FETCH"};
-        bool continues = false;
-        for (size_t i = 0; i < COUNT_OF(CONTINUATIONS); i++)
-            continues |= token_begins(t + 1, CONTINUATIONS[i]);
-        if (!continues) return false;
-    }
-    return true;
-}
-
 static ast_from *parse_enclosed(parser *p)
 {
     ast_from *from = make_from(p, FROM_QUERY, p->next->at);
-    bool is_query = token_begins_query(p->next + 1) || encloses_query(p->next);
+    bool is_query = token_opens_query(p->next);
     parser_expect(p, "(");
     if (is_query) {
         from->query = parse_query(p);
@@ -212,7 +192,7 @@ static ast_from *parse_from_primary(parser *p)
     return from;
 }
 
-static void refuse_table_suffix(parser *p, ast_from *from)
+static void parse_table_suffix(parser *p, ast_from *from)
 {
     static const char *const SUFFIXES[] = {"TABLESAMPLE", "PIVOT", "UNPIVOT", NULL};
     place at = p->next->at;
@@ -237,12 +217,12 @@ static ast_from *parse_aliased(parser *p)
     bool is_lateral = parser_accept(p, "LATERAL");
     ast_from *from = parse_from_primary(p);
     from->is_lateral = is_lateral;
-    refuse_table_suffix(p, from);
+    parse_table_suffix(p, from);
     ast_name alias = parse_alias(p);
     if (!alias.text) return from;
     from->alias = alias;
     if (parser_sees(p, "(")) from->column_aliases = parse_name_list(p);
-    refuse_table_suffix(p, from);
+    parse_table_suffix(p, from);
     if (from->kind == FROM_INVALID) parse_alias(p);
     return from;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <utf8proc.h>
 
+#include "base/utf8.h"
 #include "data/text_parse.h"
 
 const ast_expr *make_literal(parser *p, place at, const type *t, value v)
@@ -16,12 +17,11 @@ const ast_expr *make_literal(parser *p, place at, const type *t, value v)
 
 const ast_expr *make_text(parser *p, place at, str text)
 {
-    int length = 0;
-    for (size_t i = 0; i < text.size; i++) length += (text.data[i] & 0xc0) != 0x80;
+    int length = (int)utf8_length(text);
     return make_literal(p, at, type_sized(p->arena, TYPE_CHAR, length), (value){.as_text = text});
 }
 
-static const ast_expr *refuse_literal(parser *p, place at, const char *problem)
+const ast_expr *refuse_literal(parser *p, place at, const char *problem)
 {
     parser_refuse(p, at, "%s", problem);
     return MAKE_LEAF(p, AST_INVALID, at, NULL);
@@ -29,8 +29,7 @@ static const ast_expr *refuse_literal(parser *p, place at, const char *problem)
 
 /* ---- Text and bytes ---- */
 
-/* Takes `least` to `most` digits; -1 if there are too few. */
-static int64_t take_digits(const char **at, int base, int least, int most)
+int64_t take_digits(const char **at, int base, int least, int most)
 {
     int64_t number = 0;
     int count = 0;
@@ -185,134 +184,6 @@ static const ast_expr *parse_temporal(parser *p, place at, type_kind kind)
     ast_expr *cast = make_expr(p, AST_CAST, at, NULL, EXPRS(p, literal));
     cast->type = type_temporal(kind, precision);
     return cast;
-}
-
-typedef struct time_unit {
-    const char *name;
-    int64_t size; /* in months or milliseconds; 0 if no interval is counted in it */
-    bool in_months;
-    char separator; /* what comes before it as a later field of an interval */
-} time_unit;
-
-static const time_unit UNITS[] = {
-    {"QUARTER", 3, true, 0},
-    {"YEAR", 12, true, 0},
-    {"MONTH", 1, true, '-'},
-    {"WEEK", 7 * MS_PER_DAY, false, 0},
-    {"DAY", MS_PER_DAY, false, 0},
-    {"HOUR", MS_PER_HOUR, false, ' '},
-    {"MINUTE", MS_PER_MINUTE, false, ':'},
-    {"SECOND", MS_PER_SECOND, false, ':'},
-    {"MILLISECOND", 1, false, 0},
-    {.name = "MICROSECOND"},
-    {.name = "NANOSECOND"},
-    {.name = "MILLENNIUM"},
-    {.name = "CENTURY"},
-    {.name = "DECADE"},
-    {.name = "ISOYEAR"},
-    {.name = "DOY"},
-    {.name = "DOW"},
-    {.name = "ISODOW"},
-    {.name = "EPOCH"},
-};
-
-static const time_unit *find_unit(const token *t)
-{
-    if (t->kind != TOKEN_WORD) return NULL;
-    str word = t->text;
-    if (word.size > 8 && str_equal_nocase(str_slice(word, 0, 8), STR("SQL_TSI_")))
-        word = str_slice(word, 8, word.size);
-    if (toupper((unsigned char)word.data[word.size - 1]) == 'S') word.size--;
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (str_equal_nocase(word, str_of(UNITS[i].name))) return &UNITS[i];
-    return NULL;
-}
-
-const char *time_unit_of(const token *t)
-{
-    const time_unit *unit = find_unit(t);
-    return unit ? unit->name : NULL;
-}
-
-/* A precision is skipped: any value that fits is taken, whatever was declared. */
-static const time_unit *parse_interval_unit(parser *p)
-{
-    const time_unit *unit = find_unit(p->next);
-    if (!unit || !unit->size) {
-        for (size_t i = 0; UNITS[i].size; i++) parser_sees(p, UNITS[i].name);
-        parser_fail_expecting(p, "a unit from YEAR to MILLISECOND");
-    }
-    parser_take(p);
-    if (parser_accept(p, "(")) parser_skip_to_close(p);
-    return unit;
-}
-
-static bool read_interval(const char *at, const time_unit *first, const time_unit *last,
-                          int64_t *out)
-{
-    bool is_negative = *at == '-';
-    if (*at == '-' || *at == '+') at++;
-    int128 total = 0;
-    for (const time_unit *unit = first; unit <= last; unit++) {
-        if (unit != first && *at++ != unit->separator) return false;
-        int64_t amount = take_digits(&at, 10, 1, 18);
-        if (amount < 0 || (unit != first && amount >= unit[-1].size / unit->size)) return false;
-        total += (int128)amount * unit->size;
-    }
-    if (*at == '.' && last->size == MS_PER_SECOND) {
-        at++;
-        for (int ms = 100; isdigit((unsigned char)*at); ms /= 10) total += (*at++ - '0') * ms;
-    }
-    if (*at || total > (first->in_months ? INT32_MAX : INT64_MAX)) return false;
-    *out = (int64_t)(is_negative ? -total : total);
-    return true;
-}
-
-static const ast_expr *make_interval(parser *p, place at, const time_unit *unit, int64_t amount)
-{
-    const type *t = type_simple(unit->in_months ? TYPE_INTERVAL_MONTHS : TYPE_INTERVAL_MS);
-    return make_literal(p, at, t, (value){.as_int = amount});
-}
-
-static const ast_expr *parse_interval_literal(parser *p, place at)
-{
-    bool is_negated = parser_accept_any(p, PHRASES("-", "+")) == 0;
-    str text = p->next->kind == TOKEN_NUMBER ? parser_take(p)->text : parse_string(p, "an amount");
-    const char *amount = arena_cstring(p->arena, str_trim(text));
-    const time_unit *first = parse_interval_unit(p), *last = first;
-    const char *units = first->name;
-    if (parser_accept(p, "TO")) {
-        last = parse_interval_unit(p);
-        units = arena_printf(p->arena, "%s TO %s", first->name, last->name);
-    }
-    bool units_adjoin = first <= last;
-    for (const time_unit *unit = first + 1; unit <= last; unit++) units_adjoin &= !!unit->separator;
-    int64_t total;
-    if (units_adjoin && read_interval(amount, first, last, &total))
-        return make_interval(p, at, first, is_negated ? -total : total);
-    return refuse_literal(p, at,
-                          arena_printf(p->arena, "'%s' is not an INTERVAL %s", amount, units));
-}
-
-/* NULL if `interval` is the name of a column here. */
-static const ast_expr *parse_interval(parser *p)
-{
-    const token *amount = p->next + 1;
-    bool is_signed = token_begins(amount, "-") || token_begins(amount, "+");
-    amount += is_signed;
-    if (token_is_string(amount) || (amount->kind == TOKEN_NUMBER && find_unit(amount + 1)))
-        return parse_interval_literal(p, parser_take(p)->at);
-    bool is_computed =
-        token_begins(amount, "(") ||
-        (token_is_name(amount) && !token_is_reserved(amount) && find_unit(amount + 1));
-    if (is_signed || !is_computed) return NULL;
-    place at = parser_take(p)->at;
-    bool is_enclosed = parser_accept(p, "(");
-    const ast_expr *count = parse_sum(p);
-    if (is_enclosed) parser_expect(p, ")");
-    const time_unit *unit = parse_interval_unit(p);
-    const ast_expr *one = make_interval(p, at, unit, unit->size);
-    return MAKE_CALL(p, at, "*", count, one);
 }
 
 const ast_expr *parse_literal(parser *p)

@@ -7,6 +7,28 @@ bool token_begins_query(const token *t)
            (token_begins(t, "TABLE") && token_is_name(t + 1));
 }
 
+static bool continues_query(const token *t)
+{
+    static const char *const WORDS[] = {")",        "UNION", "INTERSECT", "EXCEPT", "MINUS",
+                                        "ORDER BY", "LIMIT", "OFFSET",    "FETCH"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (token_begins(t, WORDS[i])) return true;
+    return false;
+}
+
+bool token_opens_query(const token *t)
+{
+    int outermost = 0;
+    for (; outermost < SQL_MAX_NESTING && token_begins(t, "("); t++) outermost++;
+    if (!outermost || !token_begins_query(t)) return false;
+    for (int open = outermost; outermost > 1 && t->kind != TOKEN_END; t++) {
+        open += token_begins(t, "(") - token_begins(t, ")");
+        if (open < outermost && !continues_query(t + 1)) return false;
+        outermost = MIN(outermost, open);
+    }
+    return true;
+}
+
 static ast_query *make_query(parser *p, ast_query_kind kind, place at)
 {
     ast_query *query = ARENA_NEW(p->arena, ast_query, 1);

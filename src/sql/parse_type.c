@@ -86,17 +86,6 @@ static const type *parse_temporal(parser *p, type_kind kind)
     return type_temporal(kind, precision);
 }
 
-const type *parse_interval_type(parser *p)
-{
-    bool in_months = parser_sees(p, "YEAR") || parser_sees(p, "MONTH");
-    do {
-        if (!time_unit_of(p->next)) parser_fail_expecting(p, "a unit of time");
-        parser_take(p);
-        if (parser_accept(p, "(")) parser_skip_to_close(p);
-    } while (parser_accept(p, "TO"));
-    return type_simple(in_months ? TYPE_INTERVAL_MONTHS : TYPE_INTERVAL_MS);
-}
-
 static const type *parse_collection(parser *p, type_kind kind)
 {
     parser_expect(p, "<");

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/suggest.h"
+#include "base/utf8.h"
 #include "data/text_parse.h"
 
 /* Flink reserves hundreds of words. Only these two lists keep a word from being a name here. */
@@ -198,7 +199,7 @@ void parser_fail_expecting(parser *p, const char *what)
     if (token_begins(t, "==")) parser_fail(p, t->at, "unexpected '=='; did you mean '='?");
 
     size_t shown = MIN(t->text.size, 40);
-    while (shown < t->text.size && (t->text.data[shown] & 0xc0) == 0x80) shown++;
+    while (shown < t->text.size && utf8_is_continuation(t->text.data[shown])) shown++;
     const char *quote = token_is_string(t) || t->kind == TOKEN_QUOTED_NAME ? "" : "'";
     const char *meant = p->tried_at == t ? nearest_phrase(p, t, p->tried, p->tried_count) : NULL;
     parser_fail(p, t->at, "expected %s, not %s%.*s%s%s", what, quote, (int)shown, t->text.data,

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 
+#include "expr/functions/time_unit.h"
 #include "sql/catalog.h"
 #include "sql/lexer.h"
 #include "sql/limits.h"
@@ -79,8 +80,6 @@ ast_name parse_function_name(parser *p, const catalog_entry **user);
 
 /* parse_type.c. NULL if it was refused. `not_null` may be NULL. */
 const type *parse_type(parser *p, bool *not_null);
-/* The units that follow INTERVAL. */
-const type *parse_interval_type(parser *p);
 
 /* parse_literal.c */
 str parse_string(parser *p, const char *what);
@@ -88,8 +87,17 @@ str parse_string(parser *p, const char *what);
 const ast_expr *parse_literal(parser *p);
 const ast_expr *make_literal(parser *p, place at, const type *t, value v);
 const ast_expr *make_text(parser *p, place at, str text);
-/* The name of a unit of time in upper case and singular; NULL if the token is none. */
-const char *time_unit_of(const token *t);
+const ast_expr *refuse_literal(parser *p, place at, const char *problem);
+/* Takes `least` to `most` digits; -1 if there are too few. */
+int64_t take_digits(const char **at, int base, int least, int most);
+
+/* parse_interval.c */
+/* NULL if it names none. */
+const time_unit *token_time_unit(const token *t);
+/* At INTERVAL. NULL, with nothing taken, if that is the name of a column here. */
+const ast_expr *parse_interval(parser *p);
+/* The units that follow INTERVAL. */
+const type *parse_interval_type(parser *p);
 
 /* parse_expr.c */
 const ast_expr *parse_expr(parser *p);
@@ -121,6 +129,9 @@ ast_exprs parse_json_array(parser *p);
 
 /* parse_query.c */
 bool token_begins_query(const token *t);
+/* Whether it is a "(" around a query: as in `((SELECT 1) UNION (SELECT 2))`, but not in
+ * `((SELECT 1) + 2)` or `((SELECT 1) t JOIN u)`. */
+bool token_opens_query(const token *t);
 const ast_query *parse_query(parser *p);
 ast_orders parse_order_list(parser *p);
 

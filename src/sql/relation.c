@@ -94,6 +94,13 @@ const expr *relation_reference(binder *b, const relation *r, int column)
     return expr_column(b->arena, column, relation_type(r, column));
 }
 
+bool relation_has_failed(const relation *r)
+{
+    for (int i = 0; i < r->count; i++)
+        if (r->columns[i].failed) return true;
+    return false;
+}
+
 output_column *relation_outputs(binder *b, const relation *r, int count, int spare)
 {
     output_column *outputs = ARENA_NEW(b->arena, output_column, count + spare);

@@ -44,7 +44,10 @@ static inline binder session_binder(session *s, arena *a, diagnostics *found, pl
                     .stand_ins = s->stand_ins};
 }
 
-/* sql.c. Carries out each statement. */
+/* session.c. `stand_ins` may be NULL. */
+void session_init(session *s, arena *a, option_list overrides, const struct stand_ins *stand_ins,
+                  diagnostics *found);
+/* These carry out each statement. */
 void session_take_script(session *s, str text);
 void session_take_statement(session *s, const ast_statement *statement);
 

@@ -132,9 +132,9 @@ static bool contend_for_source(const planned_job *x, const planned_job *y)
 static bool can_join(const planned_job *x, const planned_job *y)
 {
     if (x->is_unbounded != y->is_unbounded || x->plan.streaming != y->plan.streaming ||
-        differing_setting(x, y))
+        differing_setting(x, y) || contend_for_source(x, y))
         return false;
-    if (x->is_unbounded) return !contend_for_source(x, y);
+    if (x->is_unbounded) return true;
     return x->plan.sink_count < MAX_JOINED_SINKS && table_places_overlap(x->read, y->read) &&
            are_independent(x, y);
 }

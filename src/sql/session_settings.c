@@ -41,7 +41,8 @@ static void forget_setting(session *s, const char *key)
 {
     int kept = 0;
     for (int i = 0; key && i < s->chosen.count; i++)
-        if (strcmp(s->chosen.items[i].key, key) != 0) s->chosen.items[kept++] = s->chosen.items[i];
+        if (settings_find(s->chosen.items[i].key) != settings_find(key))
+            s->chosen.items[kept++] = s->chosen.items[i];
     s->chosen.count = kept;
 }
 

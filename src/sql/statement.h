@@ -84,7 +84,6 @@ typedef enum object_kind {
     OBJECT_FUNCTION,
     OBJECT_DATABASE,
     OBJECT_CATALOG,
-    OBJECT_KIND_COUNT
 } object_kind;
 
 typedef enum alteration {

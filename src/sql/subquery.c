@@ -35,8 +35,8 @@ static bool add_pair(subquery *q, const expr *operand, int column)
     const expr *test = BUILD(b, q->at, "<", expr_column(b->arena, 0, operand->type), found);
     if (!test) return false;
     operand = expr_substitute(b->arena, test->args[0], &operand);
-    ARENA_PUSH(b->arena, q->operands.items, q->operands.count, operand);
-    ARENA_PUSH(b->arena, q->values.items, q->values.count, test->args[1]);
+    expr_list_add(b->arena, &q->operands, operand);
+    expr_list_add(b->arena, &q->values, test->args[1]);
     return true;
 }
 
@@ -145,10 +145,10 @@ static const expr *join_keys(subquery *q, join_kind kind, const flattened *f, re
     int first = q->s->row->count;
     const expr *marker = build_boolean(b, true);
     expr_list all = {0}, tests = {0};
-    ARENA_PUSH(b->arena, all.items, all.count, marker);
+    expr_list_add(b->arena, &all, marker);
     for (int i = 0; i < keys.count; i++) {
         const expr *key = expr_column(b->arena, first + all.count, keys.items[i]->type);
-        ARENA_PUSH(b->arena, all.items, all.count, build_canonical(b, q->at, keys.items[i]));
+        expr_list_add(b->arena, &all, build_canonical(b, q->at, keys.items[i]));
         expr_list_add(b->arena, &tests,
                       nulls_match ? build_same(b, q->at, operands[i], key)
                                   : BUILD(b, q->at, "=", operands[i], key));
@@ -190,8 +190,8 @@ static const expr *join_possible_matches(subquery *q, join_kind kind, unsigned n
         const expr *test = BUILD(b, q->at, "IS NULL", q->values.items[i]);
         if (!(null_bits >> i & 1)) {
             test = BUILD(b, q->at, "NOT", test);
-            ARENA_PUSH(b->arena, keys.items, keys.count, q->values.items[i]);
-            ARENA_PUSH(b->arena, operands.items, operands.count, q->operands.items[i]);
+            expr_list_add(b->arena, &keys, q->values.items[i]);
+            expr_list_add(b->arena, &operands, q->operands.items[i]);
         }
         has_pattern = condition_and(b->arena, has_pattern, test);
     }

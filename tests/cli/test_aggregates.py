@@ -201,3 +201,28 @@ def test_best_values_do_not_depend_on_which_worker_saw_them(weir, mode):
         texts = [s for k, s, d in rows if k == key and d]
         high = max(s for k, s, d in rows if k == key and d > 5)
         assert found[key] == [min(texts), high, texts[0], texts[-1], len(texts)]
+
+
+@pytest.mark.parametrize(("kind", "large"), [("INT", 2**31 - 1), ("BIGINT", 2**63 - 1)])
+def test_a_part_of_a_sum_may_leave_its_type(weir, kind, large):
+    rows = ", ".join(f"({x}, {x * large})" for x in [1, 1, -1, -1])
+    table = f"(SELECT x, CAST(n AS {kind}) n FROM (VALUES {rows}) v (x, n))"
+    result = weir.run(f"SELECT COUNT(DISTINCT x) c, SUM(n) s FROM {table}")
+    assert result.rows == [{"c": 2, "s": 0}], result.stderr
+    result = weir.run(f"SELECT COUNT(DISTINCT x) c, SUM(ABS(n)) s FROM {table}")
+    assert result.status == 1 and f"SUM overflows {kind};" in result.stderr
+
+
+@pytest.mark.parametrize("sets", ["ROLLUP (a, b + 1)", "CUBE (a, b)", "a, ROLLUP (b)"])
+@pytest.mark.parametrize("condition", ["TRUE", "n < 0"])
+def test_sets_made_from_the_finest_groups_are_those_made_from_rows(weir, sets, condition):
+    rows = ", ".join(f"(NULLIF({n % 3}, 0), {n % 2}, {n}, 'w{n}')" for n in range(20))
+    calls = "COUNT(*) c, SUM(n) FILTER (WHERE n > 9) s, MIN(w) w, MAX(n * 0.5) m"
+    rest = f"FROM (VALUES {rows}) v (a, b, n, w) WHERE {condition} GROUP BY {sets}"
+    rolled_up, from_rows = (
+        f"SELECT a, g, c, s, w, m FROM (SELECT a, GROUPING(a) g, {calls}{more} {rest})"
+        for more in ("", ", AVG(n)")
+    )
+    plans = [weir.run(query, command="explain").stdout for query in (rolled_up, from_rows)]
+    assert [plan.count("Aggregate") for plan in plans] == [2, 1]
+    assert sorted(weir.run(rolled_up).lines) == sorted(weir.run(from_rows).lines)

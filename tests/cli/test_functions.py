@@ -18,6 +18,7 @@ def select(weir, expression, texts, zone="UTC"):
     ("expression", "text", "answer"),
     [
         ("ASCII(s)", "é", "233"),
+        ("(CAST(s AS DATE) - DATE '2023-01-01') MONTHS", "2024-03-01", "+1-02"),
         ("OVERLAY(s PLACING 'X' FROM 2 FOR 0)", "abc", "aXbc"),
         ("LPAD(s, 1, '-')", "😀b", "😀"),
         ("REGEXP_REPLACE(s, '(a)(b)', '$2$1')", "abc", "bac"),
@@ -51,6 +52,7 @@ def test_a_day_on_which_the_clocks_change_begins_at_midnight(weir):
         ("TO_TIMESTAMP_LTZ(CAST(s AS BIGINT), 0)", "1", "1700000000000", "outside the years"),
         ("TIMESTAMPDIFF(SECOND, DATE '2000-01-01', ts)", "2024-01-01", "2100-01-01", "overflows"),
         ("REPEAT('ab', CAST(s AS INT))", "2", "2000000000", "longer than 16 MiB"),
+        ("ARRAY_JOIN(SPLIT(s, ''), s)", "ab", "x" * 5000, "longer than 16 MiB"),
         ("FROM_BASE64(s)", "aGk=", "*", "not Base64"),
         ("REGEXP(s, '^(a|aa)+$')", "aa", "a" * 99 + "b", "backtracks too much"),
         ("JSON_VALUE(s, '$.a' RETURNING INT)", '{"a": 1}', '{"a": 3000000000}', "INT"),

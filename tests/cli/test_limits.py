@@ -2,6 +2,7 @@
 
 import pytest
 from sizes import (
+    SHAPES,
     clean,
     grok,
     hopping,
@@ -288,3 +289,10 @@ def test_what_is_far_past_a_limit_costs_no_more(weir, name):
     past = run_capped(weir, shape(weir))
     assert past.status == status and "out of memory" not in past.stderr, past.stderr[:1000]
     assert past.peak_bytes < 512 * MIB
+
+
+@pytest.mark.parametrize("name", ["columns in USING", "named windows", "outer columns"])
+def test_each_column_of_the_widest_row_may_be_used(weir, name):
+    _, shape = SHAPES[name]
+    cost = run_capped(weir, shape(weir, 10_000))
+    assert cost.status == 0, cost.stderr

@@ -98,3 +98,51 @@ def test_a_sink_may_be_added_to_a_running_set(weir):
         result = weir.run(script(*names), "--set=weir.step.size=1b", "--set=weir.step.limit=2")
         assert result.status == 0, result.stderr
     assert (written("a"), written("b")) == ([1, 2, 3, 4], [3, 4, 5, 6])
+
+
+def into_files(*parts):
+    """The statements, with each query inserted into a folder of its own."""
+    options = "'connector' = 'filesystem', 'format' = 'csv'"
+    return "".join(
+        f"CREATE TABLE o{i} WITH ({options}, 'path' = 'o{i}') AS {part};"
+        if part.startswith("SELECT")
+        else f"{part};"
+        for i, part in enumerate(parts)
+    )
+
+
+def written(weir, number):
+    return "".join(part.read_text() for part in (weir.folder / f"o{number}").glob("part-*"))
+
+
+@pytest.mark.parametrize(
+    ("query", "in_utc", "in_tokyo"),
+    [
+        ("SELECT HOUR(TO_TIMESTAMP_LTZ(n, 0)) h FROM u", "0", "9"),
+        ("SELECT SUBSTRING(FROM_UNIXTIME(n) FROM 12 FOR 2) h FROM u", "00", "09"),
+        ("SELECT HOUR(CAST(ts AS TIMESTAMP(0))) h FROM z", "23", "8"),
+        (
+            "SELECT DAYOFMONTH(window_start) d"
+            " FROM TUMBLE(TABLE z, DESCRIPTOR(ts), INTERVAL '1' DAY)",
+            "1",
+            "2",
+        ),
+    ],
+)
+def test_inserts_under_two_zones_each_have_their_own(weir, query, in_utc, in_tokyo):
+    weir.write("z.csv", "2024-01-01 23:00:00Z\n")
+    instants = "CREATE TABLE z (ts TIMESTAMP_LTZ(3)) WITH "
+    instants += "('connector' = 'filesystem', 'path' = 'z.csv', 'format' = 'csv')"
+    zone = "SET 'table.local-time-zone' = '{}'".format
+    result = weir.run(TABLES + into_files(instants, zone("UTC"), query, zone("Asia/Tokyo"), query))
+    assert result.status == 0, result.stderr
+    assert (written(weir, 2), written(weir, 4)) == (f"{in_utc}\n", f"{in_tokyo}\n")
+
+
+def test_a_table_is_read_as_it_was_declared_at_each_insert(weir):
+    change = "ALTER TABLE u {} m STRING METADATA FROM '{}'".format
+    query = "SELECT m FROM u"
+    steps = [change("ADD", "file.name"), query, change("MODIFY", "file.path"), query]
+    assert weir.run(TABLES + into_files(*steps)).status == 0
+    assert written(weir, 1) == "u.csv\n"
+    assert written(weir, 3).strip('"\n').endswith("/u.csv")

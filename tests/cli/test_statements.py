@@ -218,6 +218,22 @@ def test_set_takes_bare_values_and_lists_them(weir):
     ]
 
 
+def test_reset_takes_any_name_of_a_setting(weir):
+    assert values(weir.run("SET state.backend = rocksdb; RESET state.backend.type; SET;")) == []
+
+
+def test_minus_goes_on_from_a_query_in_parentheses(weir):
+    assert values(weir.run("SELECT * FROM ((VALUES 1, 2) MINUS (VALUES 2))")) == [(1,)]
+
+
+def test_altered_columns_go_where_they_are_told(weir):
+    result = weir.run(f"""CREATE TABLE t (a INT, b INT, c INT, d INT) {PRINT};
+        ALTER TABLE t MODIFY (d INT FIRST, a INT AFTER c, b STRING);
+        ALTER TABLE t ADD (e INT, f INT AFTER d, g INT); ALTER TABLE t DROP (c, g);
+        ALTER TABLE t RENAME b TO c; DESCRIBE t""")
+    assert [row[0] for row in values(result)] == ["d", "f", "c", "a", "e"]
+
+
 # ---- Names and metadata ----
 
 

@@ -163,4 +163,4 @@ def test_not_in_compares_no_row_with_every_other(weir, mode):
 def test_grouping_sets_read_their_input_once(weir):
     query = "SELECT COUNT(*) FROM t GROUP BY CUBE (n, m)"
     plan = weir.run(numbers(weir, 0) + query, command="explain").stdout
-    assert plan.count("Scan") == plan.count("Aggregate") == 1
+    assert plan.count("Scan") == 1

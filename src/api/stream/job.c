@@ -55,9 +55,7 @@ static void start(weir_job *job, const weir_job_options *o)
                          .name = job->name};
     job->accumulators = accumulators_new(a);
     job->found.arena = a;
-    job->session = (session){a, arena_adopt(a, ARENA_NEW(a, arena, 1)), .found = &job->found};
-    catalog_init(&job->session.catalog, a);
-    session_start_settings(&job->session, (option_list){0});
+    session_init(&job->session, a, (option_list){0}, NULL, &job->found);
 
     set_choice(job, "execution.runtime-mode", (int)o->mode, (const char *[]){"streaming", "batch"});
     set_choice(job, "state.backend.type", (int)o->backend, (const char *[]){"rocksdb", "memory"});

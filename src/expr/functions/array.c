@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "expr/functions/collection.h"
+#include "expr/functions/text_result.h"
 #include "expr/value_set.h"
 
 static const type *element_type(const call *c)
@@ -99,9 +100,10 @@ value array_join(call *c, const value *args)
         if (next.is_null && c->expr->arg_count < 3) continue;
         if (!is_first) buffer_append_str(text, args[1].as_text);
         buffer_append_str(text, next.is_null ? args[2].as_text : next.as_text);
+        if (text->size > MAX_TEXT_BYTES) return fail_too_long(c);
         is_first = false;
     }
-    return (value){.as_text = arena_str(c->arena, buffer_str(text))};
+    return text_value_of(c, text);
 }
 
 /* ---- Rearranging ---- */

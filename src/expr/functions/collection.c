@@ -177,8 +177,6 @@ static weir_status resolve_item(call_site *site, weir_error *err)
         err);
 }
 
-#define SEEING_NULLS(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)
-
 const function COLLECTION_FUNCTIONS[] = {
     {"ROW", "x*", WITH_KERNEL(.per_batch = row_of, .sees_nulls = true), .resolve = resolve_row},
     {"ARRAY", "|x*", SEEING_NULLS(array_of), .resolve = resolve_array},

@@ -1,6 +1,5 @@
 /* Functions that choose among their arguments, and tests of what text looks like. */
-#include <utf8proc.h>
-
+#include "base/utf8.h"
 #include "data/text_parse.h"
 #include "expr/function.h"
 #include "expr/rows.h"
@@ -183,33 +182,23 @@ static void least(call *c, const column *args, selection rows, column *out)
 
 /* ---- What text looks like. NULL looks like nothing. ---- */
 
-static bool all_in_categories(const call *c, value v, utf8proc_category_t first,
-                              utf8proc_category_t last)
+static bool consists_of(const call *c, value v, bool (*is_wanted)(int32_t code_point))
 {
     if (v.is_null || !type_is_text(c->expr->args[0]->type)) return false;
-    for (size_t at = 0; at < v.as_text.size;) {
-        utf8proc_int32_t character;
-        utf8proc_ssize_t size =
-            utf8proc_iterate((const utf8proc_uint8_t *)v.as_text.data + at,
-                             (utf8proc_ssize_t)(v.as_text.size - at), &character);
-        if (size < 0 || utf8proc_category(character) < first || utf8proc_category(character) > last)
-            return false;
-        at += (size_t)size;
-    }
+    for (size_t at = 0; at < v.as_text.size;)
+        if (!is_wanted(utf8_read(v.as_text, &at))) return false;
     return v.as_text.size > 0;
 }
 
 static value is_alpha(call *c, const value *args)
 {
-    return (value){.as_bool =
-                       all_in_categories(c, args[0], UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO)};
+    return (value){.as_bool = consists_of(c, args[0], utf8_is_letter)};
 }
 
 static value is_digit(call *c, const value *args)
 {
     if (type_is_integer(c->expr->args[0]->type)) return (value){.as_bool = !args[0].is_null};
-    return (value){.as_bool =
-                       all_in_categories(c, args[0], UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_ND)};
+    return (value){.as_bool = consists_of(c, args[0], utf8_is_digit)};
 }
 
 static value is_decimal(call *c, const value *args)
@@ -234,7 +223,6 @@ static weir_status resolve_typeof(call_site *site, weir_error *err)
 }
 
 #define LAZY(fn) WITH_KERNEL(.lazy = (fn))
-#define TEST(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)
 
 const function CONDITIONAL_FUNCTIONS[] = {
     {"CASE", "xxx*", TYPE_NULL, LAZY(eval_case), .resolve = resolve_case},
@@ -245,9 +233,9 @@ const function CONDITIONAL_FUNCTIONS[] = {
     {"$NOT_NULL", "xs", TYPE_NULL, LAZY(eval_not_null), .resolve = resolve_not_null},
     {"GREATEST", "x*", TYPE_NULL, PER_BATCH(greatest), .resolve = resolve_alike},
     {"LEAST", "x*", TYPE_NULL, PER_BATCH(least), .resolve = resolve_alike},
-    {"IS_ALPHA", "x", TYPE_BOOLEAN, TEST(is_alpha)},
-    {"IS_DIGIT", "x", TYPE_BOOLEAN, TEST(is_digit)},
-    {"IS_DECIMAL", "x", TYPE_BOOLEAN, TEST(is_decimal)},
+    {"IS_ALPHA", "x", TYPE_BOOLEAN, SEEING_NULLS(is_alpha)},
+    {"IS_DIGIT", "x", TYPE_BOOLEAN, SEEING_NULLS(is_digit)},
+    {"IS_DECIMAL", "x", TYPE_BOOLEAN, SEEING_NULLS(is_decimal)},
     {"TYPEOF", "x|b", TYPE_STRING, .resolve = resolve_typeof},
     {0},
 };

@@ -4,8 +4,6 @@
 #include "data/json_tree.h"
 #include "expr/function.h"
 
-#define SEEING_NULLS(fn) WITH_KERNEL(.per_row = (fn), .sees_nulls = true)
-
 /* The tree of a document, which lasts until the next call. Its text is in the call's arena. Returns
  * NULL if it is malformed, and then `*why`, if given, tells how. */
 const json_node *json_call_parse(call *c, str text, const char **why);

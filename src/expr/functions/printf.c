@@ -268,6 +268,6 @@ static value format(call *c, const value *args)
 }
 
 const function PRINTF_FUNCTIONS[] = {
-    {"PRINTF", "s|x*", TYPE_STRING, WITH_KERNEL(.per_row = format, .sees_nulls = true)},
+    {"PRINTF", "s|x*", TYPE_STRING, SEEING_NULLS(format)},
     {0},
 };

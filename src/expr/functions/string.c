@@ -3,6 +3,7 @@
 #include "base/chunk.h"
 #include "base/utf8.h"
 #include "expr/functions/text_result.h"
+#include "expr/rows.h"
 
 static str head(str text, int64_t count)
 {
@@ -181,12 +182,7 @@ static value instr(call *c, const value *args)
 static uint32_t starts_with(call *c, const column *args, selection rows, uint32_t *kept)
 {
     (void)c;
-    uint32_t count = 0;
-    FOR_EACH_ROW (row, rows) {
-        kept[count] = row;
-        count += str_starts_with(args[0].texts[row], args[1].texts[row]);
-    }
-    return count;
+    RETURN_KEPT(rows, kept, row, str_starts_with(args[0].texts[row], args[1].texts[row]));
 }
 
 static uint32_t ends_with(call *c, const column *args, selection rows, uint32_t *kept)
@@ -233,7 +229,7 @@ const function STRING_FUNCTIONS[] = {
     {"STARTSWITH", "yy", TYPE_BOOLEAN, WITH_KERNEL(.keep = starts_with)},
     {"ENDSWITH", "yy", TYPE_BOOLEAN, WITH_KERNEL(.keep = ends_with)},
     {"ASCII", "s", TYPE_INT, PER_ROW(ascii)},
-    {"ELT", "is*", TYPE_STRING, WITH_KERNEL(.per_row = elt, .sees_nulls = true)},
-    {"ELT", "iy*", TYPE_BYTES, WITH_KERNEL(.per_row = elt, .sees_nulls = true)},
+    {"ELT", "is*", TYPE_STRING, SEEING_NULLS(elt)},
+    {"ELT", "iy*", TYPE_BYTES, SEEING_NULLS(elt)},
     {0},
 };

@@ -241,8 +241,7 @@ const function STRING_BUILD_FUNCTIONS[] = {
     {"RPAD", "sis", TYPE_STRING, PER_ROW(rpad)},
     {"REVERSE", "s", TYPE_STRING, PER_ROW(reverse)},
     {"REPLACE", "sss", TYPE_STRING, PER_ROW(replace)},
-    {"TRANSLATE", "sss", TYPE_STRING, WITH_KERNEL(.per_row = translate, .sees_nulls = true),
-     resolve_translate},
+    {"TRANSLATE", "sss", TYPE_STRING, SEEING_NULLS(translate), resolve_translate},
     {"CHR", "i", TYPE_STRING, PER_ROW(chr)},
     {0},
 };

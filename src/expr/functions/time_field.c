@@ -81,7 +81,10 @@ static weir_status resolve_extract(call_site *site, weir_error *err)
 static weir_status resolve_shorthand(call_site *site, weir_error *err)
 {
     const char *name = site->function->name;
-    str unit = str_of(strcmp(name, "DAYOFMONTH") == 0 ? "DAY" : name);
+    str unit = strcmp(name, "DAYOFMONTH") == 0  ? STR("DAY")
+               : strcmp(name, "DAYOFWEEK") == 0 ? STR("DOW")
+               : strcmp(name, "DAYOFYEAR") == 0 ? STR("DOY")
+                                                : str_of(name);
     const expr *args[] = {
         expr_literal(site->env->arena, type_simple(TYPE_STRING), text_value(unit)), site->args[0]};
     return expr_call(site->env, "EXTRACT", args, 2, &site->replacement, err);

@@ -1,9 +1,7 @@
 /* The table of units, and storing moments. */
 #include "expr/functions/time_unit.h"
 
-#include "base/suggest.h"
-
-static const time_unit UNITS[] = {
+const time_unit TIME_UNITS[] = {
     {UNIT_MILLENNIUM, "MILLENNIUM", .months = 12000},
     {UNIT_CENTURY, "CENTURY", .months = 1200},
     {UNIT_DECADE, "DECADE", .months = 120},
@@ -17,45 +15,43 @@ static const time_unit UNITS[] = {
     {UNIT_SECOND, "SECOND", .nanos = MS_PER_SECOND * NANOS_PER_MS},
     {UNIT_MILLISECOND, "MILLISECOND", .nanos = NANOS_PER_MS},
     {UNIT_MICROSECOND, "MICROSECOND", .nanos = 1000},
-    {UNIT_MICROSECOND, "FRAC_SECOND", .nanos = 1000},
     {UNIT_NANOSECOND, "NANOSECOND", .nanos = 1},
     {UNIT_DOW, .name = "DOW"},
-    {UNIT_DOW, .name = "DAYOFWEEK"},
     {UNIT_DOY, .name = "DOY"},
-    {UNIT_DOY, .name = "DAYOFYEAR"},
     {UNIT_ISODOW, .name = "ISODOW"},
     {UNIT_ISOYEAR, .name = "ISOYEAR"},
     {UNIT_EPOCH, .name = "EPOCH"},
 };
 
-static weir_status find_unit(const call_site *site, int index, unit_kind last, time_unit *out,
+const time_unit *time_unit_find(str name)
+{
+    const str prefix = STR("SQL_TSI_");
+    if (name.size > prefix.size && str_equal_nocase(str_slice(name, 0, prefix.size), prefix))
+        name = str_slice(name, prefix.size, name.size);
+    if (name.size && (name.data[name.size - 1] | 0x20) == 's') name.size--;
+    for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
+        if (str_equal_nocase(name, str_of(TIME_UNITS[i].name))) return &TIME_UNITS[i];
+    return NULL;
+}
+
+static weir_status read_unit(const call_site *site, int index, unit_kind last, time_unit *out,
                              weir_error *err)
 {
     value given;
-    if (!call_site_literal(site, index, &given))
-        return call_site_refuse(site, "a unit of time, such as DAY", err);
-    str name = given.as_text;
-    if (str_starts_with(name, STR("SQL_TSI_")))
-        name = str_slice(name, strlen("SQL_TSI_"), name.size);
-    if (name.size && name.data[name.size - 1] == 'S') name.size--;
-    suggestion nearest = {.wanted = arena_cstring(site->env->arena, given.as_text)};
-    for (const time_unit *unit = UNITS; unit < UNITS + COUNT_OF(UNITS) && unit->kind <= last;
-         unit++) {
-        *out = *unit;
-        if (str_equal_nocase(name, str_of(unit->name))) return WEIR_OK;
-        suggestion_offer(&nearest, unit->name);
-    }
-    error_set(err, WEIR_INVALID, NO_PLACE, "%s has no unit %s", site->function->name,
-              nearest.wanted);
-    suggestion_append(&nearest, err);
-    return WEIR_INVALID;
+    const time_unit *unit =
+        call_site_literal(site, index, &given) ? time_unit_find(given.as_text) : NULL;
+    if (!unit) return call_site_refuse(site, "a unit of time, such as DAY", err);
+    if (unit->kind > last)
+        return refuse(err, NO_PLACE, "%s has no unit %s", site->function->name, unit->name);
+    *out = *unit;
+    return WEIR_OK;
 }
 
 weir_status call_site_prepare_unit(call_site *site, int unit_index, unit_kind last, int time_index,
                                    bool or_interval, weir_error *err)
 {
     unit_call *prepared = ARENA_NEW(site->env->arena, unit_call, 1);
-    TRY(find_unit(site, unit_index, last, &prepared->unit, err));
+    TRY(read_unit(site, unit_index, last, &prepared->unit, err));
     if (site->args[time_index]->type->kind == TYPE_NULL)
         TRY(call_site_cast(site, time_index, type_simple(TYPE_TIMESTAMP), err));
     const type *t = site->args[time_index]->type;

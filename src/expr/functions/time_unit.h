@@ -33,6 +33,12 @@ typedef struct time_unit {
     int64_t months, nanos;
 } time_unit;
 
+/* By kind. */
+extern const time_unit TIME_UNITS[];
+
+/* In any letter case, in the plural, or after SQL_TSI_. NULL if it is none. */
+const time_unit *time_unit_find(str name);
+
 /* The `prepared` of a call with a unit. */
 typedef struct unit_call {
     time_unit unit;

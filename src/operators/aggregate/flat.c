@@ -69,6 +69,10 @@ static inline bool int_sum_result(const aggregate_call *call, const int_sum_stat
                                   const column *out, uint32_t row)
 {
     if (!state->count && call->kind != AGGREGATE_SUM0) return set_null(out, row);
+    if (out->type->storage == STORAGE_WIDE) { /* a part of a sum, see aggregate_call_for_part */
+        out->wides[row] = state->sum;
+        return true;
+    }
     if (call->kind != AGGREGATE_AVG) return set_int(out, row, state->sum);
     bool is_narrow = state->sum == (int64_t)state->sum && state->count > 0;
     return set_int(out, row,
@@ -116,6 +120,8 @@ static inline bool decimal_sum_result(const aggregate_call *call, const decimal_
                                       const column *out, uint32_t row)
 {
     if (!state->count && call->kind != AGGREGATE_SUM0) return set_null(out, row);
+    if (out->type->storage == STORAGE_INT) /* such parts, put together */
+        return !state->sum.wraps && set_int(out, row, state->sum.low);
     out->wides[row] = state->sum.low;
     if (state->sum.wraps || !decimal_fits(state->sum.low, out->type->precision)) return false;
     return call->kind != AGGREGATE_AVG ||

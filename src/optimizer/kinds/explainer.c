@@ -5,9 +5,15 @@
 
 #include "expr/function.h"
 
+void explain_zone(const explainer *x, const zone *z)
+{
+    if (x->shows_all && z) buffer_printf(x->out, " in %s", zone_name(z));
+}
+
 static void write_types(const explainer *x, const expr *e)
 {
     buffer_printf(x->out, " %s", type_name(x->arena, e->type));
+    explain_zone(x, e->local_zone);
     /* Two calls of UUID() are one only if they are one in the script, as in a view. */
     if (e->kind == EXPR_CALL && e->function->is_volatile && x->node->kind != NODE_SCAN)
         buffer_printf(x->out, " at %d:%d", x->node->at.line, x->node->at.column);
@@ -112,6 +118,7 @@ void explain_window_of(const explainer *x, const window_spec *w)
     if (w->offset_ms) explain_duration(x->out, "offset", w->offset_ms);
     if (w->is_processing_time) buffer_append_str(x->out, STR(", processing time"));
     if (w->zone) buffer_append_str(x->out, STR(", local time"));
+    explain_zone(x, w->zone);
     if (w->firing.lateness_ms) explain_duration(x->out, "lateness", w->firing.lateness_ms);
     if (w->firing.is_early) buffer_append_str(x->out, STR(", fires early"));
     if (w->firing.is_late) buffer_append_str(x->out, STR(", fires late"));

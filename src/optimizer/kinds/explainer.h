@@ -16,6 +16,7 @@ typedef struct explainer {
     const indent *indent;
     bool is_lineage;  /* all that tells it from another node, and nothing that is only for speed */
     bool shows_types; /* of every part of each expression */
+    bool shows_all;   /* and what else can differ between the statements of one job: zones, say */
 } explainer;
 
 void explain_indent(buffer *out, const indent *step);
@@ -30,6 +31,7 @@ const type *explained_input(const explainer *x);
 
 /* These write within a line. */
 void explain_write(const explainer *x, const expr *e, const type *row);
+void explain_zone(const explainer *x, const zone *z);
 void explain_duration(buffer *out, const char *name, int64_t ms);
 void explain_sort_key(buffer *out, sort_key key, const type *row);
 void explain_call_of(const explainer *x, const aggregate_call *call);

@@ -17,6 +17,19 @@ static void write_definition(const explainer *x, const table_def *table)
     }
 }
 
+/* What an ALTER TABLE or a SET between two INSERTs can change besides. */
+static void write_roles(const explainer *x, const table_def *table)
+{
+    explain_zone(x, table->local_zone);
+    for (int i = 0; i < table->row->field_count; i++) {
+        const metadata_spec *metadata = table_metadata_of(table, i);
+        buffer_printf(x->out, " %d %d %s", table_partition_key(table, i),
+                      table->is_required && table->is_required[i], metadata ? metadata->key : "");
+    }
+    for (int i = 0; i < table->primary_key_count; i++)
+        buffer_printf(x->out, " key %d", table->primary_key[i]);
+}
+
 static void explain_scan(const explainer *x)
 {
     const scan_node *scan = &x->node->scan;
@@ -25,6 +38,7 @@ static void explain_scan(const explainer *x)
     explain_expr(x, "event time", scan->event_time);
     explain_expr(x, "watermark", scan->watermark);
     if (x->is_lineage) write_definition(x, scan->table);
+    if (x->shows_all) write_roles(x, scan->table);
     if (x->is_lineage && !x->indent) return;
     const type *stored = scan->table->row;
     bool *is_read = ARENA_NEW(x->arena, bool, stored->field_count);

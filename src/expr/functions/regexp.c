@@ -157,7 +157,7 @@ static weir_status resolve_replace(call_site *site, weir_error *err)
     return WEIR_OK;
 }
 
-const function PATTERN_FUNCTIONS[] = {
+const function REGEXP_FUNCTIONS[] = {
     {"REGEXP", "ss", TYPE_BOOLEAN, WITH_KERNEL(.keep = regexp), resolve_regex},
     {"REGEXP_COUNT", "ss", TYPE_INT, PER_ROW(regexp_count), resolve_regex},
     {"REGEXP_EXTRACT", "ss|i", TYPE_STRING, PER_ROW(regexp_extract), resolve_regex},
