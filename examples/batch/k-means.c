@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <weir.h>
 
 WEIR_RECORD(point, (DOUBLE, x), (DOUBLE, y));
@@ -13,21 +14,49 @@ WEIR_RECORD(centre, (BIGINT, id), (DOUBLE, x), (DOUBLE, y), (BIGINT, size));
 
 static const weir_tag CENTRES = {"centres", WEIR_TYPE(centre)};
 
+/* Points are measured side by side, in plain loops that the compiler turns into vector code. */
+#define LANES 32
+
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) /* which cannot start with clones */
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+static void find_nearest(const point *points, const centre *centres, size_t centre_count, int64_t *ids)
+{
+    double x[LANES], y[LANES], least[LANES];
+    int64_t nearest[LANES];
+    for (int i = 0; i < LANES; i++) {
+        x[i] = points[i].x;
+        y[i] = points[i].y;
+        least[i] = INFINITY;
+        nearest[i] = centres->id;
+    }
+    for (const centre *c = centres; c < centres + centre_count; c++) {
+        const centre own = *c;
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++) {
+            double dx = x[i] - own.x, dy = y[i] - own.y, distance = dx * dx + dy * dy;
+            int64_t is_nearer = -(int64_t)(distance < least[i]); /* a mask, so there is no branch */
+            nearest[i] = (own.id & is_nearer) | (nearest[i] & ~is_nearer);
+            least[i] = distance < least[i] ? distance : least[i];
+        }
+    }
+    memcpy(ids, nearest, sizeof nearest);
+}
+
 static void join_nearest(weir_call *call, const void *records, void *out, size_t count)
 {
     size_t centre_count;
     const centre *centres = weir_variable(call, &CENTRES, &centre_count);
     if (!centre_count) weir_fail_job(call, "there are no centres");
-    for (size_t i = 0; centre_count && i < count; i++) {
-        point p = ((const point *)records)[i];
-        double least = INFINITY;
-        size_t nearest = 0;
-        for (size_t c = 0; c < centre_count; c++) {
-            double dx = p.x - centres[c].x, dy = p.y - centres[c].y, distance = dx * dx + dy * dy;
-            nearest = distance < least ? c : nearest;
-            least = distance < least ? distance : least;
-        }
-        ((member *)out)[i] = (member){centres[nearest].id, p.x, p.y};
+    point padded[LANES] = {0};
+    for (size_t first = 0; centre_count && first < count; first += LANES) {
+        const point *points = (const point *)records + first;
+        size_t size = count - first < LANES ? count - first : LANES;
+        if (size < LANES) points = memcpy(padded, points, size * sizeof *points);
+        int64_t ids[LANES];
+        find_nearest(points, centres, centre_count, ids);
+        for (size_t i = 0; i < size; i++)
+            ((member *)out)[first + i] = (member){ids[i], points[i].x, points[i].y};
     }
 }
 

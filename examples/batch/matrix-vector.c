@@ -48,8 +48,8 @@ int main(int argc, char **argv)
     }
     weir_job *job = weir_job_new(NULL);
     /* One worker parses and prints while the other waits for the GPU. */
-    weir_gpu_options request = {.workers_per_gpu = 2, .name = argv[3], .takes_any_kind = argv[3]};
-    const weir_gpus *gpus = weir_job_use_gpus(job, &request);
+    weir_gpu_options options = {.workers_per_gpu = 2, .name = argv[3], .takes_any_kind = argv[3]};
+    const weir_gpus *gpus = weir_job_use_gpus(job, &options);
 
     weir_stream *vectors =
         weir_read(job, WEIR_TYPE(vector),

@@ -47,7 +47,7 @@ int main(int argc, char **argv)
     job = weir_job_new(&(weir_job_options){.checkpoint_interval_ms = 100});
     weir_source numbers = {
         .gives = WEIR_TYPE(BIGINT),
-        "numbers",
+        .name = "numbers",
         .poll = read_numbers,
         .state_bytes = sizeof(int64_t),
         .local_bytes = sizeof(int),

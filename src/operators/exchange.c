@@ -66,6 +66,13 @@ static position position_of(const char *record)
     return ((const ordered_record *)(const void *)record)->position;
 }
 
+void exchange_expect(exchange *x, const worker *w, size_t count)
+{
+    size_t share_bytes = (count + count / 16) / KEY_GROUP_COUNT * x->record_bytes;
+    for (int group = 0; share_bytes > LARGEST_KEPT_LANE_BYTES && group < KEY_GROUP_COUNT; group++)
+        buffer_reserve(&x->lanes[w->index].groups[group], share_bytes);
+}
+
 static bool is_within_limit(const exchange *x, const char *record)
 {
     return !x->limit || position_compare(position_of(record), *x->limit) < 0;

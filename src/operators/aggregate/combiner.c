@@ -106,14 +106,15 @@ static bool may_hold_all_keys(const combiner *c, const combiner_table *own)
            rows * rows * entry_bytes < 2 * repeats * (double)c->max_table_bytes;
 }
 
-static void empty_table(combiner *c, worker *w, combiner_table *own)
+static void empty_table(combiner *c, worker *w, combiner_table *own, bool is_last)
 {
     heap *h = &own->heap;
+    exchange_expect(c->op.exchange, w, (size_t)own->entry_count);
     while (h->header.root && slices_next_window(h, h->header.root) != INT64_MAX)
         post_slice(c, w, h, slices_take_next(h, h->header.root));
     heap_clear(h);
     post_word_states(c, w, &own->by_word);
-    word_states_clear(&own->by_word);
+    (is_last ? word_states_release : word_states_clear)(&own->by_word);
 
     if (!has_shrunk_little(own)) {
         own->pause_rows = 0;
@@ -128,7 +129,7 @@ void combiner_flush(op *self, worker *w)
 {
     combiner *c = (combiner *)self;
     combiner_table *own = &c->tables[w->index];
-    if (own->row_count) empty_table(c, w, own);
+    if (own->row_count) empty_table(c, w, own, !self->streaming);
     if (self->streaming) return;
     heap_release(&own->heap);
     word_states_release(&own->by_word);
@@ -179,7 +180,7 @@ static void combine(combiner *c, worker *w, const aggregate_input *input, select
     if (heap_size(&own->heap) + word_states_bytes(&own->by_word) > c->max_table_bytes ||
         (spans && is_mostly_past(own, spans[rows.count - 1])) ||
         (own->row_count >= TRIAL_ROWS && has_shrunk_little(own) && !may_hold_all_keys(c, own)))
-        empty_table(c, w, own);
+        empty_table(c, w, own, false);
 }
 
 static void post_rows(combiner *c, worker *w, const aggregate_input *input, selection rows,

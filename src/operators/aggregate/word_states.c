@@ -6,6 +6,7 @@
 #define FIRST_SLOT_COUNT 2048
 #define LARGEST_LEAP_BYTES (64 * MIB)
 #define RUN_KEYS 256
+#define FEW_KEYS 128
 /* Half of the slots are empty, which wider states cannot afford. */
 #define MOST_SLOT_WORDS 12
 
@@ -113,13 +114,30 @@ static size_t find_run(view v, const int64_t *keys, selection rows, char **state
     return added;
 }
 
+/* A few keys are in the cache, and seldom collide. */
+static size_t find_among_few(view v, const int64_t *keys, selection rows, char **states)
+{
+    size_t added = 0;
+    FOR_EACH_ROW (row, rows) {
+        uint64_t tag = tag_of(keys[row]), *slot = home_of(v, tag);
+        if (UNLIKELY(*slot != tag)) {
+            slot = probe(v, slot, tag);
+            added += !*slot;
+            *slot = tag;
+        }
+        *states++ = (char *)(slot + 1);
+    }
+    return added;
+}
+
 size_t word_states_find(word_states *t, const int64_t *keys, selection rows, char **states)
 {
     while (2 * (t->count + rows.count) > t->slot_count) grow(t);
     const size_t count_before = t->count;
     for (uint32_t done = 0; done < rows.count; done += RUN_KEYS) {
         selection run = {rows.rows + done, MIN(rows.count - done, RUN_KEYS)};
-        t->count += find_run(view_of(t), keys, run, states + done);
+        t->count += t->count <= FEW_KEYS ? find_among_few(view_of(t), keys, run, states + done)
+                                         : find_run(view_of(t), keys, run, states + done);
     }
     return t->count - count_before;
 }

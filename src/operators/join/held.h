@@ -94,6 +94,13 @@ static inline void held_prefetch(const heap *h, const holding *how, ref entry)
     if (how->form != LIST_CHAIN) list_prefetch_top(h, list);
 }
 
+/* And then the rest of a row of up to three cache lines. */
+static inline void held_prefetch_values(const heap *h, ref row, uint32_t words)
+{
+    heap_prefetch(h, row + 1 + words / 2);
+    heap_prefetch(h, row + 1 + words);
+}
+
 static inline ref held_notes_of(ref row)
 {
     return row - (ref)(sizeof(held_notes) / WORD_BYTES);

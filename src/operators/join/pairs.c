@@ -63,6 +63,7 @@ static void gather(const pairing *how, walk *s, pairs *out)
                 held_unlink(p->heap, &other, p->entry, &cursor);
             continue;
         }
+        held_prefetch_values(p->heap, held, row->words);
         bytes += (size_t)row->words * WORD_BYTES + p->row->size;
         out->probes[count] = p;
         out->held[count++] = held;

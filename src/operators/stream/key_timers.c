@@ -72,7 +72,7 @@ void keyed_delete_timer(keyed_call *k, timer unwanted)
     ref at = timer_set_of(k, unwanted.clock);
     const timer_set *set = at ? HEAP_READ(k->heap, timer_set, at) : NULL;
     if (!set || !set->has_first) return;
-    k->leaves_stale_places = true;
+    k->has_deleted_timer = true;
     uint32_t index;
     if (set->first_time == unwanted.time && set->first_scope == unwanted.scope)
         key_take_first_timer(k, unwanted.clock);
@@ -91,7 +91,6 @@ void key_enqueue_at(keyed_call *k, weir_clock clock, int64_t due)
 {
     heap *h = k->heap;
     timer_set *set = HEAP_WRITE(h, timer_set, timer_set_of(k, clock));
-    k->leaves_stale_places |= set->is_queued;
     set->is_queued = true;
     set->queued_time = due;
     HEAP_WRITE(h, key_head, head_of(k))->pins++;

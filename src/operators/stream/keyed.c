@@ -219,7 +219,7 @@ static void purge(keyed_call *k, weir_clock clock)
 static void set_due(keyed_op *self, keyed_call *k)
 {
     heap *h = k->heap;
-    bool may_purge = self->op.streaming && k->leaves_stale_places;
+    bool may_purge = self->op.streaming && k->has_deleted_timer;
     for (weir_clock clock = WEIR_EVENT_TIME; may_purge && clock <= WEIR_PROCESSING_TIME; clock++)
         if (wake_queue_wants_purge(h, clock)) purge(k, clock);
     int64_t clock_due = wake_queue_earliest(h, WEIR_PROCESSING_TIME);

@@ -63,7 +63,7 @@ struct keyed_call {
     const void *key;          /* as the program sees it, once it has been asked for */
     void *extension;          /* for the kind of operator */
     bool is_ending;           /* the input has ended, and so all processing-time timers fire */
-    bool leaves_stale_places; /* this worker has deleted a timer, or set one before a queued one */
+    bool has_deleted_timer; /* on this worker, ever: until then no queue needs purging */
     int64_t found_from, found_to; /* the two watermarks that were last looked up */
     char own_cache_line[CACHE_LINE_BYTES];
 };

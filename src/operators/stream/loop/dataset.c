@@ -7,6 +7,7 @@
 #include "data/packing.h"
 #include "weir/iterate.h"
 
+/* A turn stays below this, which is whole huge pages. */
 #define TURN_BYTES ((size_t)4 << 20)
 
 typedef struct dataset_writer {
@@ -59,8 +60,18 @@ weir_status dataset_append(dataset *d, worker *w, const void *records, const int
     size_t size = frozen_bytes + times_bytes(d, count) + positions_bytes(d, count);
     if (size > PACKED_MAX_BYTES) memory_exhausted();
 
+    bool has_next_turn = own->turn_bytes && own->turn_bytes + size >= TURN_BYTES;
+    if (has_next_turn) {
+        own->turn_bytes = 0;
+        own->group += c->worker_count;
+        if (own->group >= KEY_GROUP_COUNT) own->group = w->index;
+    }
+    own->turn_bytes += size;
+
     heap *h;
     TRY(store_pin(c->store, own->group, &h, err));
+    /* It has filled one, so it will likely fill this. A spare region may then serve at once. */
+    if (has_next_turn && w->max_pending_bytes >= TURN_BYTES) heap_reserve(h, TURN_BYTES);
     ref at = heap_alloc_lasting(h, size);
     char *bytes = heap_write(h, at, size);
     records_freeze(d->layout, records, count, bytes);
@@ -70,12 +81,7 @@ weir_status dataset_append(dataset *d, worker *w, const void *records, const int
     size_t number = BUFFER_COUNT(&own->blocks, dataset_block);
     *BUFFER_PUSH(&own->blocks, dataset_block) =
         (dataset_block){{*positions, number}, own->group, at, count, (uint32_t)size};
-    TRY(store_unpin(c->store, own->group, err));
-    if ((own->turn_bytes += size) < TURN_BYTES) return WEIR_OK;
-    own->turn_bytes = 0;
-    own->group += c->worker_count;
-    if (own->group >= KEY_GROUP_COUNT) own->group = w->index;
-    return WEIR_OK;
+    return store_unpin(c->store, own->group, err);
 }
 
 bool dataset_is_in_memory(const dataset *d, const dataset_block *block)
@@ -90,14 +96,8 @@ weir_status dataset_read(const dataset *d, const dataset_block *block, arena *a,
     heap *h = store_peek(s, block->group);
     bool needs_pin = !h;
     if (needs_pin) TRY(store_pin(s, block->group, &h, err));
-    const layout *l = d->layout;
-    const char *bytes = heap_read(h, block->at, block->size);
-    /* A group that is wholly in memory is never pinned again, so it stays where it is. */
-    if (needs_pin || l->points_elsewhere || l->alignment > WORD_BYTES) {
-        char *copy = arena_copy(a, bytes, block->size);
-        records_thaw_in_place(l, copy, block->count);
-        bytes = copy;
-    }
+    char *bytes = arena_copy(a, heap_read(h, block->at, block->size), block->size);
+    records_thaw_in_place(d->layout, bytes, block->count);
     const char *positions = bytes + block->size - positions_bytes(d, block->count);
     *out = (thawed_block){bytes,
                           (const int64_t *)(const void *)(positions - times_bytes(d, block->count)),
