@@ -109,12 +109,45 @@ static void a_snapshot_cannot_emit(void **unused)
     remove_tree(folder);
 }
 
+static const weir_tag BASE = {"base", WEIR_TYPE(BIGINT)};
+
+static void note_base(weir_call *call)
+{
+    *(int64_t *)weir_local(call) = *(const int64_t *)weir_variable(call, &BASE, NULL);
+}
+
+static void pass_over(weir_call *call, const void *record)
+{
+}
+
+static void emit_local(weir_call *call)
+{
+    weir_emit(call, weir_local(call));
+}
+
+static void a_worker_with_no_records_is_opened_before_its_end(void **unused)
+{
+    static const int64_t SEVEN = 7;
+    weir_job *job = weir_job_new(&(weir_job_options){.threads = 3});
+    weir_stream *ends =
+        weir_process(weir_from_array(job, WEIR_TYPE(BIGINT), &SEVEN, 1),
+                     &(weir_processor){.on_record = pass_over, .on_end = emit_local});
+    weir_with_lifecycle(ends, &(weir_lifecycle){sizeof SEVEN, note_base});
+    weir_with_variable(ends, &BASE, weir_from_array(job, WEIR_TYPE(BIGINT), &SEVEN, 1));
+    const weir_results *results = weir_collect(ends);
+    run_job(job);
+    assert_int_equal(results->count, 3);
+    assert_memory_equal(results->records, ((int64_t[]){7, 7, 7}), 3 * sizeof SEVEN);
+    weir_job_free(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_item_of_a_split_list_is_lost_or_doubled),
         cmocka_unit_test(every_worker_gets_all_of_a_union_list),
         cmocka_unit_test(a_snapshot_cannot_emit),
+        cmocka_unit_test(a_worker_with_no_records_is_opened_before_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
