@@ -26,10 +26,13 @@ static inline str vector_bytes(const heap *h, ref v)
     return (str){heap_read(h, header->bytes, header->size), header->size};
 }
 
+/* Starts loading its last bytes, and the room after them. */
 static inline void vector_prefetch_end(const heap *h, ref v)
 {
     const vector *header = HEAP_READ(h, vector, v);
-    heap_prefetch_bytes(h, header->bytes + header->size / WORD_BYTES, CACHE_LINE_BYTES / 2);
+    const size_t before_bytes = MIN(header->size, CACHE_LINE_BYTES);
+    heap_prefetch_bytes(h, header->bytes + (ref)((header->size - before_bytes) / WORD_BYTES),
+                        before_bytes + (size_t)2 * WORD_BYTES);
 }
 
 /* A vector used as an array of T. */

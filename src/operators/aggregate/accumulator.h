@@ -49,6 +49,8 @@ typedef struct boxed_methods {
     /* Returns false if the result does not fit. */
     bool (*result)(const accumulator *acc, const heap *h, ref state, arena *a, value *out);
     void (*release)(heap *h, ref state);
+    /* Starts loading what the state points to. May be NULL. */
+    void (*prefetch)(const heap *h, ref state);
     /* For one that holds a single value, and so can be built anywhere; else NULL. Adds each of
      * `rows` to states[row]. */
     void (*offer)(const accumulator *acc, heap *h, const ref *states, const batch *source,

@@ -241,18 +241,26 @@ static void merge_flat(const aggregator *g, const heap *h, const ref *into, cons
         if (has_own_flat_state(acc)) acc->flat->merge(acc, states, from, count, sign);
 }
 
+static void prefetch_boxed(const accumulator *acc, const heap *h, const ref *states, uint32_t count)
+{
+    for (uint32_t i = 0; acc->boxed->prefetch && i < count; i++)
+        acc->boxed->prefetch(h, own_part(acc, states[i]));
+}
+
 static void absorb_boxed(const accumulator *acc, worker *w, heap *h, const ref *states,
                          const char *const *contributions, uint32_t count)
 {
     ref parts[AGGREGATE_CHUNK];
     boxed_value values[AGGREGATE_CHUNK];
     uint32_t taken = 0;
+    prefetch_boxed(acc, h, states, count);
     for (uint32_t i = 0; i < count; i++) {
         boxed_value *added = &values[taken];
         const sent_value *sent = sent_value_in(acc, contributions[i]);
         *added = (boxed_value){sent->encoded, sent->position,
                                *(const int64_t *)(const void *)contributions[i]};
         __builtin_prefetch(added->encoded.data);
+        if (added->encoded.size) __builtin_prefetch(&added->encoded.data[added->encoded.size - 1]);
         parts[taken] = own_part(acc, states[i]);
         taken += added->encoded.size > 0;
     }
@@ -346,6 +354,7 @@ weir_status aggregator_result(const aggregator *g, int call, const heap *h, cons
     const accumulator *acc = &g->accumulators[call];
     uint32_t fitting = 0;
     if (acc->boxed) {
+        prefetch_boxed(acc, h, states, count);
         for (value result; fitting < count; fitting++) {
             if (!acc->boxed->result(acc, h, own_part(acc, states[fitting]), a, &result)) break;
             column_set(out, fitting, result);

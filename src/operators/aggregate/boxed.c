@@ -61,15 +61,9 @@ static void set_best(heap *h, ref state, str encoded, position at)
     vector_append(h, state, encoded);
 }
 
-static void prefetch_best(const heap *h, ref state)
-{
-    heap_prefetch(h, HEAP_READ(h, best, state)->long_value.bytes);
-}
-
 static void best_add(const accumulator *acc, heap *h, const ref *states, const boxed_value *added,
                      uint32_t count, arena *scratch)
 {
-    for (uint32_t i = 0; i < count; i++) prefetch_best(h, states[i]);
     for (uint32_t i = 0; i < count; i++) {
         value offered = boxed_decode(acc->call, added[i].encoded, scratch);
         if (is_better(acc->call, h, states[i], offered, added[i].position, scratch))
@@ -80,7 +74,7 @@ static void best_add(const accumulator *acc, heap *h, const ref *states, const b
 static void best_offer(const accumulator *acc, heap *h, const ref *states, const batch *source,
                        const column *values, selection rows, arena *scratch)
 {
-    FOR_EACH_ROW (row, rows) prefetch_best(h, states[row]);
+    FOR_EACH_ROW (row, rows) vector_prefetch_end(h, states[row]);
     FOR_EACH_ROW (row, rows) {
         const value offered = column_get(values, row);
         const position at = batch_position(source, row);
@@ -106,7 +100,8 @@ static bool best_result(const accumulator *acc, const heap *h, ref state, arena 
 }
 
 static const boxed_methods BEST = {sizeof(best), best_add,     best_values,
-                                   best_result,  vector_clear, best_offer};
+                                   best_result,  vector_clear, vector_prefetch_end,
+                                   best_offer};
 
 /* ---- All: LISTAGG, ARRAY_AGG, PERCENTILE and the JSON aggregates ---- */
 
@@ -120,7 +115,6 @@ static void list_add(const accumulator *acc, heap *h, const ref *states, const b
                      uint32_t count, arena *scratch)
 {
     (void)acc, (void)scratch;
-    for (uint32_t i = 0; i < count; i++) vector_prefetch_end(h, states[i]);
     for (uint32_t i = 0; i < count; i++) {
         listed header = {added[i].position, added[i].encoded.size};
         vector_append(h, states[i], (str){(const char *)&header, sizeof header});
@@ -144,15 +138,15 @@ static size_t list_values(const accumulator *acc, const heap *h, ref state, aren
     return count;
 }
 
-static const boxed_methods LIST = {sizeof(vector), list_add, list_values, boxed_result_of_values,
-                                   .release = vector_clear};
+static const boxed_methods LIST = {sizeof(vector), list_add,
+                                   list_values,    boxed_result_of_values,
+                                   vector_clear,   .prefetch = vector_prefetch_end};
 
 /* ---- All, in no order: a plain PERCENTILE that is asked for once ---- */
 
 static void numbers_add(const accumulator *acc, heap *h, const ref *states,
                         const boxed_value *added, uint32_t count, arena *scratch)
 {
-    for (uint32_t i = 0; i < count; i++) vector_prefetch_end(h, states[i]);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t word =
             sortable_word(STORAGE_FLOAT, boxed_decode(acc->call, added[i].encoded, scratch));
@@ -190,8 +184,9 @@ static bool numbers_result(const accumulator *acc, const heap *h, ref state, are
     return true;
 }
 
-static const boxed_methods NUMBERS = {sizeof(vector), numbers_add, numbers_values, numbers_result,
-                                      .release = vector_clear};
+static const boxed_methods NUMBERS = {sizeof(vector), numbers_add,
+                                      numbers_values, numbers_result,
+                                      vector_clear,   .prefetch = vector_prefetch_end};
 
 /* ---- Each different one: DISTINCT and COLLECT ---- */
 

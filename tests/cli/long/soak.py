@@ -30,6 +30,9 @@ EXECUTE STATEMENT SET BEGIN
   INSERT INTO pages SELECT page, COUNT(DISTINCT visit) FROM TABLE(
     HOP(TABLE clicks, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '20' SECOND))
   GROUP BY page, window_start, window_end;
+  INSERT INTO pages SELECT visit, COUNT(*) FROM TABLE(
+    HOP(TABLE clicks, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '20' SECOND))
+  GROUP BY visit, window_start, window_end;
 END"""
 
 
