@@ -60,8 +60,7 @@ const expr *expr_column(arena *a, int index, const type *t);
 const expr *expr_literal(arena *a, const type *t, value v);
 
 /* Finds the function (in any letter case), checks and casts the arguments, and folds constants.
- * A refusal suggests the nearest name or says what the function takes; the caller adds the place.
- */
+ * A refusal says what the function takes; the caller adds the place. */
 weir_status expr_call(const expr_env *env, const char *name, const expr *const *args, int arg_count,
                       const expr **out, weir_error *err);
 

@@ -1,7 +1,6 @@
 /* Finds the function that a call means, by its name and the types of its arguments. */
 #include <ctype.h>
 
-#include "base/suggest.h"
 #include "expr/function.h"
 
 static const function *const FAMILIES[] = {
@@ -120,27 +119,21 @@ static weir_status refuse_call(const expr_env *env, const char *name, const expr
                                int count, weir_error *err)
 {
     call_site site = {.env = env, .args = (const expr **)args, .arg_count = count};
-    suggestion nearest = {.wanted = name};
     const char *wanted = NULL;
-    FOR_EACH_FUNCTION
-    {
-        if (isalpha(f->name[0])) suggestion_offer(&nearest, f->name);
+    FOR_EACH_FUNCTION {
         if (strcasecmp(f->name, name) != 0) continue;
         const char *form = describe(env->arena, f->signature);
         wanted = wanted ? arena_printf(env->arena, "%s or %s", wanted, form) : form;
         site.function = f;
     }
     if (wanted) return call_site_refuse(&site, wanted, err);
-    error_set(err, WEIR_INVALID, NO_PLACE, "unknown function '%s'", name);
-    suggestion_append(&nearest, err);
-    return WEIR_INVALID;
+    return refuse(err, NO_PLACE, "unknown function '%s'", name);
 }
 
 weir_status expr_call(const expr_env *env, const char *name, const expr *const *args, int arg_count,
                       const expr **out, weir_error *err)
 {
-    FOR_EACH_FUNCTION
-    {
+    FOR_EACH_FUNCTION {
         if (strcasecmp(f->name, name) == 0 && fits(f->signature, args, arg_count))
             return build(env, f, args, arg_count, out, err);
     }
@@ -149,8 +142,7 @@ weir_status expr_call(const expr_env *env, const char *name, const expr *const *
 
 const char *expr_function_name(int index)
 {
-    FOR_EACH_FUNCTION
-    {
+    FOR_EACH_FUNCTION {
         if (index-- == 0) return f->name;
     }
     return NULL;
@@ -158,8 +150,7 @@ const char *expr_function_name(int index)
 
 bool expr_function_exists(const char *name)
 {
-    FOR_EACH_FUNCTION
-    {
+    FOR_EACH_FUNCTION {
         if (strcasecmp(f->name, name) == 0) return true;
     }
     return false;

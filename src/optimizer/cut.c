@@ -7,7 +7,6 @@
 #include "optimizer/kinds/kinds.h"
 #include "plan/callback.h"
 #include "plan/join.h"
-#include "plan/match.h"
 #include "plan/shuffle.h"
 #include "weir/io.h"
 

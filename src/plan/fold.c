@@ -1,7 +1,6 @@
 /* Derives the keys of changelogs. A doubt only costs state, so the rules are few. */
 #include "plan/fold.h"
 
-#include "expr/condition.h"
 #include "plan/as_of.h"
 #include "plan/rank.h"
 
@@ -33,32 +32,33 @@ int expr_kept_column(const expr *e)
     return e->kind == EXPR_COLUMN ? e->column : NO_COLUMN;
 }
 
-int scan_find_stored(const plan_node *scan, int stored)
+int *scan_place_stored(arena *a, const plan_node *scan)
 {
-    const char *name = scan->scan.table->row->fields[stored].name;
-    int found = NO_COLUMN;
+    const type *stored = scan->scan.table->row;
+    int *places = ARENA_ARRAY(a, int, stored->field_count);
+    for (int i = 0; i < stored->field_count; i++) places[i] = NO_COLUMN;
     for (int i = 0; i < scan->row->field_count; i++) {
         const expr *e = scan->scan.columns[i];
-        if (e->kind == EXPR_COLUMN && e->column == stored &&
-            (found == NO_COLUMN || strcmp(scan->row->fields[i].name, name) == 0))
-            found = i;
+        if (e->kind != EXPR_COLUMN) continue;
+        bool is_namesake = strcmp(scan->row->fields[i].name, stored->fields[e->column].name) == 0;
+        if (is_namesake || places[e->column] == NO_COLUMN) places[e->column] = i;
     }
-    return found;
+    return places;
 }
 
-static void mark_stored(const plan_node *scan, const int *stored, int count, bool *is_key)
+static void mark_stored(const int *places, const int *stored, int count, bool *is_key)
 {
     for (int i = 0; i < count; i++)
-        if (scan_find_stored(scan, stored[i]) != NO_COLUMN)
-            is_key[scan_find_stored(scan, stored[i])] = true;
+        if (places[stored[i]] != NO_COLUMN) is_key[places[stored[i]]] = true;
 }
 
 /* Each partition's files have their own order, so a row that moves is in two at once. */
-bool scan_mark_key(const plan_node *scan, bool *is_key)
+bool scan_mark_key(arena *a, const plan_node *scan, bool *is_key)
 {
     const table_def *table = scan->scan.table;
-    mark_stored(scan, table->primary_key, table->primary_key_count, is_key);
-    mark_stored(scan, table->partition_columns, table->partition_count, is_key);
+    const int *places = scan_place_stored(a, scan);
+    mark_stored(places, table->primary_key, table->primary_key_count, is_key);
+    mark_stored(places, table->partition_columns, table->partition_count, is_key);
     return table->primary_key_count;
 }
 
@@ -82,7 +82,8 @@ keying plan_keying(arena *a, const plan_node *node, const bool *is_key)
                 below[expr_kept_column(node->projection[i])] = true;
         return plan_keying(a, node->inputs[0], below);
     }
-    case NODE_SCAN: return scan_mark_key(node, needed) ? covers(is_key, needed, width) : NOT_KEYED;
+    case NODE_SCAN:
+        return scan_mark_key(a, node, needed) ? covers(is_key, needed, width) : NOT_KEYED;
     case NODE_FOLD: return covers(is_key, node->fold->is_key, width);
     case NODE_UNION: return NOT_KEYED;
     case NODE_AGGREGATE:

@@ -28,11 +28,11 @@ typedef struct fold_node {
  * NO_COLUMN. */
 int expr_kept_column(const expr *e);
 
-/* These two are for a scan that has not been pruned. The first gives its column for a stored one;
- * NO_COLUMN only if that was refused. */
-int scan_find_stored(const plan_node *scan, int stored);
+/* These two are for a scan that has not been pruned. The first gives its column for each stored
+ * one; NO_COLUMN only if that was refused. */
+int *scan_place_stored(arena *a, const plan_node *scan);
 /* Marks the columns of the table's primary key and of its partitions. False if it has no key. */
-bool scan_mark_key(const plan_node *scan, bool *is_key);
+bool scan_mark_key(arena *a, const plan_node *scan, bool *is_key);
 
 typedef enum keying {
     /* No two rows at a time agree on these columns, and the changes to rows that do come in order.

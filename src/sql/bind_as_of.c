@@ -56,27 +56,42 @@ static const expr *in_base(const joining *j, const expr *e)
                            j->view.columns);
 }
 
-const expr *as_of_take_key(joining *j, int column, const type *t)
+/* The column of the base that this operand is, if the part equates it with what the left row knows;
+ * else NO_COLUMN. */
+static int held_column(const joining *j, const expr *part, int operand)
 {
-    for (int i = 0; i < 2 * j->parts.count; i++) {
-        const expr *part = j->parts.items[i / 2];
-        if (!expr_calls(part, "=") || !expr_is_deterministic(part)) continue;
-        const expr *held = part->args[i % 2], *asked = part->args[!(i % 2)];
-        if (join_sides_read(held, j->left->count) != READS_RIGHT ||
-            join_sides_read(asked, j->left->count) & READS_RIGHT ||
-            expr_kept_column(in_base(j, held)) != column)
-            continue;
-        bool says_all = is_of_one_class(t, asked->type);
-        weir_error ignored;
-        if (!(says_all && type_is_text(t)) &&
-            expr_cast(&j->binder->env, asked, t, CAST_TRY, &asked, &ignored) != WEIR_OK)
-            continue;
-        for (int k = i / 2 + 1; says_all && k < j->parts.count; k++)
-            j->parts.items[k - 1] = j->parts.items[k];
-        j->parts.count -= says_all;
-        return asked;
+    if (!expr_calls(part, "=") || !expr_is_deterministic(part)) return NO_COLUMN;
+    const expr *held = part->args[operand], *asked = part->args[!operand];
+    if (join_sides_read(held, j->left->count) != READS_RIGHT ||
+        join_sides_read(asked, j->left->count) & READS_RIGHT)
+        return NO_COLUMN;
+    return expr_kept_column(in_base(j, held));
+}
+
+const expr **as_of_take_keys(joining *j, const type *base, const bool *is_wanted)
+{
+    binder *b = j->binder;
+    const expr **keys = ARENA_NEW(b->arena, const expr *, base->field_count);
+    expr_list others = {0};
+    for (const expr **part = j->parts.items; part < j->parts.items + j->parts.count; part++) {
+        bool is_taken = false;
+        for (int operand = 0; operand < 2; operand++) {
+            int column = held_column(j, *part, operand);
+            if (column == NO_COLUMN || !is_wanted[column] || keys[column]) continue;
+            const type *t = base->fields[column].type;
+            const expr *asked = (*part)->args[!operand];
+            bool says_all = is_of_one_class(t, asked->type);
+            weir_error ignored;
+            if (!(says_all && type_is_text(t)) &&
+                expr_cast(&b->env, asked, t, CAST_TRY, &asked, &ignored) != WEIR_OK)
+                continue;
+            keys[column] = asked;
+            is_taken = says_all;
+        }
+        if (!is_taken) expr_list_add(b->arena, &others, *part);
     }
-    return NULL;
+    j->parts = others;
+    return keys;
 }
 
 const expr *as_of_take_guard(joining *j)

@@ -34,9 +34,9 @@ const expr *view_substitute(binder *b, const expr *e, const expr *const *columns
 /* Makes the view read what `columns` are made of. */
 void view_see_through(binder *b, flat_view *view, const expr *const *columns);
 
-/* What an equality asks that column of the base to be, in the column's type; or NULL. The part
- * leaves the condition if that says it all. */
-const expr *as_of_take_key(joining *j, int column, const type *t);
+/* For each wanted column of the base: what an equality asks it to be, in the column's type; or
+ * NULL. The part leaves the condition if that says it all. */
+const expr **as_of_take_keys(joining *j, const type *base, const bool *is_wanted);
 
 /* Takes the parts that the left row must meet by itself, which may be there to protect a key. */
 const expr *as_of_take_guard(joining *j);

@@ -23,7 +23,7 @@ relation *bind_changes_of(binder *b, relation *scan)
     if (b->streaming && !needs_last_rows) return scan;
 
     bool *is_key = ARENA_NEW(b->arena, bool, scan->count);
-    if (scan_mark_key(node, is_key))
+    if (scan_mark_key(b->arena, node, is_key))
         return bind_fold(b, scan, (fold_node){FOLD_LAST, .is_key = is_key}, node->at);
     if (needs_last_rows)
         binder_refuse(b, node->at, "'%s' needs a PRIMARY KEY, %s", source->table->name,

@@ -5,13 +5,14 @@
 static bool take_fetched_keys(joining *j, lookup_node *join, const type *stored)
 {
     arena *a = j->binder->arena;
-    for (int i = 0; i < stored->field_count; i++) {
-        const type *t = stored->fields[i].type;
-        const expr *asked = t->storage == STORAGE_NESTED ? NULL : as_of_take_key(j, i, t);
-        if (asked)
+    bool *is_wanted = ARENA_ARRAY(a, bool, stored->field_count);
+    for (int i = 0; i < stored->field_count; i++)
+        is_wanted[i] = stored->fields[i].type->storage != STORAGE_NESTED;
+    const expr **asked = as_of_take_keys(j, stored, is_wanted);
+    for (int i = 0; i < stored->field_count; i++)
+        if (asked[i])
             ARENA_PUSH(a, join->terms.keys, join->terms.key_count,
-                       (join_key){.sides = {asked, expr_column(a, i, t)}});
-    }
+                       (join_key){.sides = {asked[i], expr_column(a, i, stored->fields[i].type)}});
     join->terms.guards[LEFT] = as_of_take_guard(j);
     join->terms.rest = condition_join(a, "AND", j->parts);
     return join->terms.key_count;

@@ -17,9 +17,9 @@ static bool version_table(const joining *j, versioning *out)
     binder *b = j->binder;
     const plan_node *scan = j->view.base;
     const table_def *table = scan->scan.table;
+    const int *places = scan_place_stored(b->arena, scan);
     for (int k = 0; k < table->primary_key_count; k++)
-        ARENA_PUSH(b->arena, out->key, out->key_count,
-                   scan_find_stored(scan, table->primary_key[k]));
+        ARENA_PUSH(b->arena, out->key, out->key_count, places[table->primary_key[k]]);
     for (int i = 0; i < j->view.count; i++)
         if (j->right->columns[i].time == TIME_EVENT && j->view.columns[i]->kind == EXPR_COLUMN)
             out->time = j->view.columns[i]->column;
@@ -82,11 +82,15 @@ static plan_node *project_versions(const joining *j, const versioning *by)
 static bool take_version_keys(joining *j, const versioning *by, join_terms *terms)
 {
     binder *b = j->binder;
+    const type *base = j->view.base->row;
+    bool *is_key = ARENA_NEW(b->arena, bool, base->field_count);
+    for (int k = 0; k < by->key_count; k++) is_key[by->key[k]] = true;
+    const expr **asked = as_of_take_keys(j, base, is_key);
     for (int k = 0; k < by->key_count; k++) {
-        const field *part = &j->view.base->row->fields[by->key[k]];
+        const field *part = &base->fields[by->key[k]];
         join_key key = {
             .sides = {[VERSIONS] = expr_column(b->arena, j->view.count + 2 + k, part->type),
-                      [ASKING] = as_of_take_key(j, by->key[k], part->type)}};
+                      [ASKING] = asked[by->key[k]]}};
         if (!key.sides[ASKING])
             return binder_refuse(b, j->at,
                                  "a temporal join needs an equality on each column of the key in "

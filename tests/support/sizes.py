@@ -180,6 +180,9 @@ WIDE_PLANS = {
     "ALTER TABLE u DROP ({c#}); ALTER TABLE u ADD ({d# INT}); TABLE u",
     "altered options": "CREATE TABLE u (n INT) WITH ({'k#' = ''});"
     "ALTER TABLE u SET ({'k#' = 'v'}); ALTER TABLE u RESET ({'k#'}); SELECT 1",
+    "temporal keys": "CREATE TABLE u (PRIMARY KEY ({c#}) NOT ENFORCED) LIKE t;"
+    "ALTER TABLE u MODIFY c0 TIMESTAMP(3); ALTER TABLE u ADD WATERMARK FOR c0 AS c0;"
+    "SELECT 1 FROM u JOIN u FOR SYSTEM_TIME AS OF u.c0 v ON {u.c# = v.c#| AND }",
     "dropped views": "{CREATE VIEW v# AS SELECT 1; DROP VIEW v#;| } SELECT 1",
 }
 

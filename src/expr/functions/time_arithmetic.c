@@ -1,6 +1,5 @@
 /* Moving, subtracting and rounding dates, times and timestamps. As in Flink, a TIMESTAMP_LTZ moves
  * in UTC, so that a day is always 24 hours, and is rounded in the session's zone. */
-#include "expr/functions/text_result.h"
 #include "expr/functions/time_unit.h"
 
 /* Enough to leave the calendar from anywhere in it. */
