@@ -1,16 +1,17 @@
-# make        builds build/weir
-# make install, make package   install under PREFIX; write a .deb and a tarball
-# make jar    builds build/weir.jar, for Java
-# make demo   installs what is missing, builds, and ranks hot items in generated clicks
+# make              builds build/weir
+# make install      installs under PREFIX
+# make package      writes a .deb and a tarball
+# make jar          builds build/weir.jar, for Java
+# make demo         installs what is missing, builds, and ranks hot items in generated clicks
 # make demo-kafka   starts a broker too, and cleans, windows and writes back a topic
-# make test   installs what is missing, then runs the linters and every test
+# make test         installs what is missing, then runs the linters and all but the long tests
 
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 PYTHON_BIN = build/venv/bin
 BIOME = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/weir/biome/bin/biome
 PYTEST_ALONE = $(PYTHON_BIN)/pytest -q
-PYTEST = $(PYTEST_ALONE) -n $(JOBS)
+PYTEST = $(PYTEST_ALONE) -n $(JOBS) --dist worksteal
 C_FILES = $(shell find bench bindings examples include src tests -name '*.[ch]' -o -name '*.cpp')
 JAVA_FILES = $(shell find bench/jar bindings src tests -name '*.java')
 
@@ -33,7 +34,7 @@ LONG_TESTS = test-queries test-crashes test-kafka-crashes test-group-crashes tes
     test-hdfs test-soak test-growth test-manual fuzz
 
 .PHONY: all build-deps test-deps install package jar bench-tools demo demo-kafka clean \
-    test lint test-asan test-tsan test-release $(LONG_TESTS)
+    test lint lint-quick lint-tidy test-each-build test-asan test-tsan test-release $(LONG_TESTS)
 
 all:
 	$(call build,build,Release,all)
@@ -68,17 +69,27 @@ demo-kafka: test-deps
 	@$(MAKE) --no-print-directory all bench-tools
 	examples/kafka/demo
 
+# clang-tidy takes minutes, so it runs beside the tests, in the time that they spend waiting.
 test: test-deps
-	@$(MAKE) --no-print-directory lint test-asan test-tsan test-release
+	@$(MAKE) --no-print-directory lint-quick
+	@$(MAKE) --no-print-directory --jobs 2 lint-tidy test-each-build
 
-lint:
+# One after another. MAKE_COMMAND, unlike MAKE, is not run by make -n, whose flag it would lose.
+test-each-build:
+	@MAKEFLAGS= $(MAKE_COMMAND) --no-print-directory test-asan test-tsan test-release
+
+lint: lint-quick lint-tidy
+
+lint-quick:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@clang-format --dry-run --Werror --style=file:bindings/java/.clang-format $(JAVA_FILES)
 	@test ! -x $(BIOME) || $(BIOME) check
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
 	$(PYTHON_BIN)/mypy tools/cookbook bench/run tools/kafka bench/harness
-	@JOBS=$(JOBS) tools/tidy $(filter %.c,$(C_FILES))
+
+lint-tidy:
+	@JOBS=$(JOBS) nice -n 19 tools/tidy $(filter %.c,$(C_FILES))
 
 test-asan:
 	$(call build,build/asan,Asan,all unit-tests)

@@ -1,6 +1,5 @@
 """Drives headless Chromium over its DevTools pipe."""
 
-import base64
 import contextlib
 import itertools
 import json
@@ -68,9 +67,6 @@ class Page:
 
     def click(self, selector):
         self.evaluate(f"document.querySelector({json.dumps(selector)}).click()")
-
-    def screenshot(self):
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 
     def heard(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]

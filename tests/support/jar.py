@@ -7,6 +7,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from cleaning import filtered
 from conftest import PROGRAM, ROOT, TIMEOUT_SECONDS
 
 JAR = PROGRAM.with_name("weir.jar")
@@ -51,9 +52,6 @@ def java(folder, entries, *words, **environment):
 def deepest_cases():
     """Configs and lines that take each of the Cleaner's recursions to its limit, by name."""
 
-    def one_filter(kind, **params):
-        return {"decoder": {"type": "json"}, "filters": [{"type": kind, "params": params}]}
-
     def grok(entry, **patterns):
         return {"decoder": {"type": "grok", "grok_entry": entry, "grok_patterns": patterns}}
 
@@ -61,22 +59,22 @@ def deepest_cases():
     number, text = '{"a":1}', '{"a":"ab"}'
     chain = {f"P{n}": f"(?:%{{P{n + 1}}}|c)?d?" for n in range(97)}
     cases = {
-        "records": (one_filter("convert", fields={"a": "string"}), [objects, arrays, "[" * 9999]),
-        "values": (one_filter("add", fields={"b": json.loads("[" * 95 + "]" * 95)}), [objects]),
-        "brackets": (one_filter("eval", field="b", expr="(" * 198 + "a" + ")" * 198), [number]),
-        "calls": (one_filter("eval", field="b", expr="Number(" * 98 + "a" + ")" * 98), [number]),
-        "sums": (one_filter("eval", field="b", expr="a" + "+a" * 990), [number, text]),
-        "methods": (one_filter("eval", field="b", expr="a" + ".trim()" * 495), [text]),
+        "records": (filtered("convert", fields={"a": "string"}), [objects, arrays, "[" * 9999]),
+        "values": (filtered("add", fields={"b": json.loads("[" * 95 + "]" * 95)}), [objects]),
+        "brackets": (filtered("eval", field="b", expr="(" * 198 + "a" + ")" * 198), [number]),
+        "calls": (filtered("eval", field="b", expr="Number(" * 98 + "a" + ")" * 98), [number]),
+        "sums": (filtered("eval", field="b", expr="a" + "+a" * 990), [number, text]),
+        "methods": (filtered("eval", field="b", expr="a" + ".trim()" * 495), [text]),
         "condition": (
-            one_filter("bool", conditions="a = 2 or a = 1 and (" * 198 + "a = 1" + ")" * 198),
+            filtered("bool", conditions="a = 2 or a = 1 and (" * 198 + "a = 1" + ")" * 198),
             [number],
         ),
         "regex": (
-            one_filter("replaceall", field="a", repl="-", regex="(?:c|" * 198 + "a" + ")+" * 198),
+            filtered("replaceall", field="a", repl="-", regex="(?:c|" * 198 + "a" + ")+" * 198),
             [text],
         ),
         "sets": (
-            one_filter("replaceall", field="a", repl="-", regex="[^b&&" * 60 + "a" + "]" * 60),
+            filtered("replaceall", field="a", repl="-", regex="[^b&&" * 60 + "a" + "]" * 60),
             [text],
         ),
         "groups": (grok("(?<x>" + "(?:c|d?" * 197 + "a" + ")?" * 197 + ")b"), ["ab", "x"]),

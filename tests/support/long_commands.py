@@ -29,7 +29,7 @@ TRIALS = {
     "tools/install-deps build": Trial("{} && pkg-config --modversion libpcre2-8", r"10\.\d+"),
     "make": Trial("{} && build/weir --version", r"weir \d"),
     "make demo": Trial("{}", r"views\]:\n(\+I\[2017-\S+, \d+, \d+, \d+\]\n){20}"),
-    "make demo-kafka": Trial("{}", r'reading that back:\n(.*\n)*\{"window_'),
+    "make demo-kafka": Trial("{}", r'(\{"minute":.*,"requests":\d+,.*\}\n){10}'),
     "make install": Trial(
         "{} DESTDIR=$SCRATCH && $SCRATCH/usr/local/bin/weir --version", r"weir \d"
     ),
@@ -59,7 +59,9 @@ TRIALS = {
         "are identical",
     ),
     "tools/cookbook CHECKOUT": Trial(
-        "make && mkdir -p $SCRATCH/a/b && cp README.md $SCRATCH/a/b && tools/cookbook $SCRATCH",
+        "make && mkdir -p $SCRATCH/a/b"
+        " && printf '```sql\\nCREATE TABLE t (n INT) WITH ();\\nSELECT n FROM t;\\n```'"
+        " > $SCRATCH/a/b/c.md && tools/cookbook $SCRATCH",
         "1 of 1 recipes run",
     ),
 }
