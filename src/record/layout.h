@@ -44,7 +44,7 @@ static inline bool layout_is_integer(const layout *l)
     return l->kind == WEIR_KIND_SCALAR && l->type->storage == STORAGE_INT;
 }
 
-/* Its number, or -1. */
+/* Its number; or -1, which is a plan's NO_COLUMN. */
 int layout_find_member(const layout *l, const char *name);
 
 /* Whether a record of one is a record of the other. Names do not count. */

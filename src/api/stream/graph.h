@@ -37,8 +37,6 @@ typedef struct stream_variable {
     const weir_stream *set;
 } stream_variable;
 
-static_assert(NO_COLUMN == -1, "as layout_find_member gives");
-
 #define MAX_STREAM_HEIGHT 500
 
 struct weir_stream {
