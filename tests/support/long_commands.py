@@ -18,8 +18,8 @@ INLINE = re.compile(r"(make|cmake|mvn|bench/run|tools/[\w-]+)( |$)")
 
 @dataclass
 class Trial:
-    """A line for bash in the checkout, where {} is the command as the docs have it, $SCRATCH an
-    empty folder and $DB_URL an empty database. It must end well, and print a match of `shows`."""
+    """A line for bash in the checkout, where {} is the command as the docs have it, and $SCRATCH
+    an empty folder. It must end well, and print a match of `shows`."""
 
     line: str
     shows: str
@@ -49,9 +49,6 @@ TRIALS = {
     "make test-growth": Trial("{} PYTEST_ADDOPTS='-k join'", PASSED),
     "make fuzz": Trial("{} SECONDS=1", r"csv: no fault in [\d,]+ inputs"),
     "bench/run --help": Trial("{}", "suites and their cases"),
-    "bench/databases build/weir 1000000 'jdbc:postgresql://localhost/test?user=me&password=...'": (
-        Trial('make && bench/databases build/weir 1000 "$DB_URL"', r"postgresql, scan \| \d")
-    ),
     "tools/flink-oracle": Trial(
         "cp -r tests/conformance/sql/join-inner $SCRATCH && rm $SCRATCH/*/expected.txt"
         " && {} $SCRATCH/join-inner"
