@@ -5,6 +5,8 @@
 #include "expr/rows.h"
 #include "state/table.h"
 
+#define MOST_SHOWN_KEY_BYTES 300
+
 /* Every state begins with this, so COUNT(*) needs nothing more. */
 static const aggregate_call COUNT_ALL = {.kind = AGGREGATE_COUNT};
 
@@ -315,6 +317,18 @@ void aggregator_release(const aggregator *g, heap *h, const ref *states, uint32_
         for (uint32_t i = 0; i < count; i++) tally_release(t, h, states[i]);
 }
 
+const char *aggregate_failure(arena *a, const aggregate_call *call, str where)
+{
+    where.size = MIN(where.size, MOST_SHOWN_KEY_BYTES);
+    if (call->kind == AGGREGATE_JSON_OBJECTAGG)
+        return arena_printf(a, "JSON_OBJECTAGG is given two members of one name%.*s",
+                            STR_ARG(where));
+    return arena_printf(a, "%s overflows %s%.*s; %s", call->name, type_name(a, call->type),
+                        STR_ARG(where),
+                        call->is_of_field ? "declare its field with a wider type"
+                                          : "CAST its argument to a wider type");
+}
+
 weir_status aggregate_fail(const aggregate_call *call, place at, const field *key_fields,
                            const column *keys, int key_count, arena *a, weir_error *err)
 {
@@ -323,15 +337,8 @@ weir_status aggregate_fail(const aggregate_call *call, place at, const field *ke
         buffer_printf(named, "%s%s = ", i ? ", " : " for the key ", key_fields[i].name);
         text_write_printed(named, keys[i].type, column_get(&keys[i], 0));
     }
-    buffer_append_char(named, '\0');
-    if (call->kind == AGGREGATE_JSON_OBJECTAGG)
-        error_set(err, WEIR_BAD_DATA, at, "JSON_OBJECTAGG is given two members of one name%.300s",
-                  named->data);
-    else
-        error_set(err, WEIR_BAD_DATA, at, "%s overflows %s%.300s; %s", call->name,
-                  type_name(a, call->type), named->data,
-                  call->is_of_field ? "declare its field with a wider type"
-                                    : "CAST its argument to a wider type");
+    error_set(err, WEIR_BAD_DATA, at, "%s",
+              aggregate_failure(a, call, key_count ? buffer_str(named) : STR("")));
     return WEIR_BAD_DATA;
 }
 

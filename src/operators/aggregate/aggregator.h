@@ -36,6 +36,8 @@ typedef struct aggregate_input {
 selection aggregate_evaluate(const aggregate_call *call, worker *w, const batch *rows,
                              selection taken, column *argument);
 
+/* Why a call has no result. `where` follows the cause. */
+const char *aggregate_failure(arena *a, const aggregate_call *call, str where);
 /* Fails the job on a result that does not fit, naming the key in row 0 of `keys`. */
 weir_status aggregate_fail(const aggregate_call *call, place at, const field *key_fields,
                            const column *keys, int key_count, arena *a, weir_error *err);

@@ -63,13 +63,14 @@ int columns_beside_key(const type *row, const bool *is_marked)
     return memchr(is_marked, false, (size_t)row->field_count) ? row->field_count : 0;
 }
 
-void entry_to_row(const heap *h, ref entry, int column_count, const outbox_rows *out)
+void entries_to_rows(const heap *h, const ref *entries, uint32_t count, int column_count,
+                     const outbox_rows *out)
 {
-    str row = blob_get(h, entry);
-    if (row.size) {
-        codec_decode_row(out->arena, arena_str(out->arena, row).data, out->columns, column_count,
-                         0);
+    if (!HEAP_READ(h, blob, *entries)->size) {
+        table_keys_to_columns(h, entries, count, out->arena, out->columns, column_count);
         return;
     }
-    table_keys_to_columns(h, &entry, 1, out->arena, out->columns, column_count);
+    for (uint32_t i = 0; i < count; i++)
+        codec_decode_row(out->arena, arena_str(out->arena, blob_get(h, entries[i])).data,
+                         out->columns, column_count, i);
 }

@@ -34,8 +34,9 @@ key *keys_of_marked(arena *a, const batch *rows, const bool *is_marked);
 /* How many columns a row needs beside its key: none if all of them are marked, else all. */
 int columns_beside_key(const type *row, const bool *is_marked);
 
-/* Fills the first of `out` from an entry whose payload begins with a blob, which is empty if
- * the entry's key is the whole row. */
-void entry_to_row(const heap *h, ref entry, int column_count, const outbox_rows *out);
+/* Fills `out` from entries whose payloads begin with a blob, which is empty if the key is the whole
+ * row. */
+void entries_to_rows(const heap *h, const ref *entries, uint32_t count, int column_count,
+                     const outbox_rows *out);
 
 op *fold_last_new(const op_env *env, const plan_node *node);

@@ -11,7 +11,7 @@ typedef struct root {
 
 typedef struct entry {
     blob row;
-    int64_t count;
+    int64_t count; /* 0 only while a chunk of changes is applied */
     union {
         int64_t position;   /* in batch mode, of the change that made the row */
         int64_t touched_ms; /* in streaming mode */
@@ -39,34 +39,31 @@ static weir_status emit(op *self, worker *w, const heap *h, ref at, uint8_t kind
 {
     outbox_rows out;
     TRY(outbox_add(self, w, 1, &out, err));
-    entry_to_row(h, at, self->node->row->field_count, &out);
+    entries_to_rows(h, &at, 1, self->node->row->field_count, &out);
     out.kinds[0] = kind;
     out.positions[0] = cause->base.position;
     out.watermarks[0] = cause->watermark;
     return WEIR_OK;
 }
 
-static weir_status add(op *self, worker *w, heap *h, const change *c, weir_error *err)
+static weir_status add(op *self, worker *w, heap *h, ref at, const change *c, weir_error *err)
 {
-    ref at;
-    bool is_new = table_upsert(h, h->header.root, sizeof(entry), &c->base.key, 1, &at);
     entry *e = HEAP_WRITE(h, entry, at);
+    const bool is_new = !e->count;
     e->count += is_new || self->node->fold->kind == FOLD_SUM;
     e->position = self->streaming ? w->ev->now_ms : c->base.position.major;
     if (!is_new && str_equal(blob_get(h, at), c->row)) return WEIR_OK;
     if (self->streaming && !is_new) TRY(emit(self, w, h, at, ROW_UPDATE_BEFORE, c, err));
-    blob_set(h, at, c->row);
+    if (c->row.size) blob_set(h, at, c->row);
     if (!self->streaming) return WEIR_OK;
     return emit(self, w, h, at, is_new ? ROW_INSERT : ROW_UPDATE_AFTER, c, err);
 }
 
-static weir_status take_back(op *self, worker *w, heap *h, const change *c, weir_error *err)
+static weir_status take_back(op *self, worker *w, heap *h, ref at, const change *c, weir_error *err)
 {
-    ref at = table_find(h, h->header.root, c->base.key);
-    if (!at || --HEAP_WRITE(h, entry, at)->count) return WEIR_OK;
-    if (self->streaming) TRY(emit(self, w, h, at, ROW_DELETE, c, err));
-    forget(h, at);
-    return WEIR_OK;
+    entry *e = HEAP_WRITE(h, entry, at);
+    if (!e->count || --e->count || !self->streaming) return WEIR_OK;
+    return emit(self, w, h, at, ROW_DELETE, c, err);
 }
 
 /* Whether it is a -U whose +U comes next, and has its key. */
@@ -83,6 +80,33 @@ static void sweep(heap *h, int64_t oldest_ms)
         if (HEAP_READ(h, entry, at)->touched_ms <= oldest_ms) forget(h, at);
 }
 
+/* Applies a chunk from the front of the changes, which go on to `end`. */
+static weir_status apply(op *self, worker *w, heap *h, const change *const *chunk,
+                         const change *const *end, weir_error *err)
+{
+    const uint32_t count = (uint32_t)MIN(end - chunk, CHANGE_CHUNK);
+    key keys[CHANGE_CHUNK] = {0};
+    ref entries[CHANGE_CHUNK];
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = chunk[i]->base.key;
+        __builtin_prefetch(chunk[i]->row.data);
+    }
+    table_upsert(h, h->header.root, sizeof(entry), keys, count, entries);
+    for (uint32_t i = 0; i < count; i++) heap_prefetch(h, HEAP_READ(h, blob, entries[i])->bytes);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!row_kind_retracts(chunk[i]->kind))
+            TRY(add(self, w, h, entries[i], chunk[i], err));
+        else if (self->node->fold->kind == FOLD_SUM || !is_paired(chunk + i, end))
+            TRY(take_back(self, w, h, entries[i], chunk[i], err));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (HEAP_READ(h, entry, entries[i])->count) continue;
+        HEAP_WRITE(h, entry, entries[i])->count = -1; /* it may be in the chunk again */
+        forget(h, entries[i]);
+    }
+    return WEIR_OK;
+}
+
 static weir_status receive(op *self, worker *w, heap *h, const char *const *records, size_t count,
                            weir_error *err)
 {
@@ -92,26 +116,40 @@ static weir_status receive(op *self, worker *w, heap *h, const char *const *reco
     HEAP_WRITE(h, table, top)->holds_keys = true;
     if (sweep_is_due(h, FIELD_REF(top, root, sweep_ms), fold->ttl_ms, w->ev->now_ms))
         sweep(h, w->ev->now_ms - fold->ttl_ms);
-    for (size_t i = 0; i < count; i++) {
-        changes_prefetch(h, top, all, i, count);
-        if (!row_kind_retracts(all[i]->kind))
-            TRY(add(self, w, h, all[i], err));
-        else if (fold->kind == FOLD_SUM || !is_paired(all + i, all + count))
-            TRY(take_back(self, w, h, all[i], err));
-    }
+    for (size_t at = 0; at < count; at += CHANGE_CHUNK)
+        TRY(apply(self, w, h, all + at, all + count, err));
     if (!self->streaming) h->header.due = END_OF_TIME;
+    return WEIR_OK;
+}
+
+static weir_status emit_final_rows(op *self, worker *w, const heap *h, const ref *entries,
+                                   uint32_t count, weir_error *err)
+{
+    if (!count) return WEIR_OK;
+    outbox_rows out;
+    TRY(outbox_add(self, w, count, &out, err));
+    entries_to_rows(h, entries, count, self->node->row->field_count, &out);
+    for (uint32_t i = 0; i < count; i++) {
+        out.positions[i] = (position){HEAP_READ(h, entry, entries[i])->position, 0};
+        out.watermarks[i] = START_OF_TIME;
+    }
     return WEIR_OK;
 }
 
 static weir_status emit_table(op *self, worker *w, heap *h, int64_t watermark, weir_error *err)
 {
     (void)watermark;
-    ref at;
+    ref at, entries[CHANGE_CHUNK];
+    uint32_t count = 0;
     for (table_cursor cursor = table_begin(h, h->header.root); table_next(h, &cursor, &at, 1);) {
-        entry e = *HEAP_READ(h, entry, at);
-        const change cause = {.base.position.major = e.position};
-        for (int64_t i = 0; i < e.count; i++) TRY(emit(self, w, h, at, ROW_INSERT, &cause, err));
+        for (int64_t left = HEAP_READ(h, entry, at)->count; left; left--) {
+            entries[count++] = at;
+            if (count < CHANGE_CHUNK) continue;
+            TRY(emit_final_rows(self, w, h, entries, count, err));
+            count = 0;
+        }
     }
+    TRY(emit_final_rows(self, w, h, entries, count, err));
     h->header.due = INT64_MAX;
     return WEIR_OK;
 }

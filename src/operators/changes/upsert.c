@@ -99,7 +99,7 @@ static weir_status emit(op *self, worker *w, const heap *h, ref at, uint8_t kind
 {
     outbox_rows out;
     TRY(outbox_add(self, w, 1, &out, err));
-    entry_to_row(h, at, self->node->row->field_count, &out);
+    entries_to_rows(h, &at, 1, self->node->row->field_count, &out);
     out.kinds[0] = kind;
     out.positions[0] = when;
     return WEIR_OK;

@@ -3,18 +3,11 @@
 
 #include "data/codec.h"
 #include "expr/eval_row.h"
+#include "operators/aggregate/aggregator.h"
 #include "operators/outbox.h"
 
 static const position NOWHERE[1];
 static const lineage NO_LINEAGE = {.positions = NOWHERE, .watermark_cap = START_OF_TIME};
-
-static const char *overflow_message(arena *a, const aggregate_call *call)
-{
-    if (call->kind == AGGREGATE_JSON_OBJECTAGG)
-        return "JSON_OBJECTAGG is given two members of one name";
-    return arena_printf(a, "%s overflows %s; CAST its argument to a wider type", call->name,
-                        type_name(a, call->type));
-}
 
 /* ---- DEFINE ---- */
 
@@ -57,7 +50,7 @@ static bool condition_holds(match_host *host, int variable, const char *trail)
     const aggregate_call *overflowing =
         trail_read(&view, host->layout->deciding[variable], defined->readings.count, host->values);
     if (UNLIKELY(overflowing))
-        return fail_condition(host, overflow_message(ev->arena, overflowing));
+        return fail_condition(host, aggregate_failure(ev->arena, overflowing, STR("")));
     const value *holds = row_expr_eval(ev, host->conditions[variable]);
     if (LIKELY(!ev->failure_count)) return !holds->is_null && holds->as_bool;
     const char *message = ev->failures[0].message;
@@ -128,7 +121,7 @@ static weir_status matched(void *context, const char *trail, int64_t time, weir_
         trail_read(&view, host->layout->measuring, node->measured.count, host->values);
     if (overflowing) {
         error_set(err, WEIR_BAD_DATA, host->op->node->at, "%s",
-                  overflow_message(scratch, overflowing));
+                  aggregate_failure(scratch, overflowing, STR("")));
         return WEIR_BAD_DATA;
     }
     for (int i = 0; i < node->measured.count; i++)
