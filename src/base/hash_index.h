@@ -20,9 +20,9 @@ void hash_index_truncate(hash_index *index, int count);
 int hash_index_latest(const hash_index *index, uint64_t hash);
 int hash_index_earlier(const hash_index *index, int item);
 
-#define FOR_EACH_HASHED(item, index, hash)                     \
-    for (int item = hash_index_latest(index, hash); item >= 0; \
-         item = hash_index_earlier(index, item))
+#define FOR_EACH_HASHED(item, index, hash)                        \
+    for (int(item) = hash_index_latest(index, hash); (item) >= 0; \
+         (item) = hash_index_earlier(index, item))
 
 /* Takes one more part into a hash. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t part)

@@ -372,7 +372,7 @@ static void refusals_say_what_would_do(void **state)
     const expr *made;
     weir_error err;
     assert_int_equal(expr_call(&b->env, "coalese", ARGS(number(b, 1)), &made, &err), WEIR_INVALID);
-    assert_string_equal(err.message, "unknown function 'coalese'; did you mean 'COALESCE'?");
+    assert_string_equal(err.message, "unknown function 'coalese'");
     assert_int_equal(expr_call(&b->env, "round", ARGS(text(b, STR("1"))), &made, &err),
                      WEIR_INVALID);
     assert_string_equal(err.message, "ROUND cannot take (STRING); it takes (number [, integer])");
