@@ -1,5 +1,5 @@
 """Each of the Cleaner's decoders and filters alone, by `weir clean` and through the jar, beside
-DuckDB. The jar has one thread, so the processor's time is compared."""
+DuckDB or Java. The jar has one thread, so the processor's time is compared."""
 
 import filecmp
 import tomllib
@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import duckdb, inputs
+from .. import duckdb, inputs, java
 from ..options import Options
 from ..outcome import Outcome
 from ..process import THREADS, Command, measure, output_of
@@ -28,7 +28,8 @@ class Stage:
     """filters.toml explains the fields."""
 
     fields: dict[str, str]
-    duckdb: str
+    duckdb: str = ""
+    java: str = ""
     filter: str = ""
     grok: str = ""
     where: str = "true"
@@ -54,6 +55,8 @@ class Stage:
                 "YAML": [options.weir, "clean", "--threads", str(THREADS), "config.yml", "input"],
                 "DuckDB": [duckdb.install(), "-init", "/dev/null", "-bail", "-c", script],
             }
+            if "Java" in engines:
+                commands["Java"] = java.command(self.java, "input")
             if "jar" in engines:
                 commands["jar"] = jar.clean_command(options, "batch", "config.yml", "input")
             outcomes, first = {}, folder / f"{engines[0]}.out"
@@ -69,14 +72,15 @@ class Stage:
 
     def __call__(self, options: Options) -> list[Finding]:
         rows = max(options.scaled(MANY_ROWS), 10 * FEW_ROWS)
-        peers = ["DuckDB"] if "duckdb" in options.peers else []
+        peer = "Java" if self.java else "DuckDB"
+        peers = [peer] if peer.lower() in options.peers else []
         few = self.race(options, FEW_ROWS, ["YAML", *peers])
         tenth = self.race(options, rows // 10, ["YAML"])
         many = self.race(options, rows, ["YAML", "jar", *peers])
         return [
-            speedup(few["YAML"], "DuckDB", few.get("DuckDB"), 1, f"YAML, {FEW_ROWS:,} rows"),
+            speedup(few["YAML"], peer, few.get(peer), 1, f"YAML, {FEW_ROWS:,} rows"),
             *(
-                speedup(many[way], "DuckDB", many.get("DuckDB"), 1, f"{way}, {rows:,} rows")
+                speedup(many[way], peer, many.get(peer), 1, f"{way}, {rows:,} rows")
                 for way in ("YAML", "jar")
             ),
             growth(tenth["YAML"], many["YAML"], MOST_GROWTH, "growth"),

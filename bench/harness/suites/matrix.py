@@ -18,6 +18,8 @@ from ..tables import INPUTS, Table
 FEW_ROWS, MANY_ROWS = 1000, 10_000_000
 TIMES_FLINK, TIMES_ROCKSDB, TIMES_DUCKDB, MOST_GROWTH = 10, 3, 1, 12
 WATERMARK = "ts AS ts - INTERVAL '5' SECOND"
+# DuckDB takes a file that it has not sampled for a small one, and would join it by a nested loop.
+DUCKDB_SETTINGS = "SET asof_loop_join_threshold = 0;\n"
 
 
 def enough_seconds(rows: int) -> float:
@@ -126,7 +128,9 @@ class Case:
         return self.settle(flink.run_warm(form, folder), folder)
 
     def on_duckdb(self, folder: Path, rows: int) -> Outcome:
-        set_up = "".join(table.view(name, folder) for name, table in self.inputs().items())
+        set_up = DUCKDB_SETTINGS + "".join(
+            table.view(name, folder) for name, table in self.inputs().items()
+        )
         set_up += self.output().copy_from("t") if self.writes else ""
         query = folder / "duckdb.sql"
         query.write_text("SELECT 1" if self.writes else self.answer(self.duckdb, rows))

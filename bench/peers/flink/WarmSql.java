@@ -4,6 +4,8 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
@@ -14,7 +16,7 @@ import org.apache.flink.table.api.TableEnvironment;
  * submitting the job to its end, or with why it failed.
  */
 public final class WarmSql {
-    private static final long SETTLING_MS = 200;
+    private static final long SETTLING_MS = 200, LIMIT_MINUTES = 4;
 
     private WarmSql() {}
 
@@ -43,7 +45,12 @@ public final class WarmSql {
             System.setOut(printed);
             JobClient job = TimeSql.submitLast(TableEnvironment.create(settings), script);
             long submitted = System.nanoTime();
-            job.getJobExecutionResult().get();
+            try {
+                job.getJobExecutionResult().get(LIMIT_MINUTES, TimeUnit.MINUTES);
+            } catch (TimeoutException tooLong) {
+                job.cancel();
+                throw tooLong;
+            }
             return (System.nanoTime() - submitted) / 1e9;
         } finally {
             Thread.sleep(SETTLING_MS); // the cluster shuts down, which must not slow what is timed next

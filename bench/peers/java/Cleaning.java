@@ -1,6 +1,8 @@
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import java.io.BufferedOutputStream;
@@ -9,9 +11,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Map;
 
 /**
- * What the two cleaning jobs share. Each is written out by hand for its one config, and runs on one
+ * What the cleaning jobs share. Each is written out by hand for its one config, and runs on one
  * thread, which takes the least CPU time.
  */
 final class Cleaning {
@@ -26,6 +29,27 @@ final class Cleaning {
     static JsonGenerator standardOutput() throws IOException {
         return JSON.createGenerator(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 18));
+    }
+
+    /** Of an object that is not nested. */
+    static void readMembers(JsonParser in, Map<String, Object> record) throws IOException {
+        for (String name; (name = in.nextFieldName()) != null;) {
+            JsonToken token = in.nextToken();
+            record.putIfAbsent(name,
+                    token == JsonToken.VALUE_STRING ? in.getText()
+                            : token.isNumeric()     ? in.getNumberValue()
+                                                    : (Object) in.getBooleanValue());
+        }
+    }
+
+    static void writeMember(JsonGenerator out, String name, Object value) throws IOException {
+        out.writeFieldName(name);
+        if (value instanceof String)
+            out.writeString((String) value);
+        else if (value instanceof Double)
+            out.writeNumber((Double) value);
+        else
+            out.writeNumber(((Number) value).longValue());
     }
 
     static long ipToLong(String text) {

@@ -1,6 +1,5 @@
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import java.io.File;
 import java.io.IOException;
 import java.util.HashMap;
@@ -32,19 +31,9 @@ public final class Orders {
                 JsonGenerator out = Cleaning.standardOutput()) {
             while (in.nextToken() != null) {
                 job.record.clear();
-                job.readMembers(in);
+                Cleaning.readMembers(in, job.record);
                 if (job.clean()) job.write(out);
             }
-        }
-    }
-
-    private void readMembers(JsonParser in) throws IOException {
-        for (String name; (name = in.nextFieldName()) != null;) {
-            JsonToken token = in.nextToken();
-            record.putIfAbsent(name,
-                    token == JsonToken.VALUE_STRING ? in.getText()
-                            : token.isNumeric()     ? in.getNumberValue()
-                                                    : (Object) in.getBooleanValue());
         }
     }
 
@@ -66,7 +55,7 @@ public final class Orders {
         record.put("phone", phone.reset(text("phone")).replaceAll("$1-****-$2"));
         try (JsonParser device = Cleaning.JSON.createParser(text("device"))) {
             device.nextToken();
-            readMembers(device);
+            Cleaning.readMembers(device, record);
         }
         for (String piece : text("tags").split(",")) {
             int cut = piece.indexOf(':');
@@ -94,15 +83,7 @@ public final class Orders {
         out.writeStartObject();
         for (Map.Entry<String, Object> field : record.entrySet()) {
             String name = finalNames.computeIfAbsent(field.getKey(), Orders::finalName);
-            if (name.isEmpty()) continue;
-            out.writeFieldName(name);
-            Object value = field.getValue();
-            if (value instanceof String)
-                out.writeString((String) value);
-            else if (value instanceof Double)
-                out.writeNumber((Double) value);
-            else
-                out.writeNumber(((Number) value).longValue());
+            if (!name.isEmpty()) Cleaning.writeMember(out, name, field.getValue());
         }
         out.writeEndObject();
         out.writeRaw('\n');
