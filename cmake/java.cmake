@@ -11,7 +11,7 @@ endif()
 
 file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
 cmake_path(SET jdk_headers NORMALIZE ${javac}/../../include)
-set_source_files_properties(src/clean/java/jvm.c PROPERTIES
+set_source_files_properties(src/clean/java/jvm.c src/clean/java/launch.c PROPERTIES
   COMPILE_DEFINITIONS WEIR_JAVA INCLUDE_DIRECTORIES "${jdk_headers};${jdk_headers}/linux")
 
 # Java plugins are compiled against this jar.

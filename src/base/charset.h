@@ -13,6 +13,9 @@ typedef struct byte_order_mark {
 
 byte_order_mark byte_order_mark_of(str start);
 
+/* The text after the mark of UTF-8, if it begins with one. */
+str without_utf8_mark(str text);
+
 /* A converter to UTF-8, or NULL with errno set. */
 iconv_t charset_open(const char *charset);
 

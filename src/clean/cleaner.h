@@ -18,9 +18,6 @@ typedef struct cleaner_config {
 /* NULL after recording all that is wrong. The cleaner lives as long as the arena. */
 const cleaner *cleaner_load(arena *a, cleaner_config config, diagnostics *found);
 
-/* The folder of a config file. */
-const char *cleaner_folder_of(arena *a, const char *path);
-
 /* How long to wait for more lines of a record, or 0 if each line is one. */
 int64_t cleaner_multiline_wait_ms(const cleaner *c);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <yaml.h>
 
+#include "base/charset.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "data/json_tree.h"
@@ -12,7 +13,7 @@
 
 #define MAX_DEPTH 100
 #define MAX_NODES 1000000 /* a few aliases can stand for billions */
-#define BYTE_ORDER_MARK STR("\xef\xbb\xbf")
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 const config_node CONFIG_EMPTY_MAP = {CONFIG_MAP, .items = (config_node *)&CONFIG_EMPTY_MAP};
 
@@ -205,6 +206,9 @@ static const char *advice(const loader *l, str rest)
     if (next == '\t' || strstr(problem, " tab "))
         return "; a tab is the cause: YAML is indented with spaces";
     if (strstr(problem, "escape")) return "; put a pattern in single quotes, where \\ is plain";
+    if (str_starts_with(rest, STR("```"))) return "; remove the fence of Markdown";
+    if (memmem(l->text.data, l->text.size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+        return "; the config has a no-break space, as pasted text may, which is no space to YAML";
     if (next && strchr("%@`", next)) return "; put the value in single quotes";
     return "";
 }
@@ -270,7 +274,7 @@ static config_node load_yaml(loader *l)
 
 const config_node *config_parse(arena *a, str text, diagnostics *found)
 {
-    if (str_starts_with(text, BYTE_ORDER_MARK)) text = str_slice(text, 3, text.size);
+    text = without_utf8_mark(text);
     if (!text.size) text = STR("");
     loader *l = ARENA_NEW(a, loader, 1);
     *l = (loader){a, found, text, .json_nodes.budget = a->budget, .counted = {1, 1}};
@@ -290,17 +294,22 @@ weir_status config_read_file(arena *a, const char *path, str *out, weir_error *e
     buffer *text = buffer_new_in(a);
     TRY(file_load(path, CONFIG_MAX_BYTES, text, err));
     *buffer_reserve(text, 1) = '\0';
-    *out = buffer_str(text);
+    *out = without_utf8_mark(buffer_str(text));
     return WEIR_OK;
+}
+
+int config_index_in(const char *const *names, str name)
+{
+    for (int i = 0; names && names[i]; i++)
+        if (str_equal(str_of(names[i]), name)) return i;
+    return -1;
 }
 
 bool config_is_null(const config_node *node)
 {
-    static const char *const SPELLINGS[] = {"", "~", "null", "Null", "NULL"};
-    for (size_t i = 0; node->kind == CONFIG_SCALAR && node->is_plain && i < COUNT_OF(SPELLINGS);
-         i++)
-        if (str_equal(node->text, str_of(SPELLINGS[i]))) return true;
-    return false;
+    static const char *const SPELLINGS[] = {"", "~", "null", "Null", "NULL", NULL};
+    return node->kind == CONFIG_SCALAR && node->is_plain &&
+           config_index_in(SPELLINGS, node->text) >= 0;
 }
 
 const config_node *config_find(const config_node *map, const char *key)

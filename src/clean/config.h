@@ -22,8 +22,11 @@ extern const config_node CONFIG_EMPTY_MAP;
 /* NULL after recording what is wrong. */
 const config_node *config_parse(arena *a, str text, diagnostics *found);
 
-/* Appends a terminator. */
+/* The text is terminated, and has no byte order mark. */
 weir_status config_read_file(arena *a, const char *path, str *out, weir_error *err);
+
+/* Where the name is among `names`, which is NULL or ends in it; or -1. */
+int config_index_in(const char *const *names, str name);
 
 /* Nothing at all, `~` or `null`. */
 bool config_is_null(const config_node *node);

@@ -101,12 +101,6 @@ const cleaner *cleaner_load(arena *a, cleaner_config config, diagnostics *found)
     return found->error_count == errors_before ? c : NULL;
 }
 
-const char *cleaner_folder_of(arena *a, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_cstring(a, (str){path, (size_t)(slash - path)}) : NULL;
-}
-
 int64_t cleaner_multiline_wait_ms(const cleaner *c)
 {
     return c->multiline_wait_ms;

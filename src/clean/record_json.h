@@ -4,8 +4,8 @@
 #include "clean/record.h"
 
 /* Stages the members of the one object that `text` holds, or fails the record. `source` is the
- * field that it comes from, if any. `is_line` promises
- * that the text is followed by a line end and JSON_PADDING_BYTES, which saves a copy. */
+ * field that it comes from, if any. `is_line` promises that the text is followed by a line end and
+ * JSON_PADDING_BYTES, which saves a copy. */
 weir_outcome record_stage_json(record *r, weir_key source, str text, bool is_line);
 
 /* Appends the record as one line, without its end. */
@@ -15,7 +15,3 @@ void record_write_json(const record *r, buffer *out);
 str record_json_in(record *r, arena *a);
 
 void json_write_tree(const key_table *keys, weir_json v, buffer *out);
-
-/* Appends an object from which members with NO_KEY are left out. */
-void json_write_members(const key_table *keys, const weir_member *members, uint32_t count,
-                        buffer *out);

@@ -9,6 +9,9 @@
 #define SHORT_TEXT_BYTES 4096
 #define SLACK_BYTES (KEY_LABEL_BYTES + TEXT_MAX_SCALAR_BYTES + SIMD_BLOCK_BYTES)
 
+static void write_object(const key_table *keys, const weir_member *members, uint32_t count,
+                         buffer *out);
+
 static void write_array(const key_table *keys, weir_json array, buffer *out)
 {
     buffer_append_char(out, '[');
@@ -25,7 +28,7 @@ void json_write_tree(const key_table *keys, weir_json v, buffer *out)
     case WEIR_JSON_STRING: text_write_json_string(out, json_str(v)); break;
     case WEIR_JSON_DIGITS: buffer_append_str(out, json_str(v)); break;
     case WEIR_JSON_ARRAY: write_array(keys, v, out); break;
-    case WEIR_JSON_OBJECT: json_write_members(keys, v.members, v.size, out); break;
+    case WEIR_JSON_OBJECT: write_object(keys, v.members, v.size, out); break;
     default: buffer_commit(out, json_write_scalar(buffer_reserve(out, TEXT_MAX_SCALAR_BYTES), v));
     }
 }
@@ -101,8 +104,9 @@ static inline char *close_object(char *start, char *at)
     return at + 1;
 }
 
-void json_write_members(const key_table *keys, const weir_member *members, uint32_t count,
-                        buffer *out)
+/* Members with NO_KEY are left out. */
+static void write_object(const key_table *keys, const weir_member *members, uint32_t count,
+                         buffer *out)
 {
     size_t start = out->size;
     for (writing w = {keys->entries, members, .end = members + count}; w.next < w.end;) {
@@ -122,7 +126,7 @@ void json_write_members(const key_table *keys, const weir_member *members, uint3
 
 void record_write_json(const record *r, buffer *out)
 {
-    json_write_members(&r->keys, r->fields, r->count, out);
+    write_object(&r->keys, r->fields, r->count, out);
 }
 
 str record_json_in(record *r, arena *a)

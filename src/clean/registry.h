@@ -10,8 +10,7 @@ typedef struct registry {
     int count;
 } registry;
 
-/* The built-in ones, the host's (NULL, or ending in it), and those that the config's `plugins` has.
- */
+/* The built-in stages, those of the config's `plugins`, and the host's: NULL, or ending in it. */
 registry registry_new(setup *s, const weir_plugin *const *hosts);
 
 /* NULL after refusing the type. */

@@ -1,14 +1,11 @@
 /* Reads parameters, and says what is wrong with them. */
 #include "clean/setup.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/suggest.h"
-#include "data/json_scan.h"
 #include "data/text_parse.h"
 #include "glue/utf8.h"
 
@@ -45,13 +42,6 @@ void weir_setup_refuse(weir_setup *s, const char *format, ...)
     va_end(args);
 }
 
-static int index_in(const char *const *names, str name)
-{
-    for (int i = 0; names && names[i]; i++)
-        if (str_equal(str_of(names[i]), name)) return i;
-    return -1;
-}
-
 void setup_refuse_unknown(setup *s, const config_node *node, const char *what,
                           const char *const *known)
 {
@@ -69,7 +59,8 @@ void setup_check_keys(setup *s, const config_node *map, const char *const *known
                       const char *const *more)
 {
     FOR_EACH_ITEM (item, map)
-        if (index_in(known, item->key->text) < 0 && index_in(more, item->key->text) < 0)
+        if (config_index_in(known, item->key->text) < 0 &&
+            config_index_in(more, item->key->text) < 0)
             setup_refuse_unknown(s, item->key, map == s->params && s->stage ? "parameter" : "key",
                                  known);
 }
@@ -167,7 +158,7 @@ int64_t setup_integer(setup *s, const char *name, int64_t least, int64_t most, i
 int setup_choice(setup *s, const config_node *node, const char *const *choices)
 {
     if (!node || !setup_is_scalar(s, node)) return 0;
-    int index = index_in(choices, node->text);
+    int index = config_index_in(choices, node->text);
     if (index < 0) setup_refuse_unknown(s, node, "value", choices);
     return MAX(index, 0);
 }
@@ -199,61 +190,6 @@ key_set setup_key_set(setup *s, key_list keys)
     key_set set = {ARENA_NEW(s->arena, bool, s->keys->count), s->keys->count};
     for (int i = 0; i < keys.count; i++) set.holds[keys.keys[i]] = true;
     return set;
-}
-
-static bool is_spelt_as(const config_node *node, const char *const *spellings)
-{
-    return index_in(spellings, node->text) >= 0;
-}
-
-/* 0x1F or 0o17, or else MISSING. */
-static weir_json based_integer(setup *s, const config_node *node)
-{
-    bool is_hex = str_starts_with(node->text, STR("0x"));
-    if (node->text.size < 3 || !(is_hex || str_starts_with(node->text, STR("0o"))))
-        return JSON_MISSING;
-    const char *digits = node->text.data + 2;
-    if (digits[strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "01234567")]) return JSON_MISSING;
-    errno = 0;
-    int64_t number = strtoll(digits, NULL, is_hex ? 16 : 8);
-    if (errno) setup_refuse(s, node->at, "%s does not fit in 64 bits", node->text.data);
-    return json_of_integer(number);
-}
-
-static weir_json plain_value(setup *s, const config_node *node)
-{
-    str text = node->text;
-    if (config_is_null(node)) return JSON_NULL;
-    if (is_spelt_as(node, PARAMS("true", "True", "TRUE", "false", "False", "FALSE")))
-        return json_parse_bool(text);
-    bool is_decimal = json_number_size(text) == text.size;
-    /* Where JSON can spell it as it stands, the number keeps all its digits. */
-    const char *line = json_line_copy(s->arena, text);
-    if (is_decimal && json_skip_number(line) == line + text.size)
-        return (weir_json){WEIR_JSON_DIGITS, (uint32_t)text.size, {.text = text.data}};
-    weir_json number = is_decimal ? json_parse_number(text) : based_integer(s, node);
-    if (number.kind != WEIR_JSON_MISSING) return number;
-    if (is_decimal || is_spelt_as(node, PARAMS(".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF",
-                                               "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN")))
-        setup_refuse(s, node->at, "JSON has no number %s; put it in quotes", text.data);
-    return json_of_string(text);
-}
-
-weir_json setup_value(setup *s, const config_node *node)
-{
-    if (node->kind == CONFIG_SCALAR)
-        return node->is_plain ? plain_value(s, node) : json_of_string(node->text);
-    if (node->kind == CONFIG_LIST) {
-        weir_json *items = ARENA_ARRAY(s->arena, weir_json, node->count);
-        for (int i = 0; i < node->count; i++) items[i] = setup_value(s, &node->items[i]);
-        return json_of_array(items, (size_t)node->count);
-    }
-    weir_member *members = ARENA_ARRAY(s->arena, weir_member, node->count);
-    for (int i = 0; i < node->count; i++) {
-        members[i].key = key_of(s->keys, node->items[i].key->text);
-        members[i].value = setup_value(s, &node->items[i]);
-    }
-    return json_of_object(members, (size_t)node->count);
 }
 
 const regex *setup_regex(setup *s, const config_node *node)

@@ -1,6 +1,7 @@
 /* Builds the plans, and runs the one of `weir clean`. */
 #include "cli/clean_job.h"
 
+#include "base/folder.h"
 #include "base/variables.h"
 #include "clean/cleaner.h"
 #include "cli/clean_output.h"
@@ -77,8 +78,7 @@ static const cleaner *load(arena *a, const document *config, const config_node *
                            diagnostics *found)
 {
     *root = config_parse(a, config->text, found);
-    return cleaner_load(a, (cleaner_config){*root, .folder = cleaner_folder_of(a, config->path)},
-                        found);
+    return cleaner_load(a, (cleaner_config){*root, .folder = path_parent(a, config->path)}, found);
 }
 
 static plan *plan_new(const arguments *args, const table_source *from, const table_sink *to,

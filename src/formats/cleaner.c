@@ -2,6 +2,7 @@
  * table's columns are read from the record's JSON, just as the json format would read them. */
 #include "clean/cleaner.h"
 
+#include "base/folder.h"
 #include "base/utf8.h"
 #include "clean/record_json.h"
 #include "data/json_scan.h"
@@ -35,8 +36,7 @@ static const cleaner *load_config(arena *a, const option *given, diagnostics *fo
     }
     diagnostics own = {.arena = a};
     const cleaner *loaded = cleaner_load(
-        a,
-        (cleaner_config){config_parse(a, text, &own), .folder = cleaner_folder_of(a, given->value)},
+        a, (cleaner_config){config_parse(a, text, &own), .folder = path_parent(a, given->value)},
         &own);
     for (const weir_error *e = own.items; own.count--; e++) {
         error_set(&err, e->code, given->value_at, "%s:%d:%d: %s", given->value, e->line, e->column,

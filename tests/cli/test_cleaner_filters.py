@@ -360,6 +360,8 @@ def test_random_differs_for_each_record(weir):
         ("decoder: {}\ndecoder: {}", "job.yml:2:1: error: duplicate key 'decoder'"),
         ("decoder: {}\nfilter: []", "did you mean 'filters'?"),
         ("decoder:\n\ttype: json", "a tab is the cause"),
+        ("decoder:\u00a0\n  type: json", "has a no-break space"),
+        ("```yaml\ndecoder: {}\n```", "remove the fence"),
         ("a: &a [1, *a]", "nests over"),
         pytest.param("a: " + "[" * 1_000_000, "nests over", id="a million brackets"),
         (filtered("iptolong", field="a", new_field="b", newField="b"), "not both"),

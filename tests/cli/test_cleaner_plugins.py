@@ -95,7 +95,8 @@ return source;
 
 def test_java_snippets(weir, jvm):
     config = filtered("java", code=SNIPPET, word="é", **{"import": ["java.util.*", "java.util.*"]})
-    config["filters"].append({"type": "java", "params": {"code": "return source; // unchanged"}})
+    weir.write("marked.java", "\ufeffreturn source; // unchanged")
+    config["filters"].append({"type": "java", "params": {"code_file": "marked.java"}})
     numbers = '"i":1,"l":3000000000,"b":30000000000000000000,"d":1.0e3,"s":"😀\\n"'
     result = assert_cleans(
         weir,

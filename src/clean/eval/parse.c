@@ -1,5 +1,4 @@
 /* Parses the subset of JavaScript that eval takes, by precedence climbing. */
-#include <ctype.h>
 #include <math.h>
 
 #include "base/suggest.h"
@@ -101,7 +100,7 @@ static script parse_number(scanner *sc)
     double number =
         prefix ? script_leading_integer(rest, 16, &size) : script_leading_decimal(rest, &size);
     if (!size) scanner_refuse(sc, "expected a number");
-    if (sc->at[0] == '0' && isdigit((unsigned char)sc->at[1]))
+    if (sc->at[0] == '0' && is_digit(sc->at[1]))
         scanner_refuse(sc, "a leading 0 would make the number octal");
     scanner_move(sc, rest.data + size);
     return literal(json_of_float(number));
@@ -133,22 +132,17 @@ static script parse_call(scanner *sc, const script_function *table, const char *
     return call;
 }
 
-static bool is_keyword(const char *name)
-{
-    static const char *const KEYWORDS[] = {"var",   "function", "return",   "if",   "for",
-                                           "while", "new",      "typeof",   "void", "delete",
-                                           "this",  "throw",    "undefined"};
-    for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++)
-        if (strcmp(name, KEYWORDS[i]) == 0) return true;
-    return false;
-}
+static const char *const KEYWORDS[] = {"var",   "function", "return",    "if",   "for",
+                                       "while", "new",      "typeof",    "void", "delete",
+                                       "this",  "throw",    "undefined", NULL};
 
 static script parse_name(scanner *sc)
 {
     arena *a = sc->setup->arena;
     const char *name = arena_cstring(a, scanner_take_name(sc, "$"));
     if (!*name) scanner_refuse(sc, "expected a value");
-    if (is_keyword(name)) scanner_refuse(sc, "eval takes one expression, without '%s',", name);
+    if (config_index_in(KEYWORDS, str_of(name)) >= 0)
+        scanner_refuse(sc, "eval takes one expression, without '%s',", name);
     if (strcmp(name, "null") == 0) return literal(JSON_NULL);
     if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
         return literal(json_of_bool(*name == 't'));
@@ -167,7 +161,7 @@ static script parse_name(scanner *sc)
 static script parse_primary(scanner *sc)
 {
     if (*sc->at == '\'' || *sc->at == '"') return parse_string(sc);
-    if (isdigit((unsigned char)*sc->at) || *sc->at == '.') return parse_number(sc);
+    if (is_digit(*sc->at) || *sc->at == '.') return parse_number(sc);
     if (!scanner_take(sc, "(")) return parse_name(sc);
     script inner = parse_expression(sc);
     scanner_expect(sc, ")");

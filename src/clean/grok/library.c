@@ -18,7 +18,6 @@ size_t grok_name_size(str text)
 /* `text` is terminated. */
 static void add_lines(grok_library *library, arena *a, const char *text, place at)
 {
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3;
     while (*text) {
         str name = {text + strspn(text, " \t\r\n"), 0};
         name.size = strcspn(name.data, " \t\r\n");

@@ -1,12 +1,12 @@
 /* Reads groups, references, anchors and repetitions. A reference is parsed anew at each use, under
  * the flags that hold there. */
 #include <ctype.h>
-#include <stdarg.h>
 
 #include "base/utf8.h"
 #include "clean/grok/syntax.h"
 
 #define MAX_NODES 200000
+#define MAX_REPETITIONS 8 /* of one item, as in x{2}{3} */
 #define WORD "[[:word:]]"
 #define PCRE_WORD "[\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}]"
 
@@ -27,19 +27,6 @@ static const struct shorthand {
     {"\\X", NULL, "\\X"},
     {"\\K", "", NULL}, /* it moves only the start of the whole match, which is not kept */
 };
-
-void syntax_report(const parser *p, const char *format, ...)
-{
-    char cause[sizeof p->whole->err->message];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(cause, sizeof cause, format, args);
-    va_end(args);
-    str name = p->definition->name;
-    while (!p->definition->at.line && p->outer) p = p->outer;
-    error_set(p->whole->err, WEIR_INVALID, p->definition->at, "%s%.*s%s%s", name.size ? "in " : "",
-              STR_ARG(name), name.size ? ", " : "", cause);
-}
 
 static grok_node *node_new(parser *p, grok_kind kind, grok_node *child)
 {
@@ -82,10 +69,8 @@ static weir_status add_capture(parser *p, str text, grok_node *group)
                              STR_ARG(made.name));
     if (made.is_typed) {
         str type = str_slice(text, size + 1, text.size);
-        int index = 0;
-        while (CONVERSION_NAMES[index] && !str_equal(type, str_of(CONVERSION_NAMES[index])))
-            index++;
-        if (!CONVERSION_NAMES[index])
+        int index = config_index_in(CONVERSION_NAMES, type);
+        if (index < 0)
             return syntax_refuse(p, "'%.*s' is no type; there are int, float, boolean and string",
                                  STR_ARG(type));
         made.to = conversion_at(index);
@@ -304,7 +289,8 @@ static weir_status parse_item(parser *p, grok_node **out)
         if (!take_repetition(p, &counts)) return WEIR_OK;
         if (counts.least > counts.most)
             return syntax_refuse(p, "the counts of a repetition run backwards");
-        if (depth == 8) return syntax_refuse(p, "it nests over %d deep", GROK_MAX_DEPTH);
+        if (depth == MAX_REPETITIONS)
+            return syntax_refuse(p, "over %d repetitions follow one another", MAX_REPETITIONS);
         *out = repeated(p, *out, counts);
     }
 }

@@ -1,5 +1,5 @@
-/* Calls the JVM through JNI, and first finds and starts one unless weir runs inside it. A process
- * can start only one JVM, and can never start another, so it is kept to the end. */
+/* Calls the JVM through JNI, and first has one started unless weir runs inside it. A process can
+ * never start a second JVM, so it is kept to the end. */
 #include "clean/java/jvm.h"
 
 #ifndef WEIR_JAVA
@@ -36,14 +36,9 @@ str jvm_stage_run(const jvm_stage *stage, str input, arena *a)
 
 #else
 
-#include <dlfcn.h>
-#include <jni.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#define JVM_LIBRARY "lib/server/libjvm.so"
+#include "clean/java/launch.h"
 
 extern const str EMBEDDED_BOOT_CLASS, EMBEDDED_WEIR_STAGES_JAR;
 
@@ -56,54 +51,6 @@ static struct {
     JavaVM *vm;
     jmethodID has_type, load, copy, run;
 } jvm = {.once = PTHREAD_ONCE_INIT};
-
-/* In JAVA_HOME, or else beside the javac on the PATH. */
-static weir_status open_library(void **out, weir_error *err)
-{
-    char path[PATH_MAX + sizeof JVM_LIBRARY + 4] = "", javac[PATH_MAX];
-    const char *home = getenv("JAVA_HOME");
-    if (home && *home) snprintf(path, sizeof path, "%s/" JVM_LIBRARY, home);
-    for (const char *folder = getenv("PATH"); !*path && folder && *folder;
-         folder += strspn(folder, ":")) {
-        int size = (int)strcspn(folder, ":");
-        snprintf(path, sizeof path, "%.*s/javac", size, folder);
-        folder += size;
-        if (realpath(path, javac))
-            snprintf(path, sizeof path, "%.*s/../" JVM_LIBRARY, (int)(strrchr(javac, '/') - javac),
-                     javac);
-        else
-            *path = '\0';
-    }
-    *out = *path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
-    if (*out) return WEIR_OK;
-    return refuse(err, NO_PLACE, "it needs a JDK, 11 or later; install one or set JAVA_HOME (%s)",
-                  *path ? dlerror() : "no javac is on the PATH");
-}
-
-static weir_status create_vm(weir_error *err)
-{
-    void *library;
-    TRY(open_library(&library, err));
-    __typeof__(JNI_GetCreatedJavaVMs) *list = dlsym(library, "JNI_GetCreatedJavaVMs");
-    __typeof__(JNI_CreateJavaVM) *create = dlsym(library, "JNI_CreateJavaVM");
-    jsize count = 0;
-    if (list && list(&jvm.vm, 1, &count) == JNI_OK && count) return WEIR_OK;
-
-    /* The signals stay ours, and so does standard output. An empty class path would be the working
-     * folder. */
-    JavaVMOption options[] = {{"-Xrs", NULL},
-                              {"-Djava.class.path=/dev/null/none", NULL},
-                              {"-XX:+DisplayVMOutputToStderr", NULL},
-                              {"-Xlog:disable", NULL},
-                              {"-Xlog:all=warning:stderr", NULL},
-                              {"-XX:-UsePerfData", NULL},
-                              {"-Dweir.owns.jvm=true", NULL}};
-    JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(options), options, JNI_FALSE};
-    if (!create || create(&jvm.vm, &(void *){NULL}, &arguments) != JNI_OK)
-        return refuse(err, NO_PLACE, "the JVM does not start");
-    (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    return WEIR_OK;
-}
 
 static void detach(void *env)
 {
@@ -178,7 +125,7 @@ static bool define_classes(JNIEnv *env)
 
 static void start(void)
 {
-    if (create_vm(&jvm.failure) != WEIR_OK) return;
+    if (jvm_launch(&jvm.vm, &jvm.failure) != WEIR_OK) return;
     JNIEnv *env = pthread_key_create(&jvm.attachment, detach) == 0 ? attach() : NULL;
     if (!env || !define_classes(env))
         error_set(&jvm.failure, WEIR_INVALID, NO_PLACE,

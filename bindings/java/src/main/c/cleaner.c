@@ -3,13 +3,13 @@
  * nothing of JNI's. */
 #include <pthread.h>
 
+#include "base/charset.h"
 #include "calls.h"
 #include "clean/cleaner.h"
 #include "formats/lines.h"
 #include "formats/messages.h"
 
 #define MAX_RECORD_BYTES (16 * MIB)
-#define BYTE_ORDER_MARK STR("\xef\xbb\xbf")
 
 /* A batch is decoded in pieces that stay in the cache. */
 #define PIECE_BYTES (64 * KIB)
@@ -205,10 +205,8 @@ static weir_status clean(void *context, weir_error *err)
     worker *w = c->worker;
     str text = {w->input.data, c->size};
     w->input.data[text.size] = '\n';
-    if (str_starts_with(text, BYTE_ORDER_MARK))
-        text = str_slice(text, BYTE_ORDER_MARK.size, text.size);
     w->output.size = 0;
-    TRY((c->is_batch ? clean_lines : clean_record)(c, text, err));
+    TRY((c->is_batch ? clean_lines : clean_record)(c, without_utf8_mark(text), err));
     if (LIKELY(w->output.capacity == w->shown_capacity)) return WEIR_OK;
 
     if (w->output.size > INT32_MAX) return fail(err, WEIR_NOMEM, "the JSON is over 2 GiB");
