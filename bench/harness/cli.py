@@ -41,6 +41,11 @@ def make_parser() -> argparse.ArgumentParser:
         action="store_true",
         help="try each form of a job on Flink; keep the fastest",
     )
+    add(
+        "--flink-in-full",
+        action="store_true",
+        help="give Flink all of the matrix's rows, not a tenth",
+    )
     add("--weir", type=Path, default=weir.BUILT_PROGRAM, metavar="PATH", help="time another build")
     return parser
 
@@ -69,7 +74,8 @@ def parse_arguments() -> tuple[Options, dict[str, dict[str, Case]]]:
             if not arguments.only or name in arguments.only:
                 chosen.setdefault(suite, {})[name] = case
     program = arguments.weir.absolute()
-    return Options(program, frozenset(peers), arguments.scale, arguments.every_form), chosen
+    thoroughness = arguments.every_form, arguments.flink_in_full
+    return Options(program, frozenset(peers), arguments.scale, *thoroughness), chosen
 
 
 def run_case(suite: str, name: str, case: Case, options: Options) -> bool:

@@ -10,6 +10,7 @@ class Options:
     peers: frozenset[str]
     scale: float
     every_form: bool
+    flink_in_full: bool
 
     def scaled(self, count: int) -> int:
         return max(100, round(count * self.scale))

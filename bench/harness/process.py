@@ -67,6 +67,10 @@ def output_of(command: Command, directory: Path | None = None) -> str:
     return done.stdout.strip()
 
 
+def count_lines(path: Path) -> int:
+    return int(output_of(["wc", "-l", path]).split()[0])
+
+
 def confine_to_cores() -> None:
     """A JVM spreads over every core whatever its parallelism, so all engines get the same few."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])

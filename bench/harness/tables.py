@@ -14,10 +14,9 @@ from . import duckdb
 from .inputs import load_into_page_cache
 from .outcome import Rows
 from .paths import CACHE, WORKLOADS
-from .process import output_of, progress
+from .process import THREADS, count_lines, output_of, progress
 
 FOLDER = WORKLOADS / "matrix"
-PIECE_LINES = 50_000  # even, as a note takes two lines
 
 EVENTS = {"id": "BIGINT", "ts": "TIMESTAMP(3)", "stray_ts": "TIMESTAMP(3)"}
 EVENTS |= dict.fromkeys(["few", "shop", "many", "hot"], "BIGINT")
@@ -96,12 +95,14 @@ class Table:
         return rows
 
     def in_pieces(self, folder: Path) -> "Table":
-        """For Flink, which reads each file with one thread."""
+        """A file for each thread, as Flink does not share one between them."""
         whole, pieces = folder / self.path, folder / f"pieces-{self.path}"
         if whole.is_dir() or whole.suffix in (".gz", ".zst"):
             return self
         pieces.mkdir()
-        output_of(["split", f"--lines={PIECE_LINES}", whole, f"{pieces}/"])
+        # A note takes two lines, and a change may update the line before it.
+        lines = 4 * (count_lines(whole) // THREADS // 4 + 1)
+        output_of(["split", f"--lines={lines}", whole, f"{pieces}/"])
         return replace(self, path=pieces.name)
 
 

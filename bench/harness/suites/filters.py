@@ -10,7 +10,7 @@ from pathlib import Path
 from .. import duckdb, inputs, java
 from ..options import Options
 from ..outcome import Outcome
-from ..process import THREADS, Command, measure, output_of
+from ..process import THREADS, Command, count_lines, measure
 from ..report import Finding, growth, speedup
 from ..tables import FOLDER
 from . import jar
@@ -85,10 +85,6 @@ class Stage:
             ),
             growth(tenth["YAML"], many["YAML"], MOST_GROWTH, "growth"),
         ]
-
-
-def count_lines(path: Path) -> int:
-    return int(output_of(["wc", "-l", path]).split()[0])
 
 
 CASES = {

@@ -1,7 +1,7 @@
 """Each format, family of functions, and kind of aggregate, window and join, on 1,000 to 10 M rows.
 
-The cases are in bench/workloads/matrix. Flink would take an hour on 10 M rows, so it is raced on a
-tenth of them, with all that it spends on a job of one row taken off its time."""
+The cases are in bench/workloads/matrix. Flink is slow on 10 M rows, so by default it is raced on a
+tenth of them. All that it spends on a job of one row is taken off its time."""
 
 import math
 import tomllib
@@ -47,6 +47,15 @@ def timed(engine: str, command: Command, folder: Path, rows: int) -> Outcome:
     output = folder / "weir.out"
     usage = measure(command, output, enough_seconds=enough_seconds(rows))
     return Outcome(engine, usage.seconds, usage.peak_bytes, count_rows(output.read_bytes()))
+
+
+@dataclass(frozen=True)
+class Heat:
+    """One case at one size."""
+
+    rows: int
+    ours: dict[str, Outcome]  # by the way that weir ran it
+    theirs: dict[str, Outcome | None]  # by peer; None if it was left out
 
 
 @dataclass(frozen=True)
@@ -136,37 +145,37 @@ class Case:
         query.write_text("SELECT 1" if self.writes else self.answer(self.duckdb, rows))
         return self.settle(duckdb.run(query, folder, set_up, enough_seconds(rows)), folder)
 
-    def race(
-        self, options: Options, rows: int, peer: str
-    ) -> tuple[dict[str, Outcome], Outcome | None]:
+    def race(self, options: Options, rows: int, peers: list[str]) -> Heat:
         with tables.workspace(rows, *self.inputs().values()) as folder:
             ours = {
                 way: self.settle(timed(f"weir, {way}", command, folder, rows), folder)
                 for way, command in self.commands(options, folder, rows).items()
             }
-            require_same_rows(*ours.values())
-            if peer not in options.peers or not getattr(self, peer):
-                return ours, None
-            theirs = (self.on_flink if peer == "flink" else self.on_duckdb)(folder, rows)
-        require_same_rows(theirs, *ours.values())
-        return ours, theirs
+            run = {"DuckDB": self.on_duckdb, "Flink": self.on_flink}
+            theirs = {
+                peer: run[peer](folder, rows) if peer.lower() in options.peers else None
+                for peer in peers
+                if getattr(self, peer.lower())
+            }
+        require_same_rows(*ours.values(), *filter(None, theirs.values()))
+        return Heat(rows, ours, theirs)
 
     def __call__(self, options: Options) -> list[Finding]:
         rows = max(options.scaled(MANY_ROWS), 10 * FEW_ROWS)
-        few, few_by_duckdb = self.race(options, FEW_ROWS, "duckdb")
-        tenth, by_flink = self.race(options, rows // 10, "flink")
-        many, by_duckdb = self.race(options, rows, "duckdb")
+        in_full = options.flink_in_full
+        few = self.race(options, FEW_ROWS, ["DuckDB"])
+        tenth = self.race(options, rows // 10, [] if in_full else ["Flink"])
+        many = self.race(options, rows, ["DuckDB", "Flink"] if in_full else ["DuckDB"])
         times_flink = TIMES_ROCKSDB if self.needs == "rocksdb" else TIMES_FLINK
+        targets = {"DuckDB": TIMES_DUCKDB, "Flink": times_flink}
         findings = []
-        for way in many:
-            at = [f"{way}, {count:,} rows" for count in (FEW_ROWS, rows // 10, rows)]
-            if self.duckdb:
-                findings.append(speedup(few[way], "DuckDB", few_by_duckdb, TIMES_DUCKDB, at[0]))
-            if self.flink:
-                findings.append(speedup(tenth[way], "Flink", by_flink, times_flink, at[1]))
-            if self.duckdb:
-                findings.append(speedup(many[way], "DuckDB", by_duckdb, TIMES_DUCKDB, at[2]))
-            findings.append(growth(tenth[way], many[way], MOST_GROWTH, f"{way}, growth"))
+        for way in many.ours:
+            findings += [
+                speedup(heat.ours[way], peer, theirs, targets[peer], f"{way}, {heat.rows:,} rows")
+                for heat in (few, tenth, many)
+                for peer, theirs in heat.theirs.items()
+            ]
+            findings.append(growth(tenth.ours[way], many.ours[way], MOST_GROWTH, f"{way}, growth"))
         return findings
 
 
