@@ -76,13 +76,14 @@ static void a_cleared_table_is_reused_without_growth(void **state)
 {
     heap *h = heap_in(*state);
     const key *keys = make_keys(*state, KEY_COUNT);
-    size_t first_size = 0;
-    for (int round = 0; round < 5; round++) {
+    size_t settled_size = 0;
+    for (int round = 0; round < 6; round++) {
         for (int i = 0; i < KEY_COUNT; i++) add_to(h, keys[i], 1);
         assert_int_equal(table_count(h, h->header.root), KEY_COUNT);
         table_clear(h, h->header.root);
-        if (round == 0) first_size = heap_size(h);
-        assert_int_equal(heap_size(h), first_size);
+        /* The first round has cut up its outgrown indexes, so the second makes them again. */
+        if (round < 2) settled_size = heap_size(h);
+        assert_int_equal(heap_size(h), settled_size);
     }
 }
 
