@@ -20,7 +20,8 @@ static const weir_tag CENTRES = {"centres", WEIR_TYPE(centre)};
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) /* which cannot start with clones */
 __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
-static void find_nearest(const point *points, const centre *centres, size_t centre_count, int64_t *ids)
+static void
+find_nearest(const point *points, const centre *centres, size_t centre_count, int64_t *ids)
 {
     double x[LANES], y[LANES], least[LANES];
     int64_t nearest[LANES];

@@ -42,7 +42,8 @@ static inline arena *exchange_arena(exchange *x, const worker *w)
  * hold until this worker posts again. */
 void exchange_post(exchange *x, worker *w, const key *keys, uint32_t count, char **records);
 
-/* Makes room for about this many more of the worker's, so that its lanes are not moved as they grow. */
+/* Makes room for about this many more of the worker's, so that its lanes are not moved as they
+ * grow. */
 void exchange_expect(exchange *x, const worker *w, size_t count);
 
 bool exchange_has_mail(const exchange *x, int group);

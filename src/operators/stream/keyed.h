@@ -59,10 +59,10 @@ struct keyed_call {
     /* The key's `entry_bytes`, which begin zeroed. A key is forgotten when they are all zero and it
      * has no timer. */
     ref entry;
-    int64_t watermark;        /* the current one; the call's `cause` has the one before a timer */
-    const void *key;          /* as the program sees it, once it has been asked for */
-    void *extension;          /* for the kind of operator */
-    bool is_ending;           /* the input has ended, and so all processing-time timers fire */
+    int64_t watermark;      /* the current one; the call's `cause` has the one before a timer */
+    const void *key;        /* as the program sees it, once it has been asked for */
+    void *extension;        /* for the kind of operator */
+    bool is_ending;         /* the input has ended, and so all processing-time timers fire */
     bool has_deleted_timer; /* on this worker, ever: until then no queue needs purging */
     int64_t found_from, found_to; /* the two watermarks that were last looked up */
     char own_cache_line[CACHE_LINE_BYTES];
