@@ -6,6 +6,7 @@ import argparse
 import math
 import time
 from pathlib import Path
+from traceback import format_exc
 
 from . import duckdb, flink, java, report, weir
 from .options import Options
@@ -82,8 +83,8 @@ def run_case(suite: str, name: str, case: Case, options: Options) -> bool:
     progress(f"{time.strftime('%X')} {suite}: {name}")
     try:
         findings = case(options)
-    except (BenchError, OSError) as error:
-        progress(f"{name} failed: {error}")
+    except Exception as error:  # so that no one case ends a long run
+        progress(f"{name} failed: {error if isinstance(error, BenchError) else format_exc()}")
         print(report.failure_row(name), flush=True)
         return False
     verdicts = [report.verdict(finding, options) for finding in findings]
