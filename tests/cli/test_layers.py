@@ -23,3 +23,11 @@ def test_a_folder_uses_only_those_below_it():
         if used not in (folder, "weir") and DEPTHS[used] <= depth
     ]
     assert upward == []
+
+
+def test_the_paths_that_the_page_names_exist():
+    paths = re.findall(r"`(\w+/[\w./-]+)`", PAGE)
+    assert len(paths) > 40
+    assert [
+        path for path in paths if not ((ROOT / path).exists() or (SOURCE / path).exists())
+    ] == []
