@@ -35,10 +35,10 @@ static int find_other_case(arena *a, const type *row, str line, str *spelling)
     str *keys = ARENA_NEW(a, str, row->field_count);
     for (str key; take_key(&line, &key);)
         for (int i = NO_NAME; name_index_next(&columns, key, &i);)
-            if (!str_equal(keys[i], columns.names[i])) keys[i] = key;
+            if (!str_equal(keys[i], str_of(row->fields[i].name))) keys[i] = key;
     for (int i = 0; i < row->field_count; i++) {
         *spelling = keys[i];
-        if (keys[i].size && !str_equal(keys[i], columns.names[i])) return i;
+        if (keys[i].size && !str_equal(keys[i], str_of(row->fields[i].name))) return i;
     }
     return NO_NAME;
 }
