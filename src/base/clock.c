@@ -19,3 +19,8 @@ int64_t monotonic_nanos(void)
 {
     return read_nanos(CLOCK_MONOTONIC);
 }
+
+int64_t process_busy_nanos(void)
+{
+    return read_nanos(CLOCK_PROCESS_CPUTIME_ID);
+}

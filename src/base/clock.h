@@ -14,3 +14,6 @@ int64_t wall_clock_now_ms(const wall_clock *clock);
 
 /* Nanoseconds from some fixed moment; never goes back. */
 int64_t monotonic_nanos(void);
+
+/* The processor time that all threads of the process have used. */
+int64_t process_busy_nanos(void);

@@ -28,7 +28,8 @@ const option_spec SETTING_SPECS[] = {
      "Whether to keep the rows of each key before an upsert sink. AUTO does where that is needed.",
      "NONE|AUTO|FORCE"},
     {"weir.threads", OPTION_INT, AT(threads), "0",
-     .description = "Worker threads, up to 128. 0 is one for each core."},
+     .description = "Worker threads, up to 128. 0 is one for each core; any more run only while "
+                    "others block."},
     {"weir.group", OPTION_TEXT, AT(group.name), NULL,
      .description = "Share the job with the other instances that have this name (--group)."},
     {"weir.group.slots", OPTION_INT, AT(group.slot_count), "0",
@@ -43,7 +44,7 @@ const option_spec SETTING_SPECS[] = {
      .description = "Where a job on bounded input keeps the state that does not fit the budget. "
                     "Empty turns spilling off."},
     {"weir.step.size", OPTION_SIZE, AT(step_bytes), "0",
-     .description = "The most input that one step takes. 0 is 4 mb for each thread; 1 b gives "
+     .description = "The most input that one step takes. 0 is 4 mb for each core; 1 b gives "
                     "steps of one row."},
     {"weir.step.chunk-size", OPTION_SIZE, AT(chunk_bytes), "128 kb",
      .description = "The input that a worker takes at a time."},

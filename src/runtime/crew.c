@@ -38,6 +38,7 @@ crew *crew_new(arena *a, int worker_count)
     crew *c = ARENA_NEW(a, crew, 1);
     c->workers = ARENA_NEW(a, worker, worker_count);
     c->worker_count = worker_count;
+    c->core_count = worker_count > 1 ? MIN(worker_count, pool_available_cores()) : 1;
     c->max_pending_bytes =
         MIN(a->budget->limit_bytes / 64 / (size_t)worker_count, MAX_PENDING_BYTES);
     for (int i = 0; i < worker_count; i++) {
@@ -52,7 +53,7 @@ crew *crew_new(arena *a, int worker_count)
         w->ev->record_of = record_of;
         w->ev->arena = &w->scratch;
     }
-    c->pool = pool_new(a, worker_count);
+    c->pool = pool_new(a, worker_count, c->core_count);
     return c;
 }
 

@@ -7,6 +7,7 @@
 typedef struct crew {
     worker *workers;
     int worker_count;
+    int core_count; /* how many of them can run at once */
     pool *pool;
     /* What one worker may leave in exchanges and the output before its phase ends early. */
     size_t max_pending_bytes;

@@ -12,7 +12,7 @@
 #include "runtime/gate.h"
 #include "runtime/stamper.h"
 
-#define STEP_BYTES_PER_WORKER (4 * MIB)
+#define STEP_BYTES_PER_CORE (4 * MIB)
 #define SHORT_STEP_BYTES_PER_WORKER (32 * KIB)
 
 struct intake {
@@ -56,9 +56,8 @@ intake *intake_new(arena *a, crew *c, const plan *p, const pipeline *from, int64
     intake *in = ARENA_NEW(a, intake, 1);
     in->crew = c;
     in->streaming = p->streaming;
-    in->usual_step_bytes =
-        (size_t)(p->settings.step_bytes ? p->settings.step_bytes
-                                        : STEP_BYTES_PER_WORKER * c->worker_count);
+    in->usual_step_bytes = (size_t)(p->settings.step_bytes ? p->settings.step_bytes
+                                                           : STEP_BYTES_PER_CORE * c->core_count);
     in->chunk_bytes = (size_t)MAX(p->settings.chunk_bytes, 1);
     pthread_mutex_init(&in->lock, NULL);
     arena_defer(a, intake_release, in);

@@ -165,7 +165,7 @@ static bool has_room_for_more(const crew *c, const op *self)
     const memory *budget = c->workers->scratch.budget;
     size_t held_bytes = exchange_held_bytes(self->exchange);
     if (!store_has_evicted(self->store))
-        return !self->streaming && held_bytes < c->max_pending_bytes * (size_t)c->worker_count / 2;
+        return !self->streaming && held_bytes < c->max_pending_bytes * (size_t)c->core_count / 2;
     if (self->spools) return held_bytes < budget->limit_bytes / 16;
     /* The lanes may be about to double, and a group be merged. */
     size_t merged_bytes =

@@ -11,7 +11,7 @@ typedef struct pool pool;
 typedef void pool_task(void *context, int thread);
 
 /* `thread_count` includes the caller. The threads end when the arena is released. */
-pool *pool_new(arena *a, int thread_count);
+pool *pool_new(arena *a, int thread_count, int core_count);
 
 /* Returns when the task has returned on every thread that joined it. */
 void pool_run(pool *p, pool_task *task, void *context);

@@ -1,5 +1,6 @@
 """Functions in C: the examples, and those of user_functions.c."""
 
+import os
 import random
 import re
 import shutil
@@ -134,6 +135,14 @@ def test_a_batch_function_sees_only_its_rows(run):
 def test_a_volatile_function_is_not_folded_and_keeps_its_local(run):
     result = run("SELECT calls() FROM t", "--threads", "1", rows=[(0, "a", 0)] * 3)
     assert values(result) == [(1,), (2,), (3,)]
+
+
+@pytest.mark.release
+def test_threads_beyond_the_cores_help_while_the_others_block(run):
+    cores = len(os.sched_getaffinity(0))
+    flags = [f"--threads={cores + 3}", "--set=weir.step.chunk-size=30b"]
+    result = run("SELECT napper() FROM t", *flags, rows=[(0, "a", 0)] * 200 * cores)
+    assert len(set(values(result))) > min(cores, 127)
 
 
 @pytest.mark.parametrize(

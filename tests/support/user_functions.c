@@ -1,6 +1,7 @@
 /* Functions that reach the corners of weir_function.h, for test_user_functions.py. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <weir_function.h>
 
 static weir_value same(weir_call *call, const weir_value *args)
@@ -95,6 +96,16 @@ static void release_count(void *local)
 
 WEIR_FUNCTION(calls, .gives = "BIGINT", .is_volatile = true, .scalar = count_calls,
               .local_bytes = sizeof(int64_t *), .release_local = release_count);
+
+/* Blocks, as on a server, and says which thread it was. */
+static weir_value nap(weir_call *call, const weir_value *args)
+{
+    (void)args;
+    usleep(1000);
+    return weir_integer((intptr_t)weir_local(call));
+}
+
+WEIR_FUNCTION(napper, .gives = "BIGINT", .is_volatile = true, .scalar = nap, .local_bytes = 1);
 
 static void count_up(weir_call *call, const weir_value *args)
 {
