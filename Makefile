@@ -24,10 +24,11 @@ export CCACHE_NOHASHDIR = 1
 export CCACHE_DEPEND = 1
 endif
 
-# $(call build,FOLDER,BUILD TYPE,TARGETS)
+# $(call build,FOLDER,BUILD TYPE,TARGETS). The lock is for `make -j all jar`, whose goals share one.
 define build
-	@test -f $(1)/Makefile || cmake -S . -B $(1) -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=$(2)
-	@cmake --build $(1) --parallel $(JOBS) --target $(3) -- --no-print-directory
+	@mkdir -p $(1)
+	@test -f $(1)/Makefile || flock $(1) cmake -S . -B $(1) -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=$(2)
+	@flock $(1) cmake --build $(1) --parallel $(JOBS) --target $(3) -- --no-print-directory
 endef
 
 LONG_TESTS = test-queries test-crashes test-kafka-crashes test-group-crashes test-jar-hosts \
