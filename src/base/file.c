@@ -8,6 +8,8 @@
 
 #include "base/charset.h"
 
+#define STRETCH_BYTES ((int64_t)8 << 20)
+
 weir_status file_write(int fd, str bytes, const char *name, weir_error *err)
 {
     while (bytes.size) {
@@ -34,6 +36,12 @@ weir_status file_write_at(int fd, str bytes, int64_t offset, const char *name, w
             return fail_errno(err, "cannot write %s", name);
     }
     return WEIR_OK;
+}
+
+void file_write_behind(int fd, int64_t start, int64_t end)
+{
+    int64_t from = start & -STRETCH_BYTES, to = end & -STRETCH_BYTES;
+    if (from < to) sync_file_range(fd, from, to - from, SYNC_FILE_RANGE_WRITE);
 }
 
 weir_status file_read_at(int fd, void *into, size_t size, int64_t offset, size_t *got,

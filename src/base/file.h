@@ -16,6 +16,10 @@ weir_status file_read_at(int fd, void *into, size_t size, int64_t offset, size_t
 weir_status file_read_exactly(int fd, void *into, size_t size, int64_t offset, const char *name,
                               weir_error *err);
 
+/* For a file that is appended to and will be synced: lets the disk begin on each long stretch that
+ * the write from `start` to `end` has completed. A failure is left for the sync to report. */
+void file_write_behind(int fd, int64_t start, int64_t end);
+
 weir_status file_sync(int fd, const char *name, weir_error *err);
 
 /* Copies from where `from` stands to its end. */

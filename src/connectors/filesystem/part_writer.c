@@ -124,8 +124,10 @@ static weir_status write_out(part_writer *w, bucket *b, str bytes, weir_error *e
 {
     if (w->opened != b) TRY(open_file(w, b, err));
     b->pending.size = 0;
-    return file_write_at(w->fd, bytes, bucket_open_part(b)->size - (int64_t)bytes.size,
-                         w->opened_name.shown, err);
+    int64_t end = bucket_open_part(b)->size, start = end - (int64_t)bytes.size;
+    TRY(file_write_at(w->fd, bytes, start, w->opened_name.shown, err));
+    file_write_behind(w->fd, start, end);
+    return WEIR_OK;
 }
 
 static weir_status flush_bucket(part_writer *w, bucket *b, weir_error *err)
