@@ -146,7 +146,7 @@ static void prefetch_due(const keyed_call *k, const queued *due, uint32_t count)
     }
     if (!count) return;
     table_prefetch(k->heap, tables, keys, count);
-    if (k->op->logic->prefetch) k->op->logic->prefetch(k->heap, entries, count);
+    if (k->op->logic->prefetch) k->op->logic->prefetch(k, entries, count);
 }
 
 static weir_status take_handful(keyed_call *k, const keyed_record *const *records, uint32_t count,
@@ -155,16 +155,18 @@ static weir_status take_handful(keyed_call *k, const keyed_record *const *record
     const keyed_op *self = k->op;
     if (!count) return WEIR_OK;
     key keys[HANDFUL];
-    ref heads[HANDFUL];
+    ref heads[HANDFUL], entries[HANDFUL];
     for (uint32_t i = 0; i < count; i++) keys[i] = records[i]->order.key;
     table_upsert(k->heap, GROUP_PART(k->heap, keys), self->head_bytes + self->entry_bytes, keys,
                  count, heads);
     for (uint32_t i = 0; i < count; i++) {
         ++*(uint32_t *)(void *)table_payload(k->heap, heads[i]);
         prefetch_entry(k, heads[i]);
+        entries[i] = heads[i] + (ref)(self->head_bytes / WORD_BYTES);
     }
+    if (self->logic->prefetch) self->logic->prefetch(k, entries, count);
     for (uint32_t i = 0; i < count; i++) {
-        k->entry = heads[i] + (ref)(self->head_bytes / WORD_BYTES);
+        k->entry = entries[i];
         k->key = NULL;
         TRY(take_record(k, records[i], err));
         leave_key(k);

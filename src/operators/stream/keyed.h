@@ -33,8 +33,8 @@ typedef struct keyed_logic {
     void (*sweep)(keyed_call *k);
     /* May be NULL. What weir_timer_set and weir_timer_delete do instead, given a scope of 0. */
     void (*edit_timer)(keyed_call *k, timer edited, bool sets);
-    /* May be NULL. Starts loading what the entries of keys that are due refer to. */
-    void (*prefetch)(const heap *h, const ref *entries, uint32_t count);
+    /* May be NULL. Starts loading what the entries of the keys that come next refer to. */
+    void (*prefetch)(const keyed_call *k, const ref *entries, uint32_t count);
     bool offers_timers;      /* weir_timer_set may be called; its timers have a scope of 0 */
     bool takes_any_order;    /* so records need not wait in batch mode */
     bool fires_clock_at_end; /* processing-time timers all fire when the input ends */

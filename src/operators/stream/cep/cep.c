@@ -179,8 +179,9 @@ static weir_status on_timer(keyed_call *k, timer fired, weir_error *err)
 }
 
 /* Follows each key's first attempt to its last record, a link in each pass. */
-static void prefetch(const heap *h, const ref *entries, uint32_t count)
+static void prefetch(const keyed_call *k, const ref *entries, uint32_t count)
 {
+    const heap *h = k->heap;
     for (uint32_t i = 0; i < count; i++) {
         const cep_key *known = HEAP_READ(h, cep_key, entries[i]);
         heap_prefetch(h, known->waiting.bytes);

@@ -80,6 +80,7 @@ op *general_windows_new(const op_env *env, const plan_node *node)
                                       on_timer,
                                       sweep,
                                       trigger_edit_timer,
+                                      panes_prefetch,
                                       .offers_timers = true,
                                       .fires_clock_at_end = true};
     const windowing *spec = node->callback->spec;

@@ -126,9 +126,17 @@ static weir_status on_timer(keyed_call *k, timer fired, weir_error *err)
     return WEIR_OK;
 }
 
+static void prefetch(const keyed_call *k, const ref *entries, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for (int input = LEFT; input <= RIGHT; input++)
+            list_prefetch_top(k->heap, HEAP_READ(k->heap, key_sides, entries[i])->records[input]);
+}
+
 op *interval_pairs_new(const op_env *env, const plan_node *node)
 {
-    static const keyed_logic LOGIC = {on_record, on_timer, .takes_any_order = true};
+    static const keyed_logic LOGIC = {on_record, on_timer, .prefetch = prefetch,
+                                      .takes_any_order = true};
     keyed_op *self = keyed_op_new(env, node, &LOGIC, sizeof *self, sizeof(key_sides));
     return &self->op;
 }

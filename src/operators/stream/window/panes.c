@@ -5,9 +5,23 @@
 #include "operators/stream/window/contents.h"
 #include "operators/stream/window/trigger.h"
 
+static ref root_in(const windowing *spec, ref entry)
+{
+    return entry + (ref)(spec->key_states->bytes / WORD_BYTES);
+}
+
 static ref root_at(const visit *v)
 {
-    return v->keyed->entry + (ref)(v->spec->key_states->bytes / WORD_BYTES);
+    return root_in(v->spec, v->keyed->entry);
+}
+
+void panes_prefetch(const keyed_call *k, const ref *entries, uint32_t count)
+{
+    const size_t pane_bytes = ((const general_windows *)k->op)->pane_bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        ref root = *HEAP_READ(k->heap, ref, root_in(k->call->node->spec, entries[i]));
+        heap_prefetch_bytes(k->heap, root, MIN(pane_bytes, 2 * CACHE_LINE_BYTES));
+    }
 }
 
 static const pane *pane_at(const visit *v, ref p)

@@ -57,6 +57,9 @@ static inline void pane_enter(visit *v, ref p)
 ref panes_last(const visit *v, int64_t latest_start);
 ref panes_before(const visit *v, ref p);
 
+/* Starts loading a pane of each key. Most keys have only the one. */
+void panes_prefetch(const keyed_call *k, const ref *entries, uint32_t count);
+
 /* The pane of a window, which is made if there is none; 0 if the window is over. */
 ref panes_open(visit *v, weir_window window);
 
