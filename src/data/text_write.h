@@ -21,6 +21,8 @@ char *text_write_big_decimal(char *out, int128 unscaled, int scale);
 /* The same without the zeros at its end, which for a whole number takes an exponent: 1E+2. */
 char *text_write_short_decimal(char *out, int128 unscaled, int scale);
 char *text_write_date(char *out, int64_t days);
+/* The day need not exist. */
+char *text_write_civil_date(char *out, civil_date date);
 
 /* How many digits of a second's fraction to write: 0 to 9, or one of these. */
 enum {

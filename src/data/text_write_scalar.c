@@ -199,9 +199,8 @@ static inline char *put_three_pairs(char *out, uint64_t first, uint64_t second, 
     return put_word(out, tens | (pairs - tens * 10) << 8 | swar_load(layout), 8);
 }
 
-char *text_write_date(char *out, int64_t days)
+char *text_write_civil_date(char *out, civil_date date)
 {
-    civil_date date = calendar_date(days);
     if (UNLIKELY(date.year < 0)) *out++ = '-';
     unsigned year = (unsigned)(date.year < 0 ? -date.year : date.year);
     if (UNLIKELY(year > 9999)) { /* the end of a window may lie past the last year */
@@ -212,6 +211,11 @@ char *text_write_date(char *out, int64_t days)
     *out++ = (char)('0' + year / 1000);
     *out++ = (char)('0' + year / 100 % 10);
     return put_three_pairs(out, year % 100, (uint64_t)date.month, (uint64_t)date.day, "00-00-00");
+}
+
+char *text_write_date(char *out, int64_t days)
+{
+    return text_write_civil_date(out, calendar_date(days));
 }
 
 char *text_write_time(char *out, moment m, int fraction_digits)

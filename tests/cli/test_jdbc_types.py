@@ -176,3 +176,19 @@ def test_types_of_mysql(weir, db):
     result = weir.run(db.table("t", declared) + "SELECT * FROM t")
     assert result.rows == [{"b": True, "w": 258, "y": 2024, "e": "int", "j": "[1]", "z": None}]
     assert "'0000-00-00 00:00:00' is not a TIMESTAMP" in result.rejects[0]["error"]
+
+
+@only(*MYSQL_KINDS)
+def test_times_of_mysql_are_spelled_as_the_server_spells_them(weir, db):
+    kinds = ["DATE", "DATETIME", "DATETIME(2)", "DATETIME(3)", "DATETIME(5)", "DATETIME(6)"]
+    times = ["0001-02-03 04:05:06.007008", "2024-00-00 00:00:00", "9999-12-31 23:59:58.12"]
+    names = [f"c{i}" for i in range(len(kinds))]
+    db.sql(
+        f"CREATE TABLE t ({', '.join(map(' '.join, zip(names, kinds, strict=True)))})",
+        *(f"INSERT INTO t VALUES ({', '.join([repr(time)] * len(kinds))})" for time in times),
+        f"CREATE VIEW v AS SELECT {', '.join(f'CAST({n} AS CHAR) AS {n}' for n in names)} FROM t",
+    )
+    declared = ", ".join(f"{name} STRING" for name in names)
+    ours, servers = (weir.run(db.table(t, declared) + f"SELECT * FROM {t}").rows for t in "tv")
+    assert ours == servers
+    assert ours[0]["c4"] == "0001-02-03 04:05:06.00700"

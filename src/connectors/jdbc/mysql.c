@@ -16,6 +16,7 @@ const db_driver MYSQL_DRIVER = {0};
 #include "data/text_write.h"
 
 #define BINARY_CHARSET 63
+#define MOST_FRACTION_DIGITS 6u
 /* What the protocol adds to each parameter, at most. */
 #define PARAMETER_OVERHEAD_BYTES 12
 
@@ -46,6 +47,7 @@ typedef struct slot {
         int64_t as_int;
         double as_double;
         float as_float;
+        MYSQL_TIME as_time;
     };
     buffer *text;
     unsigned long size;
@@ -231,6 +233,9 @@ static void bind_results(arena *a, statement *s)
             bind->buffer_type = MYSQL_TYPE_LONGLONG;
             bind->is_unsigned = (s->fields[i].flags & UNSIGNED_FLAG) != 0;
             break;
+        case MYSQL_TYPE_DATE:
+        case MYSQL_TYPE_DATETIME:
+        case MYSQL_TYPE_TIMESTAMP:
         case MYSQL_TYPE_FLOAT:
         case MYSQL_TYPE_DOUBLE: bind->buffer_type = s->fields[i].type; break;
         default: bind->buffer_type = MYSQL_TYPE_STRING; bind_text(bind, own);
@@ -342,6 +347,21 @@ static weir_status append(db_connection *c, const char *target, db_rows rows, we
     return db_run(c, sql->data, rows, err);
 }
 
+/* As the server spells it, 0000-00-00 too. The library would, but with sprintf, which takes longer
+ * than all the rest of a scan. */
+static str spell_time(char *text, const MYSQL_FIELD *field, const MYSQL_TIME *t)
+{
+    char *end = text_write_civil_date(text, (civil_date){(int)t->year, (int)t->month, (int)t->day});
+    if (field->type != MYSQL_TYPE_DATE) {
+        int64_t seconds = (t->hour * 60 + t->minute) * 60 + t->second,
+                micros = (int64_t)t->second_part;
+        moment of_day = {seconds * MS_PER_SECOND + micros / 1000, (int32_t)(micros % 1000 * 1000)};
+        *end++ = ' ';
+        end = text_write_time(end, of_day, (int)MIN(field->decimals, MOST_FRACTION_DIGITS));
+    }
+    return (str){text, (size_t)(end - text)};
+}
+
 static db_value value_of(const MYSQL_FIELD *field, const MYSQL_BIND *bind, const slot *own)
 {
     char *text = own->text->data;
@@ -353,6 +373,9 @@ static db_value value_of(const MYSQL_FIELD *field, const MYSQL_BIND *bind, const
         number.as_text.size = (size_t)(text_write_float(text, own->as_float) - text);
         return number;
     }
+    if (field->type == MYSQL_TYPE_DATE || field->type == MYSQL_TYPE_DATETIME ||
+        field->type == MYSQL_TYPE_TIMESTAMP)
+        return (db_value){DB_TEXT, .as_text = spell_time(text, field, &own->as_time)};
     if (field->type == MYSQL_TYPE_BIT) {
         for (size_t i = bits = 0; i < own->size; i++) bits = bits << 8 | (unsigned char)text[i];
     } else if (bind->buffer_type == MYSQL_TYPE_STRING) {
