@@ -10,13 +10,16 @@ import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * Appends, upserts, scans and looks up with weir and with JDBC, and compares the results. It prints
- * each job's name, weir's seconds and Java's. weir is timed as a whole process that reads CSV. Java
- * has its rows in memory and its connection open, and has warmed up on a tenth of them.
+ * each job's name, weir's median seconds and Java's. weir is timed as a whole process that reads CSV.
+ * Java has its rows in memory and its connection open, and has warmed up on a tenth of them.
  *
  * <p>Usage: Databases WEIR THREADS ROWS URL. The table weir_bench there is made and dropped.
  */
@@ -28,7 +31,7 @@ public final class Databases {
         String run() throws Exception;
     }
 
-    private static final int BATCH_ROWS = 10_000, LOOKUP_KEYS = 1000;
+    private static final int BATCH_ROWS = 10_000, LOOKUP_KEYS = 1000, ROUNDS = 3;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS");
     private static final String DECLARED =
             "id BIGINT, quantity INT, price DECIMAL(10, 2), name STRING, ts TIMESTAMP(3)";
@@ -79,7 +82,7 @@ public final class Databases {
 
     private String race() throws Exception {
         String tuning = isSqlite ? "" : isPostgres ? "&reWriteBatchedInserts=true"
-                : url.startsWith("jdbc:mysql:") ? "&rewriteBatchedStatements=true" : "&useBulkStmts=true";
+                : url.startsWith("jdbc:mysql:") ? "&rewriteBatchedStatements=true" : "&rewriteBatchedStatements=true";
         try (Connection connection = DriverManager.getConnection(url + tuning)) {
             for (boolean upserts : List.of(false, true)) {
                 String key = upserts ? ", PRIMARY KEY (id) NOT ENFORCED" : "";
@@ -98,18 +101,27 @@ public final class Databases {
         return report.toString();
     }
 
+    /** They take turns, since whoever goes first also pays for the server's first touch of memory. */
     private void race(String job, Work before, Work ours, Work theirs, Work after) throws Exception {
-        List<String> results = new ArrayList<>();
+        List<Work> sides = List.of(ours, theirs);
+        Set<String> results = new HashSet<>();
+        double[][] seconds = new double[sides.size()][ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            for (int side = 0; side < sides.size(); side++) {
+                before.run();
+                long start = System.nanoTime();
+                String read = sides.get(side).run();
+                seconds[side][round] = (System.nanoTime() - start) / 1e9;
+                results.add(read + after.run());
+            }
+        }
+        if (results.size() > 1) throw new IllegalStateException(job + " differs: " + results);
         report.append(job);
-        for (Work work : List.of(ours, theirs)) {
-            before.run();
-            long start = System.nanoTime();
-            String read = work.run();
-            report.append(" ").append((System.nanoTime() - start) / 1e9);
-            results.add(read + after.run());
+        for (double[] times : seconds) {
+            Arrays.sort(times);
+            report.append(" ").append(times[ROUNDS / 2]);
         }
         report.append("\n");
-        if (!results.get(0).equals(results.get(1))) throw new IllegalStateException(job + " differs: " + results);
     }
 
     private static void execute(Connection connection, String sql) throws SQLException {

@@ -16,7 +16,7 @@
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
-      <version>3.5.1</version>
+      <version>3.5.11</version>
     </dependency>
     <dependency>
       <groupId>com.mysql</groupId>
