@@ -90,6 +90,7 @@ static bool is_trial_due(const pool *p)
 #ifdef NDEBUG
     return p->helper_count >= p->core_count && monotonic_nanos() > p->spares_until_nanos;
 #else
+    (void)p;
     return false; /* so that checks for races meet many threads on few cores */
 #endif
 }
