@@ -87,7 +87,8 @@ def trial_of(command):
         )
     if re.match(r"bench/run( |$)", command):
         named = {word for other in commands_of_the_docs() for word in other.split()}
-        line = command.replace("[SUITE...]", " ".join(s for s in SUITES if s not in named))
+        untried = [suite for suite in SUITES if suite not in named]
+        line = command.replace("[SUITE...]", " ".join(untried or ["startup"]))
         if line.split()[1:] and line.split()[1] in SUITES:
             return Trial(f"{line} --scale 0.001", r"\| not (judged|measured) \|")
     return None
