@@ -109,30 +109,28 @@ static weir_status remove_file(storage_folder *base, const char *name, weir_erro
     return ask(h, (http_request){url_of(h, name, "DELETE"), .method = "DELETE"}, &(answer){0}, err);
 }
 
-static weir_status upload(hdfs *h, const char *name, http_file from, weir_error *err)
+static weir_status upload(hdfs *h, const char *name, http_file from, answer *got, weir_error *err)
 {
-    answer got;
-    TRY(ask(h, empty_put(url_of(h, name, "CREATE&permission=600")), &got, err));
+    TRY(ask(h, empty_put(url_of(h, name, "CREATE&permission=600")), got, err));
     http_request request = {.content_type = BYTES_TYPE, .upload = &from};
     TRY(find_data_node(h, &request.url, err));
-    TRY(ask(h, request, &got, err));
-    return got.status == 201 ? WEIR_OK : fail_as_odd(err);
+    TRY(ask(h, request, got, err));
+    return got->status == 201 ? WEIR_OK : fail_as_odd(err);
 }
 
 /* With any option, a rename is atomic and says why it fails. NONE never replaces a file. */
 static weir_status put_in_place(hdfs *h, const char *partial, const char *name, bool *is_created,
-                                weir_error *err)
+                                answer *got, weir_error *err)
 {
     arena *a = &h->base.scratch;
     const char *operation =
         arena_printf(a, "RENAME&renameoptions=%s&destination=/%s%s",
                      is_created ? "NONE" : "OVERWRITE", h->path, http_escape(a, name, ""));
-    answer got;
-    weir_status status = ask(h, empty_put(url_of(h, partial, operation)), &got, err);
+    weir_status status = ask(h, empty_put(url_of(h, partial, operation)), got, err);
     /* HttpFS ignores the option, and answers with a truth value. */
-    const json_node *is_done = json_member(got.body, "boolean");
+    const json_node *is_done = json_member(got->body, "boolean");
     bool is_taken =
-        has_thrown(&got, "FileAlreadyExistsException") || (is_done && *is_done->start == 'f');
+        has_thrown(got, "FileAlreadyExistsException") || (is_done && *is_done->start == 'f');
     if (!is_created && is_taken) return fail(err, WEIR_IO, "the server will not replace it");
     if (is_created) *is_created = status == WEIR_OK && !is_taken;
     return is_taken ? remove_file(&h->base, partial, err) : status;
@@ -143,8 +141,11 @@ static weir_status write_file(storage_folder *base, const char *name, http_file 
 {
     hdfs *h = (hdfs *)base;
     const char *partial = storage_partial_name(base, name);
-    TRY(upload(h, partial, from, err));
-    return put_in_place(h, partial, name, is_created, err);
+    answer got;
+    weir_status status = upload(h, partial, from, &got, err);
+    if (status == WEIR_OK) status = put_in_place(h, partial, name, is_created, &got, err);
+    base->may_pass |= has_thrown(&got, "FileNotFoundException"); /* see storage_partial_name */
+    return status;
 }
 
 static weir_status read_file(storage_folder *base, const char *name, http_file to, bool *is_found,

@@ -23,11 +23,11 @@ struct storage_folder {
     const storage_settings *settings;
     arena scratch; /* is released after each try */
 
+    bool may_pass; /* the last failure */
     /* Of a remote one. */
     http_client *client;
     const char *secrets[2]; /* which a server's words might repeat */
     bool has_answered;
-    bool may_pass; /* the last failure */
 };
 
 /* A remote location, taken apart. */
@@ -53,7 +53,8 @@ typedef struct retries {
 /* Whether a try that has ended with `status` is to be made again. If so, it has waited a while. */
 bool storage_retries(storage_folder *s, retries *r, weir_status status);
 
-/* A hidden name for a file while it is written. */
+/* A hidden name for a file while it is written. A copy of the job that takes over removes such
+ * files. The write is then tried again, so that the commit finds out what has happened. */
 const char *storage_partial_name(storage_folder *s, const char *name);
 
 /* The setting, or else the environment variable, or else NULL. An empty one does not count. */

@@ -41,8 +41,10 @@ static weir_status write_file(storage_folder *s, const char *name, http_file fro
     TRY(copy(s, from, to, err));
     TRY(file_sync(to.fd, partial, err));
     bool is_placed = (is_created ? link : rename)(partial, path) == 0;
-    if (!is_placed && !(is_created && errno == EEXIST))
+    if (!is_placed && !(is_created && errno == EEXIST)) {
+        s->may_pass = errno == ENOENT; /* see storage_partial_name */
         return fail_errno(err, "cannot write %s", path);
+    }
     if (is_created) *is_created = is_placed;
     return folder_sync(s->location, err);
 }

@@ -332,6 +332,26 @@ def test_a_transaction_commits_a_remote_checkpoint(weir, kafka, s3):
 
 
 @needs_hdfs
+def test_a_hidden_file_that_is_removed_from_hdfs_is_written_again(weir, hdfs):
+    weir.write("t.csv", "1\n")
+    script = files("t", "n INT", "t.csv") + files("o", "n INT", "out") + "INSERT INTO o TABLE t"
+    folder, removed = hdfs.folder(), []
+
+    def meddle(request):
+        name = request.path.partition("?")[0].rpartition("/")[2]
+        if "op=RENAME" in request.path and name.startswith(".commit") and not removed:
+            removed.append(name)
+            hdfs.remove(f"{folder}/{name}")
+        return request.forward()
+
+    with Meddler(hdfs, meddle) as server:
+        name_node = f"--set=weir.hdfs.name-nodes=127.0.0.1:{server.server_port}"
+        assert weir.run(script, *using(hdfs, folder), name_node).status == 0
+    assert removed
+    assert [part.read_text() for part in weir.folder.glob("out/part-*")] == ["1\n"]
+
+
+@needs_hdfs
 def test_a_group_keeps_its_slots_there(weir, kafka, store, monkeypatch):
     flags = using(store, store.folder())
     monkeypatch.setattr(test_group_kills, "Group", lambda *given: Group(*given, *flags))

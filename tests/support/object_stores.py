@@ -138,6 +138,10 @@ class Hdfs(Store):
         assert self.name_nodes, "the cluster did not start"
         self.settings = {"weir.hdfs.name-nodes": ";".join(self.name_nodes), "weir.hdfs.user": "ann"}
 
+    @property
+    def port(self):
+        return int(self.name_nodes[0].rpartition(":")[2])
+
     def fail_over(self):
         print("switch", file=self.process.stdin, flush=True)
         assert self.process.stdout.readline() == "switch\n"
@@ -215,7 +219,8 @@ class Request(http.server.BaseHTTPRequestHandler):
             headers = {key: value for key, value in self.headers.items() if key != "Expect"}
             c.request(self.command, self.path, self.body, headers)
             reply = c.getresponse()
-            return reply.status, reply.read(), {"ETag": reply.getheader("ETag", "")}
+            kept = {name: reply.getheader(name, "") for name in ("ETag", "Location")}
+            return reply.status, reply.read(), kept
 
     def serve(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
