@@ -14,3 +14,7 @@ class Options:
 
     def scaled(self, count: int) -> int:
         return max(100, round(count * self.scale))
+
+    def scaled_seconds(self, seconds: float) -> float:
+        """A producer has nothing to count in much less than a second."""
+        return max(min(seconds, 1), seconds * self.scale)

@@ -90,5 +90,7 @@ def trial_of(command):
         untried = [suite for suite in SUITES if suite not in named]
         line = command.replace("[SUITE...]", " ".join(untried or ["startup"]))
         if line.split()[1:] and line.split()[1] in SUITES:
-            return Trial(f"{line} --scale 0.001", r"\| not (judged|measured) \|")
+            # Their rarest matches need more rows.
+            scale = 0.02 if line.split()[1] in ("api", "nexmark") else 0.001
+            return Trial(f"{line} --scale {scale}", r"\| not (judged|measured) \|")
     return None

@@ -90,7 +90,7 @@ def slow_broker(options: Options) -> list[Finding]:
     choices = [f",{STRICT_COST}", *rivals.values()]
     tunings = [batching + choice for batching in BATCHINGS.values() for choice in choices]
     runs = tunings[:2] + tunings * 3
-    seconds = 2 * options.scale
+    seconds = options.scaled_seconds(2)
     load = map(str, [partitioner.RECORD_BYTES, seconds, seconds])
     flags = ["-XX:+UseSerialGC", "-Xms512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"]
     address = partitioner.cluster().address("PROXIED")

@@ -130,7 +130,8 @@ def throughput(variant: str, ours: float, name: str, theirs: float | None, least
 
 
 def slow_broker(options: Options) -> list[Finding]:
-    address, warm_up, seconds = cluster().address("PROXIED"), 2 * options.scale, 3 * options.scale
+    address = cluster().address("PROXIED")
+    warm_up, seconds = options.scaled_seconds(2), options.scaled_seconds(3)
 
     def rate_of(partitioner: str) -> int:
         rate = records_per_second(producer(address, [partitioner], warm_up, seconds))
@@ -177,11 +178,11 @@ def describe(loads: list[float]) -> str:
 
 
 def uneven_load(options: Options) -> list[Finding]:
-    default = loads_beside_others(["librdkafka"], 1, 3 * options.scale)
+    default = loads_beside_others(["librdkafka"], 1, options.scaled_seconds(3))
     findings = []
     for agent in ["jolokia", "prometheus"]:
         smooth = ["smooth", *cluster().metrics_options(agent)]
-        loads = loads_beside_others(smooth, 15 * options.scale, 5 * options.scale)
+        loads = loads_beside_others(smooth, options.scaled_seconds(15), options.scaled_seconds(5))
         spread = max(loads) / min(loads)
         findings.append(
             Finding(
@@ -207,7 +208,10 @@ def healthy(options: Options) -> list[Finding]:
     for _ in range(9):
         for partitioner in partitioners:
             command = producer(
-                cluster().address(), partitioner, 0.2 * options.scale, 3 * options.scale
+                cluster().address(),
+                partitioner,
+                options.scaled_seconds(0.2),
+                options.scaled_seconds(3),
             )
             rates[partitioner[0]].append(records_per_second(command))
         partitioners.append(partitioners.pop(0))
