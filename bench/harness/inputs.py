@@ -23,10 +23,12 @@ class Input:
     rows: int
     keys: int | None = None
     generator: str = "generate"  # a program in bench/
+    is_scaled: bool = True
 
 
 def generate(source: Input, options: Options) -> Path:
-    arguments = [source.workload, str(options.scaled(source.rows)), str(SEED)]
+    rows = options.scaled(source.rows) if source.is_scaled else source.rows
+    arguments = [source.workload, str(rows), str(SEED)]
     if source.keys:
         arguments.append(str(source.keys))
     code = (BENCH / f"{source.generator}.c").read_bytes() + (BENCH / "random.h").read_bytes()

@@ -23,7 +23,7 @@ from ..report import MEGABYTE, Finding, duration, speedup
 
 QUERIES = WORKLOADS / "nexmark"
 EVENTS = Input("events.jsonl", "events", 2_000_000, generator="nexmark")
-SIDE = Input("side.csv", "side", 10_000, generator="nexmark")
+SIDE = Input("side.csv", "side", 10_000, generator="nexmark", is_scaled=False)
 COUNT_CHAR = "count_char.so"
 LOG_FOLDER = "bid-log"  # of q10
 
