@@ -44,6 +44,14 @@ def staged(weir):
     return sorted(weir.folder.glob("out/**/.part-*"))
 
 
+def staged_text(weir):
+    """Empty if the running job removes a part meanwhile."""
+    try:
+        return "".join(part.read_text() for part in staged(weir))
+    except FileNotFoundError:
+        return ""
+
+
 def deliver(weir, name, text):
     weir.write("in/.next", text).rename(weir.folder / "in" / name)
 
@@ -115,7 +123,7 @@ def test_a_part_outlives_checkpoints_and_is_cut_back_after_a_kill(weir):
     deliver(weir, "5", "5\n")
     with weir.start(copy(MONITOR), *STATE, *OFTEN) as job:
         try:
-            wait_until(lambda: "5\n" in "".join(contents(weir, ".part-*").get(".", [])))
+            wait_until(lambda: "5\n" in staged_text(weir))
         finally:
             job.terminate()
     assert "".join(contents(weir)["."]) == "1\n2\n3\n5\n" and staged(weir) == [foreign]
