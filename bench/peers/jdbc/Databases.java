@@ -82,7 +82,7 @@ public final class Databases {
 
     private String race() throws Exception {
         String tuning = isSqlite ? "" : isPostgres ? "&reWriteBatchedInserts=true"
-                : url.startsWith("jdbc:mysql:") ? "&rewriteBatchedStatements=true" : "&rewriteBatchedStatements=true";
+                : "&rewriteBatchedStatements=true";
         try (Connection connection = DriverManager.getConnection(url + tuning)) {
             for (boolean upserts : List.of(false, true)) {
                 String key = upserts ? ", PRIMARY KEY (id) NOT ENFORCED" : "";

@@ -347,8 +347,7 @@ static weir_status append(db_connection *c, const char *target, db_rows rows, we
     return db_run(c, sql->data, rows, err);
 }
 
-/* As the server spells it, 0000-00-00 too. The library would, but with sprintf, which takes longer
- * than all the rest of a scan. */
+/* As the server spells it, 0000-00-00 too. The library would, but slowly, with sprintf. */
 static str spell_time(char *text, const MYSQL_FIELD *field, const MYSQL_TIME *t)
 {
     char *end = text_write_civil_date(text, (civil_date){(int)t->year, (int)t->month, (int)t->day});
